@@ -1,0 +1,52 @@
+package handles
+
+/*
+#cgo nocallback uv_async_send
+#include "uv.h"
+*/
+import "C"
+
+import (
+	"sync"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// Async is a uv_async_t: the way to wake a loop from another goroutine. It is
+// active until closed.
+type Async struct {
+	handle
+
+	mu     sync.RWMutex // keeps Close from freeing the handle under a Send
+	target *Async       // itself while open
+}
+
+// NewAsync wraps uv_async_init. callback runs in the poll phase after a Send.
+func NewAsync(loop *libuv.Loop, callback func()) (*Async, error) {
+	const op = "uv_async_init"
+	if callback == nil {
+		return nil, core.Refuse(op, libuv.ErrNilCallback)
+	}
+	a := new(Async)
+	a.callback, a.target = callback, a
+	return opened(a, a.open(loop, op, C.UV_ASYNC, a))
+}
+
+// Send wraps uv_async_send. Any goroutine may call it. Sends are merged: the
+// callback runs at least once after each, unless the handle is closed first.
+func (a *Async) Send() error {
+	const op = "uv_async_send"
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	if a.target != a {
+		return core.Refuse(op, libuv.ErrClosed)
+	}
+	return core.Err(op, "", libuv.Errno(C.uv_async_send((*C.uv_async_t)(a.object.Ptr()))))
+}
+
+func (a *Async) beforeClose() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.target = nil
+}

@@ -1,0 +1,27 @@
+package handles
+
+/*
+#cgo nocallback gouv_watcher_start
+#include "uv.h"
+*/
+import "C"
+
+import (
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// startWatcher starts an idle, prepare or check handle. As in libuv, one that
+// is active keeps its callback.
+func (h *handle) startWatcher(op string, callback func()) error {
+	if callback == nil {
+		return core.Refuse(op, libuv.ErrNilCallback)
+	}
+	return h.do(op, func() C.int {
+		if C.uv_is_active(h.native()) != 0 {
+			return 0
+		}
+		h.callback = callback
+		return C.gouv_watcher_start(h.native())
+	})
+}

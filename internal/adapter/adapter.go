@@ -1,0 +1,72 @@
+// Package adapter presents package uv to the scenario interpreter, through the
+// public API alone.
+package adapter
+
+import (
+	"context"
+	"io/fs"
+	"time"
+
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/reqs"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/looptest"
+)
+
+// Runner runs scenarios on a uv loop with the given checkpoint rule.
+func Runner(rule uv.CheckpointRule) looptest.Runner {
+	return func(ctx context.Context, main func(looptest.Loop)) error {
+		return uv.Run(func(l *uv.Loop) { main(loop{l}) }, uv.WithContext(ctx), uv.WithCheckpoints(rule))
+	}
+}
+
+// loop implements every optional interface of [looptest.Loop].
+type loop struct{ uv *uv.Loop }
+
+func (l loop) NextTick(fn func())       { l.uv.NextTick(fn) }
+func (l loop) QueueMicrotask(fn func()) { l.uv.QueueMicrotask(fn) }
+
+func (l loop) SetTimeout(d time.Duration, fn func()) looptest.Scheduled {
+	return l.uv.SetTimeout(d, fn)
+}
+
+func (l loop) SetInterval(d time.Duration, fn func()) looptest.Scheduled {
+	return l.uv.SetInterval(d, fn)
+}
+
+func (l loop) SetImmediate(fn func()) looptest.Scheduled { return l.uv.SetImmediate(fn) }
+
+func (l loop) Stat(fn func()) error {
+	_, err := reqs.Stat(l.uv.Raw(), ".", func(fs.FileInfo, error) { fn() })
+	return err
+}
+
+func (l loop) CloseHandle(fn func()) error {
+	handle, err := handles.NewIdle(l.uv.Raw())
+	if err != nil {
+		return err
+	}
+	return handle.Close(fn)
+}
+
+func (l loop) OnceBeforeExit(fn func()) {
+	var remove func()
+	remove = l.uv.OnBeforeExit(func() {
+		remove()
+		fn()
+	})
+}
+
+func (l loop) OnceExit(fn func()) { l.uv.OnExit(func(error) { fn() }) }
+
+func (l loop) OnUncaught(fn func(looptest.Reason)) {
+	l.uv.OnUncaught(func(err error) { fn(reasonOf(err)) })
+}
+
+func (l loop) OnUnhandledRejection(fn func(looptest.Reason)) {
+	l.uv.OnUnhandledRejection(func(r *uv.Rejection) { fn(reasonOf(r.Reason)) })
+}
+
+func (l loop) OnRejectionHandled(fn func(looptest.Reason)) {
+	l.uv.OnRejectionHandled(func(r *uv.Rejection) { fn(reasonOf(r.Reason)) })
+}

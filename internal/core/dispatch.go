@@ -1,0 +1,111 @@
+package core
+
+/*
+#include <stdint.h>
+#include <uv.h>
+
+extern void gouvInvoke(uintptr_t loop);
+*/
+import "C"
+
+import "github.com/go-libuv/libuv/internal/registry"
+
+// Dispatch delivers an event from a C trampoline.
+func Dispatch(loopID uintptr, id registry.ID, event Event) {
+	l := loopByID(loopID)
+	object := l.objects.Get(id)
+	if object == nil {
+		return
+	}
+	l.guard(func() { l.deliver(object, event) })
+	if event.Last {
+		l.objects.Remove(id)
+	}
+}
+
+func (l *Loop) deliver(object *Object, event Event) {
+	if event.Last {
+		object.state = finished
+	}
+	l.firing = object
+	failure := Try(func() { object.Fire(event) })
+	switch {
+	case l.host == nil && failure != nil:
+		l.stopWith(failure)
+	case l.host != nil && (!object.Internal || failure != nil):
+		l.host.AfterCallback(failure)
+	}
+	l.firing = nil
+}
+
+// stopWith keeps a panic for [Loop.Run]. libuv finishes its turn first, so
+// more may follow.
+func (l *Loop) stopWith(failure *PanicError) {
+	if l.panic != nil {
+		l.panic.later = append(l.panic.later, failure)
+		return
+	}
+	l.panic = failure
+	C.uv_stop((*C.uv_loop_t)(l.ptr))
+}
+
+// Invoke calls fn, which must not panic, from C as if it were a callback.
+// Coroutines can only be resumed at the depth of callbacks where they were
+// made. The caller must have acquired the loop.
+func (l *Loop) Invoke(fn func()) {
+	l.invoked = fn
+	C.gouvInvoke(C.uintptr_t(l.id))
+	l.invoked = nil
+}
+
+//export gouvInvoke
+func gouvInvoke(loopID C.uintptr_t) {
+	l := loopByID(uintptr(loopID))
+	l.guard(l.invoked)
+}
+
+// guard calls fn, and abandons the loop if fn calls Goexit.
+func (l *Loop) guard(fn func()) {
+	returned := false
+	defer func() {
+		if !returned {
+			l.guard(l.abandon)
+		}
+	}()
+	fn()
+	returned = true
+}
+
+// abandon closes a loop whose uv_run will never get control back. It must run
+// before the Goexit leaves the callback, as libuv links handles into lists on
+// the C stack. It starts again if one of the last callbacks also calls Goexit.
+func (l *Loop) abandon() {
+	if l.host != nil {
+		l.host.Abandon()
+	}
+	l.Abort()
+	for object := range l.objects.All() {
+		if object.Handle == nil && object.state != finished {
+			status := eCanceled
+			if object.state == open {
+				status = l.bridge.AwaitRequest(object.ptr)
+			}
+			l.deliver(object, Event{Status: status, Last: true})
+		}
+	}
+	for object := range l.objects.All() {
+		if object.state != finished {
+			l.deliver(object, Event{Last: true})
+		}
+	}
+	l.bridge.DiscardLoop(l.ptr)
+	for object := range l.objects.All() {
+		if object.Handle == nil {
+			l.bridge.FreeRequest(object.ptr)
+		} else {
+			free(object.ptr)
+		}
+		l.objects.Remove(object.id)
+	}
+	l.forget()
+}

@@ -1,0 +1,111 @@
+package core
+
+/*
+#cgo pkg-config: libuv
+#cgo noescape uv_strerror_r
+#cgo nocallback uv_strerror_r
+#cgo noescape uv_err_name_r
+#cgo nocallback uv_err_name_r
+#include <uv.h>
+*/
+import "C"
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"syscall"
+)
+
+// The kinds of misuse. Package libuv documents them.
+var (
+	ErrClosed         = errors.New("already closed")
+	ErrNilCallback    = errors.New("nil callback")
+	ErrRunning        = errors.New("a loop is already running")
+	ErrWrongGoroutine = errors.New("the loop is running on another goroutine; " +
+		"hand it the call with uv.Loop.Post, or with an async handle")
+	ErrGoexit = errors.New("runtime.Goexit was called")
+
+	errNilLoop        = errors.New("nil loop")
+	errNotConstructed = errors.New("a zero or copied value; use the pointer that its constructor returned")
+)
+
+// Errno is a libuv status: negative for an error.
+type Errno int
+
+// The codes that this package itself reports.
+const (
+	eBusy     Errno = C.UV_EBUSY
+	eCanceled Errno = C.UV_ECANCELED
+	eInvalid  Errno = C.UV_EINVAL
+	ePerm     Errno = C.UV_EPERM
+)
+
+// Error returns libuv's description of the code. It wraps uv_strerror_r.
+func (e Errno) Error() string {
+	var text [128]C.char
+	C.uv_strerror_r(C.int(e), &text[0], C.size_t(len(text)))
+	return cString(text[:])
+}
+
+// Name returns the code's name, such as "ENOENT". It wraps uv_err_name_r.
+func (e Errno) Name() string {
+	var text [64]C.char
+	C.uv_err_name_r(C.int(e), &text[0], C.size_t(len(text)))
+	return cString(text[:])
+}
+
+func cString(text []C.char) string { return C.GoString(&text[0]) }
+
+// Is matches the same [syscall.Errno], and whatever that matches, such as
+// [io/fs.ErrNotExist].
+func (e Errno) Is(target error) bool {
+	if e == C.UV_EOF {
+		return target == io.EOF
+	}
+	system := syscall.Errno(-e)
+	return target == system || system.Is(target)
+}
+
+// Error describes a failed or refused operation.
+type Error struct {
+	Op    string // the C function, such as "uv_fs_stat"
+	Path  string // the path or address, if the operation has one
+	Code  Errno
+	Cause error // why the binding refused the call; nil if libuv reported Code
+}
+
+// Error formats e as "uv_fs_stat /tmp/x: no such file or directory (ENOENT)".
+func (e *Error) Error() string {
+	subject := strings.TrimSpace(e.Op + " " + e.Path)
+	if e.Cause != nil {
+		return subject + ": " + e.Cause.Error()
+	}
+	return subject + ": " + e.Code.Error() + " (" + e.Code.Name() + ")"
+}
+
+// Unwrap returns the code.
+func (e *Error) Unwrap() error { return e.Code }
+
+// Is matches the cause.
+func (e *Error) Is(target error) bool { return errors.Is(e.Cause, target) }
+
+// Err returns nil if e is not negative, and otherwise an [*Error].
+func Err(op, path string, e Errno) error {
+	if e >= 0 {
+		return nil
+	}
+	return &Error{Op: op, Path: path, Code: e}
+}
+
+// Refuse returns the error for a call that never reaches libuv.
+func Refuse(op string, cause error) error {
+	code := eInvalid
+	switch {
+	case errors.Is(cause, ErrRunning):
+		code = eBusy
+	case errors.Is(cause, ErrWrongGoroutine):
+		code = ePerm
+	}
+	return &Error{Op: op, Code: code, Cause: cause}
+}

@@ -1,0 +1,218 @@
+package core
+
+/*
+#include <uv.h>
+*/
+import "C"
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/go-libuv/libuv/internal/registry"
+)
+
+// Loop is the state behind a libuv.Loop. Unless a method says otherwise, its
+// caller must own the loop: be inside [Loop.Do], or between [Loop.Acquire] and
+// [Loop.Release].
+type Loop struct {
+	ownership
+
+	ptr     unsafe.Pointer // the uv_loop_t; nil once closed
+	id      uintptr
+	bridge  Bridge
+	host    Host
+	objects registry.Table[Object]
+	sealed  bool
+	panic   *PanicError
+	invoked func()
+	firing  *Object
+	shared  []any
+}
+
+// Bridge is the C code that [Loop] needs from the root package.
+type Bridge interface {
+	// AwaitRequest waits until no pool thread is using the request, and
+	// returns its result.
+	AwaitRequest(request unsafe.Pointer) Errno
+	// FreeRequest frees a request whose C callback will never run.
+	FreeRequest(request unsafe.Pointer)
+	// DiscardLoop closes and frees a loop, whatever it still counts as active.
+	DiscardLoop(loop unsafe.Pointer)
+}
+
+// Host is the layer that drives a loop, if there is one.
+type Host interface {
+	// AfterCallback follows each callback of a user's handle or request, and
+	// receives its panic.
+	AfterCallback(failure *PanicError)
+	// Flush tells libuv of the changes that the host has held back.
+	Flush()
+	// Abandon says that a callback has called Goexit. It is called again if
+	// it does so itself.
+	Abandon()
+}
+
+// loops maps the id in a uv_loop_t's data field to its Loop. It is copied on
+// write, so that a callback finds its loop without a lock.
+var loops struct {
+	sync.Mutex
+	byID atomic.Pointer[[]*Loop]
+}
+
+func editLoops(edit func([]*Loop) []*Loop) {
+	loops.Lock()
+	defer loops.Unlock()
+	var table []*Loop
+	if old := loops.byID.Load(); old != nil {
+		table = slices.Clone(*old)
+	}
+	table = edit(table)
+	loops.byID.Store(&table)
+}
+
+func loopByID(id uintptr) *Loop { return (*loops.byID.Load())[id] }
+
+// OpenLoops returns the number of loops that have not been closed. Anyone may
+// call it.
+func OpenLoops() (count int) {
+	if table := loops.byID.Load(); table != nil {
+		for _, l := range *table {
+			if l != nil {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// NewLoop takes charge of an initialised uv_loop_t from malloc. It returns the
+// id that belongs in its data field.
+func NewLoop(ptr unsafe.Pointer, bridge Bridge) (l *Loop, id uintptr) {
+	l = &Loop{ptr: ptr, bridge: bridge}
+	editLoops(func(table []*Loop) []*Loop {
+		vacancy := slices.Index(table, nil)
+		if vacancy < 0 {
+			vacancy, table = len(table), append(table, nil)
+		}
+		l.id, table[vacancy] = uintptr(vacancy), l
+		return table
+	})
+	return l, l.id
+}
+
+// Do calls fn with the uv_loop_t, if the loop is open and the calling
+// goroutine may use it, and turns a negative status into an error. Anyone may
+// call it. fn must not run users' code.
+func (l *Loop) Do(op string, fn func(loop unsafe.Pointer) Errno) error {
+	if err := l.enter(op); err != nil {
+		return err
+	}
+	defer l.leave()
+	return Err(op, "", fn(l.ptr))
+}
+
+// enter is the one check of ownership and of the loop's state.
+func (l *Loop) enter(op string) error {
+	switch {
+	case l == nil:
+		return Refuse(op, errNilLoop)
+	case !l.borrow():
+		return Refuse(op, ErrWrongGoroutine)
+	case l.ptr == nil:
+		l.leave()
+		return Refuse(op, ErrClosed)
+	}
+	return nil
+}
+
+// Run wraps uv_run. The caller must have acquired the loop. A panic that no
+// host took is raised again here.
+func (l *Loop) Run(mode int) (alive bool) {
+	alive = C.uv_run((*C.uv_loop_t)(l.ptr), C.uv_run_mode(mode)) != 0
+	if failure := l.panic; failure != nil {
+		l.panic = nil
+		panic(failure)
+	}
+	return alive
+}
+
+// Close wraps uv_loop_close, and frees the loop. Anyone may call it.
+func (l *Loop) Close() error {
+	const op = "uv_loop_close"
+	if err := l.enter(op); err != nil {
+		return err
+	}
+	defer l.leave()
+	if l.running {
+		return Refuse(op, ErrRunning)
+	}
+	if err := Err(op, "", Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr)))); err != nil {
+		return err
+	}
+	free(l.ptr)
+	l.forget()
+	return nil
+}
+
+func (l *Loop) forget() {
+	l.ptr, l.host = nil, nil
+	editLoops(func(table []*Loop) []*Loop {
+		table[l.id] = nil
+		return table
+	})
+}
+
+// SetHost puts host in charge of the loop. The handles that exist so far are
+// the host's own, and become internal.
+func (l *Loop) SetHost(host Host) {
+	l.host = host
+	for object := range l.objects.All() {
+		object.Internal = true
+	}
+}
+
+// Flush brings libuv up to date with the host, if there is one.
+func (l *Loop) Flush() {
+	if l.host != nil {
+		l.host.Flush()
+	}
+}
+
+// Lookup returns the object with that id, or nil.
+func (l *Loop) Lookup(id registry.ID) *Object { return l.objects.Get(id) }
+
+// Len returns the number of handles and requests that await a last callback.
+func (l *Loop) Len() int { return l.objects.Len() }
+
+// Abort refuses new handles and requests, closes every handle and cancels
+// every request that can be cancelled. The caller must have acquired the loop.
+func (l *Loop) Abort() {
+	l.sealed = true
+	for object := range l.objects.All() {
+		// Both refuse only what is already on its way out.
+		if object.Handle != nil {
+			_ = object.Handle.Close(nil)
+		} else {
+			_ = object.Cancel()
+		}
+	}
+}
+
+// Firing returns the object whose callback is running, or nil.
+func (l *Loop) Firing() *Object { return l.firing }
+
+// Shared returns the loop's one value of type T, which starts as zero. It is
+// where a wrapper keeps what all its handles on one loop share.
+func Shared[T any](l *Loop) *T {
+	for _, value := range l.shared {
+		if found, ok := value.(*T); ok {
+			return found
+		}
+	}
+	value := new(T)
+	l.shared = append(l.shared, value)
+	return value
+}

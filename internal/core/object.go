@@ -1,0 +1,133 @@
+package core
+
+/*
+#cgo nocallback free
+#cgo nocallback uv_cancel
+#include <stdlib.h>
+#include <uv.h>
+*/
+import "C"
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/go-libuv/libuv/internal/registry"
+)
+
+// An Object is the state of one handle or request.
+type Object struct {
+	// Fire receives the object's events.
+	Fire func(Event)
+	// Handle is the value that users hold, or nil for a request.
+	Handle interface{ Close(func()) error }
+	// Internal hides a handle from Walk, and its callbacks from the host.
+	Internal bool
+
+	state state
+	loop  *Loop
+	self  *Object // exposes a copy, whose state would go stale
+	ptr   unsafe.Pointer
+	id    registry.ID
+}
+
+type state uint8
+
+const (
+	open     state = iota
+	ending         // a closing handle or a cancelled request
+	finished       // its last callback has begun
+)
+
+// An Event is one callback from libuv.
+type Event struct {
+	Status Errno
+	// Last marks a handle's close callback or a request's completion. C frees
+	// the object when it returns.
+	Last bool
+}
+
+// A Constructor allocates and initialises a C object with id in its data
+// field. On failure it leaves nothing allocated.
+type Constructor func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, Errno)
+
+// Open registers o with the loop and creates its C side.
+func (o *Object) Open(l *Loop, op string, construct Constructor) error {
+	if err := l.enter(op); err != nil {
+		return err
+	}
+	defer l.leave()
+	if l.sealed {
+		return Refuse(op, ErrClosed)
+	}
+	id := l.objects.Add(o)
+	ptr, status := construct(l.ptr, id)
+	if status < 0 {
+		l.objects.Remove(id)
+		return Err(op, "", status)
+	}
+	o.loop, o.self, o.ptr, o.id = l, o, ptr, id
+	return nil
+}
+
+// Loop returns the loop that o was opened on. Anyone may call it.
+func (o *Object) Loop() *Loop { return o.loop }
+
+// Ptr returns the C object, which is valid until the last callback returns.
+func (o *Object) Ptr() unsafe.Pointer { return o.ptr }
+
+// Finished reports whether the last callback has begun.
+func (o *Object) Finished() bool { return o.state == finished }
+
+// Do is [Loop.Do] for an object that must be open.
+func (o *Object) Do(op string, fn func() Errno) error { return o.do(op, open, fn) }
+
+// Inspect is [Object.Do] for calls that are also valid on a closing handle.
+func (o *Object) Inspect(op string, fn func() Errno) error { return o.do(op, ending, fn) }
+
+// End is [Object.Do] for the call that closes or cancels o.
+func (o *Object) End(op string, fn func() Errno) error {
+	return o.Do(op, func() Errno {
+		status := fn()
+		if status >= 0 {
+			o.state = ending
+		}
+		return status
+	})
+}
+
+// do is the one check of an object's state.
+func (o *Object) do(op string, latest state, fn func() Errno) error {
+	if o.self != o {
+		return Refuse(op, errNotConstructed)
+	}
+	if err := o.loop.enter(op); err != nil {
+		return err
+	}
+	defer o.loop.leave()
+	if o.state > latest {
+		return Refuse(op, ErrClosed)
+	}
+	return Err(op, "", fn())
+}
+
+// Cancel wraps uv_cancel. A request that is over is busy, as in libuv.
+func (o *Object) Cancel() error {
+	const op = "uv_cancel"
+	err := o.End(op, func() Errno { return Errno(C.uv_cancel((*C.uv_req_t)(o.ptr))) })
+	if errors.Is(err, ErrClosed) {
+		return Err(op, "", eBusy)
+	}
+	return err
+}
+
+// Must is for methods that return no error. It reports whether the call went
+// through, which it does not on something closed, and panics on other misuse.
+func Must(err error) (ok bool) {
+	if err != nil && !errors.Is(err, ErrClosed) {
+		panic(err)
+	}
+	return err == nil
+}
+
+func free(ptr unsafe.Pointer) { C.free(ptr) }

@@ -1,0 +1,36 @@
+// Package leaktest fails tests that leave a loop, a descriptor or a goroutine
+// behind. A loop cannot close while it has a handle, so that covers handles.
+package leaktest
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// Check compares the process at the end of the test with how it is now. The
+// test must not run in parallel with others.
+func Check(t testing.TB) {
+	t.Helper()
+	loops, before, goroutines := core.OpenLoops(), descriptors(t), goleak.IgnoreCurrent()
+	t.Cleanup(func() {
+		assert.NoError(t, goleak.Find(goroutines))
+		assert.Equal(t, loops, core.OpenLoops(), "open loops")
+		assert.ElementsMatch(t, before, descriptors(t), "open descriptors")
+	})
+}
+
+func descriptors(t testing.TB) []string {
+	// Opening it also has Go's poller make its own descriptors, the first time.
+	dir, err := os.Open("/dev/fd")
+	require.NoError(t, err)
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	require.NoError(t, err)
+	return names
+}

@@ -1,0 +1,117 @@
+package uv
+
+import (
+	"context"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// Async calls an async function: body runs at once, until it first awaits, and
+// the promise settles with what it returns. A panic or a [runtime.Goexit] in
+// body rejects the promise.
+//
+// A task that is still suspended when the loop ends is unwound: its Await never
+// returns, and its deferred calls run. In those, Await returns [ErrStopped] at
+// once and Async does not run its body.
+//
+// body must not hold [runtime.LockOSThread] across an await, which is fatal, or
+// a [sync.Mutex] that other code on the loop wants, which blocks the loop.
+func Async[T any](l *Loop, body func(t *Task) (T, error)) *Promise[T] {
+	l.accept("uv.Async", body != nil)
+	a := &asyncCall[T]{body: body}
+	a.result.loop = l
+	l.spawn(&a.task, a)
+	return &a.result
+}
+
+// AsyncHandle is the general form of [Async], as [Handle] is of [Then]: body
+// decides the promise through r, and so can also return another promise.
+func AsyncHandle[T any](l *Loop, body func(t *Task, r Resolver[T])) *Promise[T] {
+	l.accept("uv.AsyncHandle", body != nil)
+	a := &resolvingCall[T]{body: body}
+	a.result.loop = l
+	l.spawn(&a.task, a)
+	return &a.result
+}
+
+// asyncResult is a task and the promise of its outcome.
+type asyncResult[T any] struct {
+	result Promise[T]
+	task   Task
+}
+
+func (a *asyncResult[T]) fail(err error) { Resolver[T]{&a.result}.Reject(err) }
+
+type asyncCall[T any] struct {
+	asyncResult[T]
+	body func(*Task) (T, error)
+}
+
+func (a *asyncCall[T]) call(t *Task) {
+	body := a.body
+	a.body = nil // the promise may long outlive what body captured
+	a.result.settle(body(t))
+}
+
+type resolvingCall[T any] struct {
+	asyncResult[T]
+	body func(*Task, Resolver[T])
+}
+
+func (a *resolvingCall[T]) call(t *Task) {
+	body := a.body
+	a.body = nil
+	body(t, Resolver[T]{&a.result})
+}
+
+// Call runs body as a task on l, and waits for its outcome. It is for other
+// goroutines: on the loop it returns [ErrDeadlock].
+//
+// A panic in body is returned as a [*PanicError], and does not end the loop. If
+// the loop stops first, the error is [ErrStopped]. If ctx ends first, Call
+// returns its cause, and a body that has begun goes on.
+func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T, error) {
+	const op = "uv.Call"
+	var none T
+	switch {
+	case ctx == nil:
+		return none, core.Refuse(op, errNilContext)
+	case body == nil:
+		return none, core.Refuse(op, libuv.ErrNilCallback)
+	case l.core.Owned():
+		return none, core.Refuse(op, ErrDeadlock)
+	}
+	c := &remoteCall[T]{body: body, outcome: make(chan Result[T], 1)}
+	accepted := l.post(func() {
+		switch {
+		case ctx.Err() != nil:
+		case l.stopped.Load():
+			c.fail(ErrStopped)
+		default:
+			l.spawn(&c.task, c)
+		}
+	})
+	if !accepted {
+		return none, core.Refuse(op, ErrStopped)
+	}
+	select {
+	case result := <-c.outcome:
+		return result.Value, result.Err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+}
+
+type remoteCall[T any] struct {
+	task    Task
+	body    func(*Task) (T, error)
+	outcome chan Result[T]
+}
+
+func (c *remoteCall[T]) call(t *Task) {
+	v, err := c.body(t)
+	c.outcome <- Result[T]{v, err}
+}
+
+func (c *remoteCall[T]) fail(err error) { c.outcome <- Result[T]{Err: err} }

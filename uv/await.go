@@ -1,0 +1,103 @@
+package uv
+
+import (
+	"context"
+
+	"github.com/petermattis/goid"
+
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// Await suspends t until p is settled, and returns its value or its error. As in
+// JavaScript, microtasks that are already queued run first even if p is settled.
+// t must be the running task: otherwise the error is [ErrWrongTask].
+func (p *Promise[T]) Await(t *Task) (T, error) {
+	// With nothing else queued, this task would be the very next to run.
+	if t != nil && t.goroutine == goid.Get() && p != nil && p.loop == t.loop &&
+		p.state == fulfilled && t.isNext() {
+		return p.value, nil
+	}
+	return p.await(t)
+}
+
+func (t *Task) isNext() bool {
+	return t.resumed && t.loop.microtasks.Len() == 0 && !t.loop.stopped.Load()
+}
+
+func (p *Promise[T]) await(t *Task) (T, error) {
+	if err := p.checkAwait("uv.Await", t); err != nil {
+		var none T
+		return none, err
+	}
+	if p.settled() && t.isNext() {
+		p.markHandled()
+	} else {
+		p.subscribe(t)
+		t.suspend()
+	}
+	return p.outcome()
+}
+
+// AwaitContext is [Promise.Await] that returns ctx's cause if ctx ends first.
+// The work behind p goes on, and its rejection counts as handled. The loop
+// stays alive while ctx could still wake the task.
+func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
+	const op = "uv.AwaitContext"
+	var none T
+	if err := p.checkAwait(op, t); err != nil {
+		return none, err
+	}
+	l := t.loop
+	switch {
+	case ctx == nil:
+		return none, core.Refuse(op, errNilContext)
+	case ctx.Err() != nil && ctx != l.life.ctx:
+		p.subscribe(new(wakeUp))
+		return none, context.Cause(ctx)
+	case p.settled() || ctx.Done() == nil || ctx == l.life.ctx:
+		return p.Await(t)
+	}
+	wake := &wakeUp{t}
+	p.subscribe(wake)
+	defer context.AfterFunc(ctx, func() { l.post(func() { l.microtasks.Push(wake) }) })()
+	l.inbox.holds++
+	defer l.unhold()
+	if t.suspend(); !p.settled() {
+		return none, context.Cause(ctx)
+	}
+	return p.outcome()
+}
+
+// A wakeUp resumes its task the first time that it runs.
+type wakeUp struct{ task *Task }
+
+func (w *wakeUp) expired() bool { return w.task == nil }
+
+func (w *wakeUp) run() {
+	if t := w.task; t != nil {
+		w.task = nil
+		t.run()
+	}
+}
+
+func (p *Promise[T]) checkAwait(op string, t *Task) error {
+	if t == nil || t.loop == nil {
+		return core.Refuse(op, ErrWrongTask)
+	}
+	l := t.loop
+	if t.goroutine != goid.Get() {
+		if err := l.checkOwner(op); err != nil {
+			return err
+		}
+	}
+	err := p.usableOn(l)
+	switch {
+	case l.tasks.running != t:
+		err = ErrWrongTask
+	case l.life.stage == closing:
+		err = ErrStopped
+	case err == nil:
+		return nil
+	}
+	return core.Refuse(op, err)
+}

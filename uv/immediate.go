@@ -1,0 +1,106 @@
+package uv
+
+import "github.com/go-libuv/libuv/internal/queue"
+
+// An Immediate is a callback that waits for the check phase.
+type Immediate struct {
+	loop       *Loop
+	fn         func() // nil once it has run or been stopped
+	referenced bool
+}
+
+type immediates struct {
+	queue      queue.Queue[*Immediate] // stopped ones stay until their turn
+	referenced int
+}
+
+// SetImmediate is setImmediate: fn runs after the loop next polls for I/O. If
+// immediates are running, it waits for the next turn.
+func (l *Loop) SetImmediate(fn func()) *Immediate {
+	l.accept("uv.SetImmediate", fn != nil)
+	i := &Immediate{loop: l, fn: fn, referenced: true}
+	l.immediates.referenced++
+	l.immediates.queue.Push(i)
+	return i
+}
+
+// Stop is clearImmediate. It reports whether it kept the callback from running.
+func (i *Immediate) Stop() bool {
+	return i.loop.ownUnlessEnded("uv.Immediate.Stop") && i.take() != nil
+}
+
+// Ref makes a pending immediate keep the loop alive, as a new one does.
+func (i *Immediate) Ref() {
+	i.loop.own("uv.Immediate.Ref")
+	i.setReferenced(i.fn != nil)
+}
+
+// Unref lets the loop end, or wait for I/O, without running the immediate.
+func (i *Immediate) Unref() {
+	i.loop.own("uv.Immediate.Unref")
+	i.setReferenced(false)
+}
+
+// HasRef reports whether the immediate keeps the loop alive.
+func (i *Immediate) HasRef() bool {
+	i.loop.own("uv.Immediate.HasRef")
+	return i.referenced
+}
+
+func (i *Immediate) setReferenced(referenced bool) {
+	i.loop.immediates.referenced += count(referenced) - count(i.referenced)
+	i.referenced = referenced
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (i *Immediate) take() (fn func()) {
+	fn, i.fn = i.fn, nil
+	i.setReferenced(false)
+	return fn
+}
+
+// runImmediates is the check phase.
+func (l *Loop) runImmediates() {
+	if l.rule != Node10 {
+		l.checkpoint() // has work only if a panic skipped the last one
+	}
+	if l.immediates.queue.Len() == 0 {
+		return
+	}
+	// When the last of a batch throws, Node goes straight on with the next batch.
+	for {
+		panics, lastPanicked := l.runBatch()
+		switch {
+		case !lastPanicked:
+			l.checkpoint()
+			return
+		case l.rule == Node10 && panics == 1:
+			return // Node 10 does so only if an earlier one threw too
+		}
+	}
+}
+
+func (l *Loop) runBatch() (panics int, lastPanicked bool) {
+	q := &l.immediates.queue
+	checkpointOwed := false
+	for left := q.Len(); left > 0 && !l.stopped.Load(); left-- {
+		if checkpointOwed && q.Peek().fn != nil {
+			checkpointOwed = false
+			if l.checkpoint(); l.stopped.Load() {
+				break
+			}
+		}
+		if fn := q.Pop().take(); fn != nil {
+			lastPanicked = !l.runMacrotask(fn)
+			checkpointOwed = !lastPanicked && l.rule != Node10
+			panics += count(lastPanicked)
+		}
+	}
+	return panics, lastPanicked
+}

@@ -1,0 +1,125 @@
+package uv
+
+import (
+	"errors"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// native is the four handles that carry all of a loop's timers, immediates and
+// posts, and what libuv has been told about them.
+type native struct {
+	timer *handles.Timer // fires for the earliest list of timers
+	check *handles.Check // runs immediates
+	idle  *handles.Idle  // keeps the loop turning for referenced immediates
+	async *handles.Async // delivers posts
+
+	timerReferenced, spinning, asyncReferenced bool
+
+	onTimer func()
+	order   timersLast
+}
+
+func (l *Loop) openHandles() error {
+	n := &l.native
+	var errs [4]error
+	n.timer, errs[0] = handles.NewTimer(l.Raw())
+	n.check, errs[1] = handles.NewCheck(l.Raw())
+	n.idle, errs[2] = handles.NewIdle(l.Raw())
+	n.async, errs[3] = handles.NewAsync(l.Raw(), l.pollPhase)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	n.onTimer = l.timersPhase
+	return errors.Join(n.timer.Unref(), n.check.Unref(), n.async.Unref(), n.check.Start(l.checkPhase))
+}
+
+func (l *Loop) pollPhase() {
+	l.runPosts()
+	l.flush()
+}
+
+func (l *Loop) checkPhase() {
+	if l.native.order.admitCheck() {
+		l.runImmediates()
+	}
+	l.flush()
+}
+
+func (l *Loop) timersPhase() {
+	if !l.native.order.admitTimers() {
+		l.timers.moved = true
+		l.flush()
+		return
+	}
+	l.runTimers()
+	l.flush()
+	l.native.order.afterTimers(l)
+}
+
+// flush tells libuv what has changed. Doing so once, as a callback returns,
+// keeps C out of the calls that schedule.
+func (l *Loop) flush() {
+	n := &l.native
+	if l.stopped.Load() {
+		if l.life.stage != closing {
+			core.Must(l.Raw().Stop())
+		}
+		return
+	}
+	if l.timers.moved {
+		l.timers.moved = false
+		// In this order, a delay between the two readings can only make the
+		// timer early, which the next pass corrects.
+		core.Must(l.Raw().UpdateTime())
+		core.Must(n.timer.Start(l.timers.untilDue(), 0, n.onTimer))
+	}
+	if want := l.timers.referenced > 0; want != n.timerReferenced {
+		n.timerReferenced = want
+		setReferenced(n.timer, want)
+	}
+	if want := l.inbox.holds > 0; want != n.asyncReferenced {
+		n.asyncReferenced = want
+		setReferenced(n.async, want)
+	}
+	if want := l.immediates.referenced > 0; want != n.spinning {
+		if n.spinning = want; want {
+			core.Must(n.idle.Spin())
+		} else {
+			core.Must(n.idle.Stop())
+		}
+	}
+}
+
+func setReferenced(handle libuv.Handle, referenced bool) {
+	if referenced {
+		core.Must(handle.Ref())
+	} else {
+		core.Must(handle.Unref())
+	}
+}
+
+// wake has the loop look at its inbox and its stop flag. Any goroutine may
+// call it.
+func (l *Loop) wake() { core.Must(l.native.async.Send()) }
+
+// host is the Loop as a [core.Host].
+type host Loop
+
+func (h *host) AfterCallback(failure *PanicError) {
+	l := (*Loop)(h)
+	if l.afterMacrotask(failure) {
+		l.checkpoint()
+	}
+	l.flush()
+}
+
+func (h *host) Flush() { (*Loop)(h).flush() }
+
+func (h *host) Abandon() {
+	l := (*Loop)(h)
+	l.fail(ErrGoexit)
+	l.shutDown()
+}

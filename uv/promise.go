@@ -1,0 +1,197 @@
+package uv
+
+import "github.com/go-libuv/libuv/internal/core"
+
+// A Promise is the outcome of an operation: a value or an error. Its handlers
+// run in the same microtask as they would in JavaScript.
+//
+// A pending promise does not keep its loop alive.
+type Promise[T any] struct {
+	promise
+	value T
+}
+
+// promise is the part of a Promise that does not depend on its type.
+type promise struct {
+	loop      *Loop
+	reactions job        // one job, or a *reactionList
+	rejection *Rejection // set once rejected
+	state     promiseState
+}
+
+type promiseState uint8
+
+const (
+	pending   promiseState = iota
+	following              // it has adopted another promise
+	fulfilled
+	rejected
+)
+
+// A Result is the outcome of a settled promise. Err is nil if it was fulfilled.
+type Result[T any] struct {
+	Value T
+	Err   error
+}
+
+func newPromise[T any](l *Loop) *Promise[T] { return &Promise[T]{promise: promise{loop: l}} }
+
+// NewPromise is new Promise(executor). executor runs at once, and a panic in it
+// is a call to Reject.
+func NewPromise[T any](l *Loop, executor func(Resolver[T])) *Promise[T] {
+	l.accept("uv.NewPromise", executor != nil)
+	p := newPromise[T](l)
+	p.try(func() { executor(Resolver[T]{p}) })
+	return p
+}
+
+// WithResolvers is Promise.withResolvers: a pending promise, and the means to
+// settle it.
+func WithResolvers[T any](l *Loop) (*Promise[T], Resolver[T]) {
+	l.own("uv.WithResolvers")
+	p := newPromise[T](l)
+	return p, Resolver[T]{p}
+}
+
+// Resolved returns a promise that is fulfilled with v.
+func Resolved[T any](l *Loop, v T) *Promise[T] {
+	l.own("uv.Resolved")
+	return &Promise[T]{promise{loop: l, state: fulfilled}, v}
+}
+
+// Rejected returns a promise that is rejected with err.
+func Rejected[T any](l *Loop, err error) *Promise[T] {
+	l.own("uv.Rejected")
+	p := newPromise[T](l)
+	p.reject(err)
+	return p
+}
+
+// A Resolver settles one promise. The first call of any of its methods decides,
+// and later ones do nothing.
+//
+// Any goroutine may use it. From outside the loop the call is posted, so keep
+// the loop alive with [Loop.Hold]; it does nothing once the loop has stopped.
+type Resolver[T any] struct{ p *Promise[T] }
+
+// Resolve fulfils the promise with v.
+func (r Resolver[T]) Resolve(v T) {
+	switch {
+	case !r.onLoop("uv.Resolver.Resolve"):
+		r.postResolve(v)
+	case r.p.state == pending:
+		r.p.settle(v, nil)
+	}
+}
+
+// postResolve is apart so that only this path moves v to the heap.
+func (r Resolver[T]) postResolve(v T) { r.p.loop.post(func() { r.Resolve(v) }) }
+
+// Reject rejects the promise with err, or with an error that says so if err is
+// nil.
+func (r Resolver[T]) Reject(err error) {
+	switch {
+	case !r.onLoop("uv.Resolver.Reject"):
+		r.p.loop.post(func() { r.Reject(err) })
+	case r.p.state == pending:
+		r.p.reject(err)
+	}
+}
+
+// Adopt makes the promise settle as source does, which as in JavaScript takes
+// two microtasks more than a value. It rejects the promise if source is nil,
+// the promise itself, or of another loop.
+func (r Resolver[T]) Adopt(source *Promise[T]) {
+	switch {
+	case !r.onLoop("uv.Resolver.Adopt"):
+		r.p.loop.post(func() { r.Adopt(source) })
+	case r.p.state == pending:
+		r.p.adopt(source)
+	}
+}
+
+func (r Resolver[T]) onLoop(op string) bool {
+	insist(r.p != nil, op, errNilPromise)
+	return r.p.loop.core.Owned()
+}
+
+// try runs users' code whose panic rejects p, unless p is decided by then.
+func (p *promise) try(fn func()) {
+	var failure *PanicError
+	if core.TryInto(&failure, fn); failure != nil && p.state == pending {
+		p.reject(failure)
+	}
+}
+
+func (p *Promise[T]) settle(v T, err error) {
+	if err != nil {
+		p.reject(err)
+		return
+	}
+	p.value = v
+	p.fulfil()
+}
+
+func (p *promise) fulfil() {
+	p.state = fulfilled
+	p.react()
+}
+
+func (p *promise) reject(err error) {
+	if err == nil {
+		err = errNilReason
+	}
+	p.state, p.rejection = rejected, &Rejection{Reason: err}
+	if p.reactions == nil {
+		p.loop.rejections.track(p.rejection)
+	}
+	p.react()
+}
+
+func (p *promise) settled() bool { return p.state >= fulfilled }
+
+func (p *Promise[T]) outcome() (T, error) {
+	if p.rejection != nil {
+		return p.value, p.rejection.Reason
+	}
+	return p.value, nil
+}
+
+// usableOn says why p cannot be used on l, if it cannot.
+func (p *Promise[T]) usableOn(l *Loop) error {
+	switch {
+	case p == nil || p.loop == nil:
+		return errNilPromise
+	case p.loop != l:
+		return errOtherLoop
+	}
+	return nil
+}
+
+func (p *Promise[T]) adopt(source *Promise[T]) {
+	err := source.usableOn(p.loop)
+	if source == p {
+		err = ErrCycle
+	}
+	if err != nil {
+		p.reject(core.Refuse("uv.Adopt", err))
+		return
+	}
+	p.state = following
+	p.loop.microtasks.Push(&adoption[T]{source: source, target: p})
+}
+
+// An adoption runs twice: to subscribe, and to pass the outcome on.
+type adoption[T any] struct {
+	source, target *Promise[T]
+	subscribed     bool
+}
+
+func (a *adoption[T]) run() {
+	if a.subscribed {
+		a.target.settle(a.source.outcome())
+		return
+	}
+	a.subscribed = true
+	a.source.subscribe(a)
+}

@@ -1,0 +1,221 @@
+package uv
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/queue"
+)
+
+// life is a loop's way from start to end.
+type life struct {
+	stage  stage
+	parent context.Context
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+
+	mu  sync.Mutex
+	err error
+}
+
+type stage uint8
+
+const (
+	running stage = iota
+	exiting       // exit hooks have begun; ticks are dropped
+	closing       // tasks are unwound and handles closed
+)
+
+// Run makes a loop and runs main on it, as Node runs a CommonJS script. It
+// returns nil once nothing keeps the loop alive, or after [Loop.Stop].
+// Otherwise it returns the [*PanicError] or [*Rejection] that nobody handled,
+// or the cause that ended the context given to [WithContext].
+//
+// However the loop ends, accepted posts and exit hooks run, suspended tasks
+// are unwound, queued jobs are cancelled, running ones are waited for, and
+// handles are closed. That also holds if a callback calls [runtime.Goexit],
+// which then goes on to end the calling goroutine.
+//
+// Inside a callback of any loop, Run returns [libuv.ErrRunning]: use [Start].
+func Run(main func(l *Loop), opts ...Option) error {
+	const op = "uv.Run"
+	if main == nil {
+		return core.Refuse(op, libuv.ErrNilCallback)
+	}
+	l, err := newLoop(op, opts)
+	if err != nil {
+		return err
+	}
+	l.run(main)
+	return l.err()
+}
+
+// Start makes a loop on a goroutine of its own, which stays alive until
+// [Loop.Stop]. Reach it with [Call] and [Loop.Post].
+func Start(opts ...Option) (*Loop, error) {
+	started := make(chan Result[*Loop])
+	go func() {
+		l, err := newLoop("uv.Start", opts)
+		started <- Result[*Loop]{l, err}
+		if err == nil {
+			l.run(func(l *Loop) { l.Hold() })
+		}
+	}()
+	result := <-started
+	return result.Value, result.Err
+}
+
+// Stop ends the loop after the current callback, tick or microtask, and drops
+// the others. Any goroutine may call it, any number of times. It does not wait.
+func (l *Loop) Stop() { l.end(nil, false) }
+
+// Wait waits for the loop to end, and returns what [Run] would. Any goroutine
+// may call it but the loop's own.
+func (l *Loop) Wait() error {
+	if l.core.Owned() {
+		return core.Refuse("uv.Wait", ErrDeadlock)
+	}
+	<-l.life.done
+	return l.err()
+}
+
+// newLoop returns a loop that belongs to the calling goroutine.
+func newLoop(op string, opts []Option) (*Loop, error) {
+	config, err := configure(opts)
+	if err != nil {
+		return nil, core.Refuse(op, err)
+	}
+	if config.parent.Err() != nil {
+		return nil, context.Cause(config.parent)
+	}
+	raw, err := libuv.NewLoop()
+	if err != nil {
+		return nil, err
+	}
+	l := &Loop{core: (*core.Loop)(raw), rule: config.rule}
+	if err := l.core.Acquire(op); err != nil {
+		return nil, errors.Join(err, raw.Close())
+	}
+	if err := l.openHandles(); err != nil {
+		l.closeHandles()
+		l.core.Release()
+		return nil, errors.Join(err, raw.Close())
+	}
+	l.timers.init()
+	l.life.parent, l.life.done = config.parent, make(chan struct{})
+	// Detached, so that the loop has stopped before any job sees its end.
+	l.life.ctx, l.life.cancel = context.WithCancelCause(context.WithoutCancel(config.parent))
+	l.core.SetHost((*host)(l))
+	return l, nil
+}
+
+func (l *Loop) run(main func(*Loop)) {
+	defer l.release()
+	defer context.AfterFunc(l.life.parent, l.heedContext)()
+
+	l.invoke(func() { l.callback(func() { main(l) }) })
+	for revived := true; revived; {
+		l.runUntilIdle()
+		if !l.stopped.Load() {
+			l.invoke(func() { l.callback(l.emitBeforeExit) })
+		}
+		revived = l.alive()
+	}
+	l.core.Invoke(l.shutDown)
+	l.closeHandles()
+}
+
+// runUntilIdle turns the loop until nothing keeps it alive. Posts that arrive
+// by then get one chance to revive it.
+func (l *Loop) runUntilIdle() {
+	for again := !l.stopped.Load(); again; again = l.alive() {
+		l.turn()
+		l.invoke(l.runPosts)
+	}
+}
+
+func (l *Loop) alive() bool { return !l.stopped.Load() && l.Raw().Alive() }
+
+// invoke runs fn at the depth of a callback, where tasks can be resumed.
+func (l *Loop) invoke(fn func()) {
+	l.core.Invoke(fn)
+	l.flush()
+}
+
+// shutDown does what the way out owes to Go code. A Goexit in that code makes
+// it run again, so each step resumes where it left off.
+func (l *Loop) shutDown() {
+	l.heedContext()
+	l.inbox.close()
+	l.runPosts()
+	if l.life.stage < exiting {
+		l.life.stage = exiting
+		l.callback(l.emitExit)
+	}
+	l.life.stage = closing
+	l.Stop()
+	l.unwindTasks()
+}
+
+func (l *Loop) closeHandles() {
+	l.core.Abort()
+	for l.core.Len() > 0 {
+		l.core.Run(int(libuv.RunDefault))
+	}
+}
+
+func (l *Loop) release() {
+	l.core.Release()
+	// After a Goexit the loop is closed already.
+	core.Must(l.Raw().Close())
+	// Users' timers and promises point at the Loop, and must not pin the rest.
+	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
+	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}
+	close(l.life.done)
+}
+
+func (l *Loop) ended() bool {
+	select {
+	case <-l.life.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *Loop) heedContext() {
+	if l.life.parent.Err() != nil {
+		l.end(context.Cause(l.life.parent), false)
+	}
+}
+
+// fail ends the loop with err, which is reported even if it is ending already.
+func (l *Loop) fail(err error) { l.end(err, true) }
+
+func (l *Loop) end(err error, evenIfStopped bool) {
+	l.life.mu.Lock()
+	defer l.life.mu.Unlock()
+	switch {
+	case !l.stopped.Load():
+		l.life.err = err
+		l.inbox.close()
+		l.stopped.Store(true)
+		l.life.cancel(cmp.Or(err, ErrStopped))
+		l.wake()
+	case evenIfStopped && l.life.err == nil:
+		l.life.err = err
+	case evenIfStopped:
+		l.life.err = errors.Join(l.life.err, err)
+	}
+}
+
+func (l *Loop) err() error {
+	l.life.mu.Lock()
+	defer l.life.mu.Unlock()
+	return l.life.err
+}

@@ -1,0 +1,150 @@
+package uv
+
+// A handler derives one promise's outcome from another's.
+type handler[T, U any] interface {
+	handle(source *Promise[T], result *Promise[U])
+}
+
+// A derived promise is its own reaction, so that Then allocates once.
+type derived[T, U any, H handler[T, U]] struct {
+	Promise[U]
+	source  *Promise[T]
+	handler H
+}
+
+func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCallbacks bool) *Promise[U] {
+	l := source.acceptHandler(op, hasCallbacks)
+	d := &derived[T, U, H]{source: source, handler: h}
+	d.loop = l
+	source.subscribe(d)
+	return &d.Promise
+}
+
+// acceptHandler is [Loop.accept] on p's loop, which it returns.
+func (p *Promise[T]) acceptHandler(op string, hasCallbacks bool) *Loop {
+	insist(p != nil && p.loop != nil, op, errNilPromise)
+	p.loop.accept(op, hasCallbacks)
+	return p.loop
+}
+
+func (d *derived[T, U, H]) run() {
+	var none H
+	source, h := d.source, d.handler
+	d.source, d.handler = nil, none // or the last promise would pin its whole chain
+	d.try(func() { h.handle(source, &d.Promise) })
+}
+
+// Then is p.then(fn). The result settles with what fn returns. If p is rejected,
+// fn does not run and the result is rejected too.
+func Then[T, U any](p *Promise[T], fn func(T) (U, error)) *Promise[U] {
+	return derive[T, U]("uv.Then", p, onValue[T, U](fn), fn != nil)
+}
+
+type onValue[T, U any] func(T) (U, error)
+
+func (fn onValue[T, U]) handle(source *Promise[T], result *Promise[U]) {
+	if source.state == rejected {
+		result.reject(source.rejection.Reason)
+	} else {
+		result.settle(fn(source.value))
+	}
+}
+
+// ThenPromise is [Then] for a handler that returns a promise, which the result
+// adopts.
+func ThenPromise[T, U any](p *Promise[T], fn func(T) *Promise[U]) *Promise[U] {
+	return derive[T, U]("uv.ThenPromise", p, onValueAdopt[T, U](fn), fn != nil)
+}
+
+type onValueAdopt[T, U any] func(T) *Promise[U]
+
+func (fn onValueAdopt[T, U]) handle(source *Promise[T], result *Promise[U]) {
+	if source.state == rejected {
+		result.reject(source.rejection.Reason)
+	} else {
+		result.adopt(fn(source.value))
+	}
+}
+
+// ThenCatch is p.then(onValue, onError): one of the two runs, and the result
+// settles with what it returns.
+func ThenCatch[T, U any](p *Promise[T], onValue func(T) (U, error), onError func(error) (U, error)) *Promise[U] {
+	return derive[T, U]("uv.ThenCatch", p, onEither[T, U]{onValue, onError}, onValue != nil && onError != nil)
+}
+
+type onEither[T, U any] struct {
+	onValue func(T) (U, error)
+	onError func(error) (U, error)
+}
+
+func (h onEither[T, U]) handle(source *Promise[T], result *Promise[U]) {
+	if source.state == rejected {
+		result.settle(h.onError(source.rejection.Reason))
+	} else {
+		result.settle(h.onValue(source.value))
+	}
+}
+
+// Handle is the general form of then. fn gets p's value or error, and decides
+// the result through r: so it can choose between a value, an error and another
+// promise, as a JavaScript handler can.
+func Handle[T, U any](p *Promise[T], fn func(v T, err error, r Resolver[U])) *Promise[U] {
+	return derive[T, U]("uv.Handle", p, onOutcome[T, U](fn), fn != nil)
+}
+
+type onOutcome[T, U any] func(T, error, Resolver[U])
+
+func (fn onOutcome[T, U]) handle(source *Promise[T], result *Promise[U]) {
+	v, err := source.outcome()
+	fn(v, err, Resolver[U]{result})
+}
+
+// Convert gives p another type without the microtask that [Then] costs, so
+// that promises of different types can meet in [All] or [Race] with
+// JavaScript's timing. The result settles in the same instant as p. fn runs in
+// that instant too, and should do nothing but convert.
+func Convert[T, U any](p *Promise[T], fn func(T) U) *Promise[U] {
+	l := p.acceptHandler("uv.Convert", fn != nil)
+	result := newPromise[U](l)
+	convert := onValue[T, U](func(v T) (U, error) { return fn(v), nil })
+	p.subscribe(instantReaction(func() { result.try(func() { convert.handle(p, result) }) }))
+	return result
+}
+
+// Catch is p.catch(fn). If p is rejected, the result settles with what fn
+// returns; otherwise it has p's value.
+func (p *Promise[T]) Catch(fn func(error) (T, error)) *Promise[T] {
+	return derive[T, T]("uv.Catch", p, onError[T](fn), fn != nil)
+}
+
+type onError[T any] func(error) (T, error)
+
+func (fn onError[T]) handle(source, result *Promise[T]) {
+	if source.state == rejected {
+		result.settle(fn(source.rejection.Reason))
+	} else {
+		result.settle(source.value, nil)
+	}
+}
+
+// Finally is p.finally(fn): fn runs once p is settled, and the result then
+// settles as p did, unless fn panics.
+func (p *Promise[T]) Finally(fn func()) *Promise[T] {
+	cleanUp := func() *Promise[struct{}] {
+		fn()
+		return Resolved(p.loop, struct{}{})
+	}
+	return derive[T, T]("uv.Finally", p, onSettled[T, struct{}](cleanUp), fn != nil)
+}
+
+// FinallyPromise is [Promise.Finally] for a handler that returns a promise. The
+// result waits for it, and is rejected if it is.
+func FinallyPromise[T, U any](p *Promise[T], fn func() *Promise[U]) *Promise[T] {
+	return derive[T, T]("uv.FinallyPromise", p, onSettled[T, U](fn), fn != nil)
+}
+
+type onSettled[T, U any] func() *Promise[U]
+
+func (fn onSettled[T, U]) handle(source, result *Promise[T]) {
+	result.adopt(Then(fn(), func(U) (T, error) { return source.outcome() }))
+}

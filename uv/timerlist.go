@@ -1,0 +1,198 @@
+package uv
+
+import (
+	"container/heap"
+	"maps"
+	"math"
+	"time"
+
+	"github.com/go-libuv/libuv"
+)
+
+// millis is a moment on the loop's clock.
+type millis int64
+
+const never millis = math.MaxInt64
+
+// timers keeps, as Node does, one FIFO list for each delay, and the lists in a
+// heap by expiry. One libuv timer serves them all.
+type timers struct {
+	byDelay    map[int32]*timerList
+	byExpiry   listHeap
+	recent     *timerList // spares most lookups in byDelay
+	dormant    *timerList // dropped but still in byDelay, as its delay tends to recur
+	unused     []timerList
+	lastID     uint64
+	referenced int
+
+	origin    time.Time // when libuv's clock read zero
+	lastRead  millis
+	scheduled millis // the expiry that due was set for
+	due       millis // when the libuv timer should fire
+	moved     bool   // libuv has yet to hear of due
+}
+
+type timerList struct {
+	ring     Timer // the sentinel: its next is the first timer
+	expiry   millis
+	id       uint64 // breaks ties; zero once dropped
+	position int
+	delay    int32
+}
+
+const (
+	listsPerAllocation = 8
+	listsAlwaysKept    = 256
+)
+
+func (s *timers) init() {
+	s.byDelay = map[int32]*timerList{}
+	s.scheduled, s.due = never, never
+	s.origin = time.Now().Add(-libuv.Hrtime())
+}
+
+// readClock reads libuv's clock without the call into C.
+func (s *timers) readClock() millis {
+	s.lastRead = millis(time.Since(s.origin) / time.Millisecond)
+	return s.lastRead
+}
+
+func (s *timers) untilDue() time.Duration {
+	return time.Duration(max(s.due-millis(time.Since(s.origin)/time.Millisecond), 0)) * time.Millisecond
+}
+
+func (s *timers) isDue() bool { return s.due != never && s.untilDue() == 0 }
+
+func (s *timers) schedule(expiry, due millis) { s.scheduled, s.due, s.moved = expiry, due, true }
+
+func (s *timers) beginPass() { s.scheduled, s.due = never, never }
+
+func (s *timers) endPass() {
+	if list := s.earliest(); list != nil {
+		s.schedule(list.expiry, max(list.expiry, s.lastRead+1))
+	}
+}
+
+func (s *timers) earliest() *timerList {
+	if len(s.byExpiry) == 0 {
+		return nil
+	}
+	return s.byExpiry[0]
+}
+
+func (s *timers) find(delay int32) *timerList {
+	if s.recent == nil || s.recent.delay != delay {
+		s.recent = s.byDelay[delay]
+	}
+	return s.recent
+}
+
+// insert puts t at the back of its list.
+func (s *timers) insert(t *Timer, start millis) {
+	list := s.find(t.delay)
+	if list == nil || list.id == 0 {
+		list = s.open(list, t.delay, start+millis(t.delay))
+	}
+	t.unlink()
+	t.start = start
+	t.prev, t.next = list.ring.prev, &list.ring
+	t.prev.next, t.next.prev = t, t
+}
+
+// open starts a list. list is the dormant one if that has this delay.
+func (s *timers) open(list *timerList, delay int32, expiry millis) *timerList {
+	if list == nil {
+		list = s.recycle()
+		list.delay, s.byDelay[delay] = delay, list
+	}
+	s.dormant, s.recent = nil, list
+	s.lastID++
+	list.id, list.expiry = s.lastID, expiry
+	heap.Push(&s.byExpiry, list)
+	if expiry < s.scheduled {
+		s.schedule(expiry, expiry)
+	}
+	return list
+}
+
+func (s *timers) recycle() *timerList {
+	if list := s.dormant; list != nil {
+		delete(s.byDelay, list.delay)
+		return list
+	}
+	if len(s.unused) == 0 {
+		s.unused = make([]timerList, listsPerAllocation)
+	}
+	list := &s.unused[0]
+	s.unused = s.unused[1:]
+	list.ring.prev, list.ring.next = &list.ring, &list.ring
+	return list
+}
+
+func (s *timers) delayList(list *timerList, expiry millis) {
+	s.lastID++
+	list.id, list.expiry = s.lastID, expiry
+	heap.Fix(&s.byExpiry, list.position)
+}
+
+func (s *timers) dropIfEmpty(delay int32) {
+	if list := s.find(delay); list != nil && list.id != 0 && list.first() == nil {
+		s.drop(list)
+	}
+}
+
+func (s *timers) drop(list *timerList) {
+	heap.Remove(&s.byExpiry, list.position)
+	if s.dormant != nil {
+		delete(s.byDelay, s.dormant.delay)
+	}
+	list.id, s.dormant, s.recent = 0, list, list
+	if cap(s.byExpiry) > listsAlwaysKept && len(s.byExpiry) < cap(s.byExpiry)/8 {
+		s.byExpiry = append(listHeap(nil), s.byExpiry...)
+		s.byDelay = maps.Collect(maps.All(s.byDelay))
+	}
+}
+
+func (list *timerList) first() *Timer {
+	if list.ring.next == &list.ring {
+		return nil
+	}
+	return list.ring.next
+}
+
+func (t *Timer) unlink() {
+	if t.next != nil {
+		t.prev.next, t.next.prev = t.next, t.prev
+		t.prev, t.next = nil, nil
+	}
+}
+
+// listHeap implements [heap.Interface].
+type listHeap []*timerList
+
+func (h *listHeap) Len() int { return len(*h) }
+
+func (h *listHeap) Less(i, j int) bool {
+	a, b := (*h)[i], (*h)[j]
+	return a.expiry < b.expiry || a.expiry == b.expiry && a.id < b.id
+}
+
+func (h *listHeap) Swap(i, j int) {
+	lists := *h
+	lists[i], lists[j] = lists[j], lists[i]
+	lists[i].position, lists[j].position = i, j
+}
+
+func (h *listHeap) Push(value any) {
+	list := value.(*timerList)
+	list.position = len(*h)
+	*h = append(*h, list)
+}
+
+func (h *listHeap) Pop() any {
+	last := len(*h) - 1
+	list := (*h)[last]
+	(*h)[last] = nil
+	*h = (*h)[:last]
+	return list
+}

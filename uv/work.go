@@ -1,0 +1,144 @@
+package uv
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/reqs"
+)
+
+// SetPoolSize sets the number of threads in libuv's pool, from 1 to 1024, and
+// overrides UV_THREADPOOL_SIZE. All loops share the pool. It starts on first
+// use; after that, SetPoolSize returns [reqs.ErrPoolStarted]. Any goroutine may
+// call it.
+func SetPoolSize(threads int) error { return reqs.SetPoolSize(threads) }
+
+// PoolSize returns the number of threads in libuv's pool: 4, unless
+// [SetPoolSize] or UV_THREADPOOL_SIZE says otherwise. Any goroutine may call it.
+func PoolSize() int { return reqs.PoolSize() }
+
+// Work runs fn on libuv's thread pool, and keeps the loop alive until the
+// promise settles with its result. A panic or a [runtime.Goexit] in fn rejects
+// the promise.
+//
+// ctx ends when the loop stops, which then waits for fn if it has begun.
+func Work[T any](l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
+	j := newOffLoop("uv.Work", l, fn)
+	j.queue()
+	return &j.result
+}
+
+// WorkContext is [Work] that can be cancelled. If ctx ends while the job is
+// queued, fn never runs and the promise is rejected with ctx's cause. fn's
+// context ends with ctx, when the loop stops, and when fn has returned.
+func WorkContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
+	const op = "uv.WorkContext"
+	j := newOffLoop(op, l, fn)
+	j.bind(ctx, op)
+	if request := j.queue(); request != nil {
+		// Cancel fails if the job has begun, and then its context tells it.
+		j.unwatch = context.AfterFunc(ctx, func() { l.post(func() { _ = request.Cancel() }) })
+	}
+	return &j.result
+}
+
+// Go is [Work] on a new goroutine: the place for code that blocks. A loop that
+// stops ends ctx, but does not wait for fn.
+func Go[T any](l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
+	j := newOffLoop("uv.Go", l, fn)
+	j.spawn()
+	return &j.result
+}
+
+// GoContext is [Go] with a context for fn as in [WorkContext].
+func GoContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
+	const op = "uv.GoContext"
+	j := newOffLoop(op, l, fn)
+	j.bind(ctx, op)
+	j.spawn()
+	return &j.result
+}
+
+// offLoop is a function that runs elsewhere and settles a promise.
+type offLoop[T any] struct {
+	result  Promise[T]
+	fn      func(context.Context) (T, error)
+	ctx     context.Context
+	outcome Result[T]
+	unbind  func()
+	unwatch func() bool
+}
+
+func newOffLoop[T any](op string, l *Loop, fn func(context.Context) (T, error)) *offLoop[T] {
+	l.accept(op, fn != nil)
+	j := &offLoop[T]{fn: fn, ctx: l.life.ctx}
+	j.result.loop = l
+	return j
+}
+
+// bind gives the job a context that ends with the caller's or with the loop's.
+func (j *offLoop[T]) bind(caller context.Context, op string) {
+	insist(caller != nil, op, errNilContext)
+	loop := j.ctx
+	ctx, cancel := context.WithCancelCause(caller)
+	detach := context.AfterFunc(loop, func() { cancel(context.Cause(loop)) })
+	j.ctx, j.unbind = ctx, func() {
+		detach()
+		cancel(nil)
+	}
+}
+
+func (j *offLoop[T]) call() {
+	switch {
+	case j.ctx.Err() != nil:
+		j.outcome.Err = context.Cause(j.ctx)
+	case j.result.loop.stopped.Load():
+		j.outcome.Err = ErrStopped
+	default:
+		j.outcome.Value, j.outcome.Err = j.fn(j.ctx)
+	}
+}
+
+func (j *offLoop[T]) queue() *reqs.Work {
+	request, err := reqs.QueueWork(j.result.loop.Raw(), j.call, j.finish)
+	if err != nil {
+		j.finish(err)
+	}
+	return request
+}
+
+func (j *offLoop[T]) spawn() {
+	l := j.result.loop
+	l.inbox.holds++
+	go func() {
+		err := ErrGoexit
+		defer func() {
+			l.post(func() {
+				l.unhold()
+				j.finish(err)
+			})
+		}()
+		failure := core.Try(j.call)
+		if err = nil; failure != nil {
+			err = failure
+		}
+	}()
+}
+
+// finish settles the promise. err says why fn did not return, if it did not.
+func (j *offLoop[T]) finish(err error) {
+	if _, panicked := err.(*PanicError); !panicked && errors.Is(err, libuv.ECANCELED) {
+		err = cmp.Or(context.Cause(j.ctx), err)
+	}
+	if j.unwatch != nil {
+		j.unwatch()
+	}
+	if j.unbind != nil {
+		j.unbind()
+	}
+	j.result.settle(j.outcome.Value, cmp.Or(err, j.outcome.Err))
+	j.fn, j.ctx, j.unbind, j.unwatch = nil, nil, nil, nil // the promise outlives them
+}
