@@ -15,6 +15,11 @@ type generator struct {
 	*rand.Rand
 	serial int
 	budget int
+
+	// A throw in a tick, or in an I/O, close or beforeExit callback, leaves ticks
+	// queued for a checkpoint that V8's own tasks may bring on early. That shows
+	// if one of them throws too, so a scenario has one kind of throw or the other.
+	ticksThrow, tickHasThrown bool
 }
 
 type op = map[string]any
@@ -32,14 +37,16 @@ const longestDelay = 3
 
 func generate(seed uint64) []byte {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	g.budget = 15 + g.IntN(60)
+	g.budget = 20 + g.IntN(80)
+	g.ticksThrow = g.chance(50)
 	var main []op
 	for s := (scope{}); g.budget > 0; {
 		main = append(main, g.step(&s)...)
 	}
-	main = g.mayThrow(main, 10)
 	if g.chance(30) {
-		main = []op{{"op": "io", "do": main}}
+		main = []op{{"op": "io", "do": g.mayStrandTicks("io", main)}}
+	} else {
+		main = g.mayThrow(main, 10)
 	}
 	text, err := json.Marshal(op{"name": fmt.Sprint("seed-", seed), "main": main})
 	if err != nil {
@@ -65,7 +72,7 @@ func busy() op { return op{"op": "busy", "ms": longestDelay + 1} }
 
 func (g *generator) steps(s *scope) (list []op) {
 	for range g.IntN(4) {
-		if g.budget > 0 && s.depth < 5 {
+		if g.budget > 0 && g.IntN(6) >= s.depth {
 			list = append(list, g.step(s)...)
 		}
 	}
@@ -79,10 +86,20 @@ func (g *generator) mayThrow(list []op, percent int) []op {
 	return list
 }
 
-func (g *generator) callback(s scope) []op {
-	s.depth++
-	return g.mayThrow(append([]op{g.log()}, g.steps(&s)...), 12)
+func (g *generator) mayStrandTicks(kind string, list []op) []op {
+	if g.ticksThrow != (kind == "tick") || g.tickHasThrown || !g.chance(25) {
+		return list
+	}
+	g.tickHasThrown = g.ticksThrow
+	return g.mayThrow(list, 100)
 }
+
+func (g *generator) body(s scope) []op {
+	s.depth++
+	return append([]op{g.log()}, g.steps(&s)...)
+}
+
+func (g *generator) callback(s scope) []op { return g.mayThrow(g.body(s), 12) }
 
 func (g *generator) handler(s scope) []op {
 	list := g.callback(s)
@@ -104,9 +121,11 @@ func (g *generator) operand(o op, s scope) op {
 func (g *generator) step(s *scope) []op {
 	g.budget--
 	switch roll := g.IntN(100); {
+	case roll < 18:
+		kind := g.pick([]string{"tick", "tick", "tick", "close", "beforeExit"})
+		return []op{{"op": kind, "do": g.mayStrandTicks(kind, g.body(*s))}}
 	case roll < 28:
-		kind := g.pick([]string{"tick", "tick", "tick", "microtask", "microtask", "close", "beforeExit", "exit"})
-		return []op{{"op": kind, "do": g.callback(*s)}}
+		return []op{{"op": g.pick([]string{"microtask", "microtask", "exit"}), "do": g.callback(*s)}}
 	case roll < 38:
 		return g.timers(s)
 	case roll < 48:
@@ -206,6 +225,7 @@ func (g *generator) derive(s *scope) []op {
 func (g *generator) async(s *scope) []op {
 	inner := *s
 	inner.depth++
+	g.budget -= 3
 	var body, after []op
 	if g.chance(15) {
 		body, after = []op{{"op": "await", "sleep": 1 + g.IntN(longestDelay)}}, []op{busy()}

@@ -50,7 +50,7 @@ func (l *Loop) checkPhase() {
 
 func (l *Loop) timersPhase() {
 	if !l.native.order.admitTimers() {
-		l.timers.moved = true
+		l.timers.moved = l.timers.due != never
 		l.flush()
 		return
 	}

@@ -118,7 +118,12 @@ func (l *Loop) run(main func(*Loop)) {
 	defer l.release()
 	defer context.AfterFunc(l.life.parent, l.heedContext)()
 
-	l.invoke(func() { l.callback(func() { main(l) }) })
+	l.invoke(func() {
+		// Unlike a callback, a script that throws keeps its checkpoint.
+		if l.runMacrotask(func() { main(l) }) || l.rule != Node10 {
+			l.checkpoint()
+		}
+	})
 	for revived := true; revived; {
 		l.runUntilIdle()
 		if !l.stopped.Load() {

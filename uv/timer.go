@@ -148,7 +148,7 @@ func (l *Loop) runTimers() {
 	for !l.runDueLists(now) && !l.stopped.Load() {
 	}
 	l.timers.endPass()
-	l.checkpoint()
+	l.checkpointAfterList()
 }
 
 func (l *Loop) runDueLists(now millis) (completed bool) {
@@ -158,10 +158,20 @@ func (l *Loop) runDueLists(now millis) (completed bool) {
 			return true
 		}
 		id := list.id
-		if !first && !l.checkpoint() || !l.runList(list, id, now) {
+		if !first && !l.checkpointAfterList() || !l.runList(list, id, now) {
 			return false
 		}
 	}
+}
+
+// checkpointAfterList is checkpoint, which Node 10 repeats until it completes.
+func (l *Loop) checkpointAfterList() (completed bool) {
+	for !l.checkpoint() {
+		if l.rule != Node10 {
+			return false
+		}
+	}
+	return true
 }
 
 // runList runs the due timers of a list, for as long as it keeps its id: a

@@ -37,7 +37,7 @@ func (l loop) SetInterval(d time.Duration, fn func()) looptest.Scheduled {
 func (l loop) SetImmediate(fn func()) looptest.Scheduled { return l.uv.SetImmediate(fn) }
 
 func (l loop) Stat(fn func()) error {
-	_, err := reqs.Stat(l.uv.Raw(), ".", func(fs.FileInfo, error) { fn() })
+	_, err := reqs.Stat(l.uv.Raw(), ".", func(fs.FileInfo, error) { l.unlessStopped(fn) })
 	return err
 }
 
@@ -46,7 +46,15 @@ func (l loop) CloseHandle(fn func()) error {
 	if err != nil {
 		return err
 	}
-	return handle.Close(fn)
+	return handle.Close(func() { l.unlessStopped(fn) })
+}
+
+// unlessStopped mirrors Node, which also completes what is in flight at exit,
+// but no longer calls into JavaScript.
+func (l loop) unlessStopped(fn func()) {
+	if l.uv.Context().Err() == nil {
+		fn()
+	}
 }
 
 func (l loop) OnceBeforeExit(fn func()) {
