@@ -49,15 +49,14 @@ func QueueWork(loop *libuv.Loop, job func(), done func(error)) (*Work, error) {
 }
 
 // contain runs job on a coroutine, since a Goexit on a thread of C's is fatal.
-func contain(job func()) (err error) {
-	var c coro.Coroutine
-	c.Init(func() {
-		if failure := core.Try(job); failure != nil {
-			err = failure
-		}
-	})
-	if c.Resume() {
+func contain(job func()) error {
+	var failure *libuv.PanicError
+	exited := coro.Run(func() { core.TryInto(&failure, job) })
+	switch {
+	case failure != nil:
+		return failure
+	case exited:
 		return libuv.ErrGoexit
 	}
-	return err
+	return nil
 }

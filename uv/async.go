@@ -41,7 +41,7 @@ type asyncResult[T any] struct {
 	task   Task
 }
 
-func (a *asyncResult[T]) fail(err error) { Resolver[T]{&a.result}.Reject(err) }
+func (a *asyncResult[T]) fail(err error) { a.result.fail(err) }
 
 type asyncCall[T any] struct {
 	asyncResult[T]

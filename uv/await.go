@@ -17,14 +17,6 @@ func (p *Promise[T]) Await(t *Task) (T, error) {
 		p.state == fulfilled && t.isNext() {
 		return p.value, nil
 	}
-	return p.await(t)
-}
-
-func (t *Task) isNext() bool {
-	return t.resumed && t.loop.microtasks.Len() == 0 && !t.loop.stopped.Load()
-}
-
-func (p *Promise[T]) await(t *Task) (T, error) {
 	if err := p.checkAwait("uv.Await", t); err != nil {
 		var none T
 		return none, err
@@ -33,9 +25,14 @@ func (p *Promise[T]) await(t *Task) (T, error) {
 		p.markHandled()
 	} else {
 		p.subscribe(t)
-		t.suspend()
+		t.loop.tasks.group.Switch(t.stepAside())
+		t.unwindIfClosing()
 	}
 	return p.outcome()
+}
+
+func (t *Task) isNext() bool {
+	return t.resumed && t.loop.microtasks.Len() == 0 && !t.loop.stopped.Load()
 }
 
 // AwaitContext is [Promise.Await] that returns ctx's cause if ctx ends first.
@@ -62,7 +59,9 @@ func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
 	defer context.AfterFunc(ctx, func() { l.post(func() { l.microtasks.Push(wake) }) })()
 	l.inbox.holds++
 	defer l.unhold()
-	if t.suspend(); !p.settled() {
+	l.tasks.group.Switch(t.stepAside())
+	t.unwindIfClosing()
+	if !p.settled() {
 		return none, context.Cause(ctx)
 	}
 	return p.outcome()

@@ -78,7 +78,10 @@ func (l *Loop) checkpoint() (completed bool) {
 			return false
 		}
 		for l.microtasks.Len() > 0 && !l.stopped.Load() {
-			l.attempt(l.runMicrotasks)
+			var failure *PanicError
+			if core.TryInto(&failure, l.runMicrotasks); failure != nil {
+				l.microtaskPanicked(failure)
+			}
 		}
 		if l.ticks.Len() == 0 && l.rejections.len() > 0 && !l.attempt(l.reportRejections) {
 			return false
@@ -101,5 +104,15 @@ func (l *Loop) runMicrotasks() {
 		default:
 			next.run()
 		}
+	}
+}
+
+// microtaskPanicked spares each promise handler a deferred call of its own.
+func (l *Loop) microtaskPanicked(failure *PanicError) {
+	p := l.deciding
+	if l.deciding = nil; p != nil {
+		p.fail(failure)
+	} else {
+		l.uncaught(failure)
 	}
 }

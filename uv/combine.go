@@ -61,7 +61,7 @@ func (p *Promise[T]) Timeout(d time.Duration) *Promise[T] {
 			timer.Stop()
 			result.settle(v, err)
 		}, nil)
-	timer = l.SetTimeout(d, func() { Resolver[T]{result}.Reject(ErrTimeout) })
+	timer = l.SetTimeout(d, func() { result.fail(ErrTimeout) })
 	return result
 }
 

@@ -21,6 +21,8 @@ type Loop struct {
 
 	ticks      queue.Queue[func()]
 	microtasks queue.Queue[job]
+	deciding   *promise // whose handler is running, and takes its panic
+	chain      chain
 	rejections rejections
 	immediates immediates
 	timers     timers

@@ -1,6 +1,10 @@
 package uv
 
-import "github.com/go-libuv/libuv/internal/core"
+import (
+	"cmp"
+
+	"github.com/go-libuv/libuv/internal/core"
+)
 
 // A Promise is the outcome of an operation: a value or an error. Its handlers
 // run in the same microtask as they would in JavaScript.
@@ -13,10 +17,11 @@ type Promise[T any] struct {
 
 // promise is the part of a Promise that does not depend on its type.
 type promise struct {
-	loop      *Loop
-	reactions job        // one job, or a *reactionList
-	rejection *Rejection // set once rejected
-	state     promiseState
+	loop *Loop
+	// link is one reaction or a *reactionList while the promise is pending, and
+	// its *Rejection once it is rejected. Long chains feel every word.
+	link  job
+	state promiseState
 }
 
 type promiseState uint8
@@ -115,11 +120,18 @@ func (r Resolver[T]) onLoop(op string) bool {
 	return r.p.loop.core.Owned()
 }
 
-// try runs users' code whose panic rejects p, unless p is decided by then.
+// try runs users' code whose panic rejects p.
 func (p *promise) try(fn func()) {
 	var failure *PanicError
-	if core.TryInto(&failure, fn); failure != nil && p.state == pending {
-		p.reject(failure)
+	if core.TryInto(&failure, fn); failure != nil {
+		p.fail(failure)
+	}
+}
+
+// fail rejects p, unless it is decided already.
+func (p *promise) fail(err error) {
+	if p.state == pending {
+		p.reject(err)
 	}
 }
 
@@ -133,26 +145,27 @@ func (p *Promise[T]) settle(v T, err error) {
 }
 
 func (p *promise) fulfil() {
-	p.state = fulfilled
-	p.react()
+	reactions := p.link
+	p.state, p.link = fulfilled, nil
+	p.loop.trigger(reactions)
 }
 
 func (p *promise) reject(err error) {
-	if err == nil {
-		err = errNilReason
+	reactions, rejection := p.link, &Rejection{Reason: cmp.Or(err, errNilReason)}
+	p.state, p.link = rejected, rejection
+	if reactions == nil {
+		p.loop.rejections.track(rejection)
 	}
-	p.state, p.rejection = rejected, &Rejection{Reason: err}
-	if p.reactions == nil {
-		p.loop.rejections.track(p.rejection)
-	}
-	p.react()
+	p.loop.trigger(reactions)
 }
+
+func (p *promise) rejection() *Rejection { return p.link.(*Rejection) }
 
 func (p *promise) settled() bool { return p.state >= fulfilled }
 
 func (p *Promise[T]) outcome() (T, error) {
-	if p.rejection != nil {
-		return p.value, p.rejection.Reason
+	if p.state == rejected {
+		return p.value, p.rejection().Reason
 	}
 	return p.value, nil
 }

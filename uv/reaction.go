@@ -8,36 +8,34 @@ func (p *promise) subscribe(reaction job) {
 	case p.settled():
 		p.markHandled()
 		p.loop.trigger(reaction)
-	case p.reactions == nil:
-		p.reactions = reaction
+	case p.link == nil:
+		p.link = reaction
 	default:
-		list, ok := p.reactions.(*reactionList)
+		list, ok := p.link.(*reactionList)
 		if !ok {
-			list = new(reactionList)
-			list.jobs = append(list.inline[:0], p.reactions)
-			p.reactions = list
+			list = &reactionList{loop: p.loop}
+			list.jobs = append(list.inline[:0], p.link)
+			p.link = list
 		}
 		list.add(reaction)
 	}
 }
 
 func (p *promise) markHandled() {
-	if p.rejection != nil {
-		p.loop.rejections.markHandled(p.rejection)
+	if p.state == rejected {
+		p.loop.rejections.markHandled(p.rejection())
 	}
 }
 
-func (p *promise) react() {
-	switch reactions := p.reactions.(type) {
+// trigger sets off the reactions of a promise that is settled.
+func (l *Loop) trigger(reactions job) {
+	switch reaction := reactions.(type) {
 	case nil:
-	case *reactionList:
-		for _, reaction := range reactions.jobs {
-			p.loop.trigger(reaction)
-		}
+	case *reactionList, instantReaction:
+		reaction.run()
 	default:
-		p.loop.trigger(reactions)
+		l.microtasks.Push(reaction)
 	}
-	p.reactions = nil
 }
 
 // An instantReaction runs as its promise settles, and not as a microtask.
@@ -45,19 +43,17 @@ type instantReaction func()
 
 func (fn instantReaction) run() { fn() }
 
-func (l *Loop) trigger(reaction job) {
-	if instant, ok := reaction.(instantReaction); ok {
-		instant()
-	} else {
-		l.microtasks.Push(reaction)
-	}
-}
-
 // A reactionList takes the place of a promise's one reaction when it has more.
 type reactionList struct {
-	job    // never called: react takes the list apart
+	loop   *Loop
 	jobs   []job
-	inline [3]job
+	inline [2]job
+}
+
+func (list *reactionList) run() {
+	for _, reaction := range list.jobs {
+		list.loop.trigger(reaction)
+	}
 }
 
 // An expirable reaction can lose its purpose while it waits. Dropping those

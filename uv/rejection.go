@@ -23,6 +23,9 @@ func (r *Rejection) Error() string { return "unhandled rejection: " + r.Reason.E
 // Unwrap returns the reason.
 func (r *Rejection) Unwrap() error { return r.Reason }
 
+// run only lets a rejection take the place of its promise's reactions.
+func (*Rejection) run() {}
+
 // rejections is what the end of the next checkpoint has to report.
 type rejections struct {
 	unhandled   list.List

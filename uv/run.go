@@ -181,6 +181,7 @@ func (l *Loop) release() {
 	// Users' timers and promises point at the Loop, and must not pin the rest.
 	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
 	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}
+	l.chain.forget()
 	close(l.life.done)
 }
 

@@ -31,10 +31,14 @@ type taskBody interface {
 // A worker is a coroutine that runs one task after another.
 type worker struct {
 	coro.Coroutine
-	goroutine  int64
-	task       *Task // nil between tasks
-	body       taskBody
-	failure    *PanicError
+	goroutine int64
+	caller    *coro.Coroutine // who goes on when the task suspends or ends
+
+	task    *Task // nil between tasks
+	body    taskBody
+	failure *PanicError
+	exited  bool
+
 	prev, next *worker
 }
 
@@ -43,7 +47,10 @@ type worker struct {
 const maxIdleWorkers = 256
 
 type tasks struct {
+	group   coro.Group
+	driver  coro.Coroutine // the goroutine that runs the loop
 	running *Task
+	ended   *worker // whose task has just ended
 	newest  *worker // the head of the list of those with a task
 	idle    []*worker
 }
@@ -65,8 +72,7 @@ func (s *tasks) hire() (w *worker) {
 	if last := len(s.idle) - 1; last >= 0 {
 		w, s.idle[last], s.idle = s.idle[last], nil, s.idle[:last]
 	} else {
-		w = new(worker)
-		w.Init(w.work)
+		w = s.newWorker()
 	}
 	if w.next = s.newest; w.next != nil {
 		w.next.prev = w
@@ -75,15 +81,33 @@ func (s *tasks) hire() (w *worker) {
 	return w
 }
 
-func (w *worker) work() {
-	w.goroutine = goid.Get()
-	w.task.goroutine = w.goroutine
-	w.task.loop.core.SwitchTo(w.goroutine)
-	for w.task != nil {
-		core.TryInto(&w.failure, func() { w.body.call(w.task) })
-		w.task = nil
-		w.Suspend()
+func (s *tasks) newWorker() *worker {
+	w := new(worker)
+	work := func() {
+		w.goroutine = goid.Get()
+		w.task.goroutine = w.goroutine
+		w.task.loop.core.SwitchTo(w.goroutine)
+		for w.task != nil {
+			core.TryInto(&w.failure, func() { w.body.call(w.task) })
+			s.ended = w
+			s.group.Switch(&w.Coroutine, w.caller)
+		}
 	}
+	s.group.Init(&w.Coroutine, work, func(exited bool) *coro.Coroutine {
+		if w.exited = exited; exited {
+			s.ended = w
+		}
+		return w.caller
+	})
+	return w
+}
+
+// current returns the coroutine that is running.
+func (s *tasks) current() *coro.Coroutine {
+	if s.running == nil {
+		return &s.driver
+	}
+	return &s.running.worker.Coroutine
 }
 
 // run resumes the task as a microtask.
@@ -92,26 +116,67 @@ func (t *Task) run() {
 	t.enter()
 }
 
-// enter switches to the task, and returns when it suspends or ends.
+// enter switches to the task, and returns when no task has more to do at once.
 func (t *Task) enter() {
-	l, w := t.loop, t.worker
-	outer := l.tasks.running
-	l.tasks.running = t
-	l.core.SwitchTo(t.goroutine)
-	exited := w.Resume()
-	if l.tasks.running = outer; outer != nil {
+	l := t.loop
+	s := &l.tasks
+	outer, caller := s.running, s.current()
+	s.group.Switch(caller, t.takeOver(caller))
+	if s.running = outer; outer != nil {
 		l.core.SwitchTo(outer.goroutine)
 	}
-	if exited || w.task == nil {
-		t.end(exited)
+	if w := s.ended; w != nil {
+		s.ended = nil
+		w.task.end()
 	}
 }
 
-func (t *Task) end(exited bool) {
+// takeOver makes t the running task, and returns the coroutine to switch to.
+func (t *Task) takeOver(caller *coro.Coroutine) *coro.Coroutine {
+	l := t.loop
+	l.tasks.running, t.worker.caller = t, caller
+	l.core.SwitchTo(t.goroutine)
+	return &t.worker.Coroutine
+}
+
+// stepAside returns the switch that suspends t. Its caller makes that switch,
+// which is cheaper from there, and then calls unwindIfClosing.
+func (t *Task) stepAside() (from, to *coro.Coroutine) {
+	w := t.worker
+	if next := t.successor(); next != nil {
+		next.resumed = true
+		return &w.Coroutine, next.takeOver(w.caller)
+	}
+	return &w.Coroutine, w.caller
+}
+
+// unwindIfClosing uses Goexit, which unlike a panic no retry loop can recover
+// from.
+func (t *Task) unwindIfClosing() {
+	if t.loop.life.stage == closing {
+		runtime.Goexit()
+	}
+}
+
+// successor takes the next microtask if all it does is resume a task, and the
+// loop would run it as soon as t suspends. Going there directly saves a switch.
+func (t *Task) successor() *Task {
+	l := t.loop
+	if !t.resumed || l.microtasks.Len() == 0 || l.stopped.Load() {
+		return nil
+	}
+	next, ok := l.microtasks.Peek().(*Task)
+	if ok {
+		l.microtasks.Pop()
+	}
+	return next
+}
+
+func (t *Task) end() {
 	l, w := t.loop, t.worker
-	body, failure := w.body, w.failure
+	body, failure, exited := w.body, w.failure, w.exited
 	t.worker, t.resumed = nil, false
-	l.tasks.dismiss(w, exited)
+	l.tasks.dismiss(w)
 	unwound := l.life.stage == closing
 	switch {
 	case failure != nil:
@@ -126,7 +191,7 @@ func (t *Task) end(exited bool) {
 	}
 }
 
-func (s *tasks) dismiss(w *worker, exited bool) {
+func (s *tasks) dismiss(w *worker) {
 	if w.prev != nil {
 		w.prev.next = w.next
 	} else {
@@ -137,21 +202,18 @@ func (s *tasks) dismiss(w *worker, exited bool) {
 	}
 	w.task, w.body, w.failure, w.prev, w.next = nil, nil, nil, nil, nil
 	switch {
-	case exited:
+	case w.exited:
 	case len(s.idle) < maxIdleWorkers:
 		s.idle = append(s.idle, w)
 	default:
-		w.Resume() // with no task, it returns
+		s.retire(w)
 	}
 }
 
-// suspend waits for the task to be resumed. If that is only to unwind it, it
-// uses Goexit, which unlike a panic no retry loop can recover from.
-func (t *Task) suspend() {
-	t.worker.Suspend()
-	if t.loop.life.stage == closing {
-		runtime.Goexit()
-	}
+// retire ends the coroutine of a worker that has no task.
+func (s *tasks) retire(w *worker) {
+	w.caller = s.current()
+	s.group.Switch(w.caller, &w.Coroutine)
 }
 
 // unwindTasks ends every coroutine, newest task first.
@@ -161,7 +223,7 @@ func (l *Loop) unwindTasks() {
 		s.newest.task.enter()
 	}
 	for _, w := range s.idle {
-		w.Resume()
+		s.retire(w)
 	}
 	s.idle = nil
 }

@@ -14,8 +14,9 @@ type derived[T, U any, H handler[T, U]] struct {
 
 func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCallbacks bool) *Promise[U] {
 	l := source.acceptHandler(op, hasCallbacks)
-	d := &derived[T, U, H]{source: source, handler: h}
-	d.loop = l
+	d := nextLink[derived[T, U, H]](&l.chain, &source.promise)
+	d.loop, d.source, d.handler = l, source, h
+	l.chain.tail = &d.promise
 	source.subscribe(d)
 	return &d.Promise
 }
@@ -31,7 +32,9 @@ func (d *derived[T, U, H]) run() {
 	var none H
 	source, h := d.source, d.handler
 	d.source, d.handler = nil, none // or the last promise would pin its whole chain
-	d.try(func() { h.handle(source, &d.Promise) })
+	d.loop.deciding = &d.promise
+	h.handle(source, &d.Promise)
+	d.loop.deciding = nil
 }
 
 // Then is p.then(fn). The result settles with what fn returns. If p is rejected,
@@ -44,7 +47,7 @@ type onValue[T, U any] func(T) (U, error)
 
 func (fn onValue[T, U]) handle(source *Promise[T], result *Promise[U]) {
 	if source.state == rejected {
-		result.reject(source.rejection.Reason)
+		result.reject(source.rejection().Reason)
 	} else {
 		result.settle(fn(source.value))
 	}
@@ -60,7 +63,7 @@ type onValueAdopt[T, U any] func(T) *Promise[U]
 
 func (fn onValueAdopt[T, U]) handle(source *Promise[T], result *Promise[U]) {
 	if source.state == rejected {
-		result.reject(source.rejection.Reason)
+		result.reject(source.rejection().Reason)
 	} else {
 		result.adopt(fn(source.value))
 	}
@@ -79,7 +82,7 @@ type onEither[T, U any] struct {
 
 func (h onEither[T, U]) handle(source *Promise[T], result *Promise[U]) {
 	if source.state == rejected {
-		result.settle(h.onError(source.rejection.Reason))
+		result.settle(h.onError(source.rejection().Reason))
 	} else {
 		result.settle(h.onValue(source.value))
 	}
@@ -121,7 +124,7 @@ type onError[T any] func(error) (T, error)
 
 func (fn onError[T]) handle(source, result *Promise[T]) {
 	if source.state == rejected {
-		result.settle(fn(source.rejection.Reason))
+		result.settle(fn(source.rejection().Reason))
 	} else {
 		result.settle(source.value, nil)
 	}

@@ -1,67 +1,101 @@
-// Package coro provides coroutines whose [runtime.Goexit] ends only
-// themselves.
+// Package coro provides coroutines that switch directly to one another, and
+// whose [runtime.Goexit] ends only themselves.
 //
 // They are built on [iter.Pull], so a switch stays on the thread and bypasses
 // the scheduler. The runtime requires the thread to be locked in the same way
 // at every switch as it was when the coroutine was made.
+//
+// An iterator is used here as a seat that always holds one parked goroutine.
+// Its next and yield both do the same thing: the caller takes the seat, and
+// whoever sat there runs. When the iterator's own goroutine ends, whoever sits
+// there runs too, and the seat is gone. The tests pin this behaviour.
 package coro
 
 import "iter"
 
 type signal = struct{}
 
-// A Coroutine is a function that can suspend itself.
-type Coroutine struct {
-	next   func() (signal, bool)
-	yield  func(signal) bool
-	finish func(signal) bool // set while a Goexit is being absorbed
+// A Group is a set of coroutines of which one runs at a time. The zero value is
+// ready to use.
+type Group struct {
+	target *Coroutine // who should be running
 }
 
-// Init prepares c to run body, from the first Resume on. A panic that body
-// does not recover spreads to the caller of Resume.
-func (c *Coroutine) Init(body func()) {
-	c.next, _ = iter.Pull(func(yield func(signal) bool) {
-		c.yield = yield
-		returned := false
+// A Coroutine is a member of a [Group]. One that was never given to
+// [Group.Init] stands for the goroutine that drives the group.
+type Coroutine struct {
+	seat *seat // where it is parked
+	home seat
+}
+
+type seat struct {
+	next  func() (signal, bool)
+	yield func(signal) bool
+	// The two must alternate. It is true while the sitter is inside next.
+	inNext bool
+}
+
+// Init prepares c to run body, which must not panic, when it is first switched
+// to. Once body has ended, c calls successor to learn who runs next.
+func (g *Group) Init(c *Coroutine, body func(), successor func(exited bool) *Coroutine) {
+	c.seat = &c.home
+	c.home.next, _ = iter.Pull(func(yield func(signal) bool) {
+		c.home.yield = yield
+		exited := true
 		defer func() {
-			if returned {
-				return
+			if exited && c.home.inNext {
+				g.unseat(c)
 			}
-			if value := recover(); value != nil {
-				panic(value)
-			}
-			c.absorbGoexit()
+			g.target = successor(exited)
 		}()
 		body()
-		returned = true
+		exited = false
 	})
 }
 
-// Resume runs c until it suspends or ends, and reports whether it ended by
-// Goexit.
-func (c *Coroutine) Resume() (exited bool) {
-	c.next()
-	if c.finish == nil {
-		return false
-	}
-	c.finish(signal{})
-	return true
-}
-
-// Suspend returns control to the caller of Resume.
-func (c *Coroutine) Suspend() { c.yield(signal{}) }
-
-// absorbGoexit keeps iter.Pull from repeating a Goexit in the resumer, which
-// it does only to a goroutine that is parked in next when the coroutine dies.
+// Switch parks from, which must be running, and runs to.
 //
-// A switch wakes whichever goroutine is parked on that iterator. So a helper
-// suspends in the coroutine's place, which frees the resumer to park on the
-// helper's iterator instead. The dying coroutine then wakes the helper, and
-// the helper's end wakes the resumer.
-func (c *Coroutine) absorbGoexit() {
-	startHelper, _ := iter.Pull(func(yield func(signal) bool) {
-		c.finish = yield
-		c.Suspend()
+// A switch upsets the processor's prediction of every return that follows it,
+// at several nanoseconds each, so call it from as shallow a frame as possible.
+func (g *Group) Switch(from, to *Coroutine) {
+	// A coroutine that ends wakes whoever has its seat, who passes control on.
+	for g.target = to; g.target != from; {
+		s := g.target.seat
+		from.seat = s
+		if s.inNext = !s.inNext; s.inNext {
+			s.next()
+		} else {
+			s.yield(signal{})
+		}
+	}
+}
+
+// unseat keeps iter.Pull from repeating c's Goexit in the goroutine that has
+// c's seat, as it would in one that is inside next. A helper takes the seat by
+// yield, and ends when c's end wakes it.
+func (g *Group) unseat(c *Coroutine) {
+	helper := new(Coroutine)
+	helper.seat = &helper.home
+	helper.home.next, _ = iter.Pull(func(yield func(signal) bool) {
+		helper.home.yield = yield
+		g.target = c
+		c.home.yield(signal{})
 	})
-	startHelper()
+	g.Switch(c, helper)
+}
+
+// Run calls body, which must not panic, on a coroutine of its own, and reports
+// whether it called Goexit.
+func Run(body func()) (exited bool) {
+	var run struct {
+		group          Group
+		caller, callee Coroutine
+		exited         bool
+	}
+	run.group.Init(&run.callee, body, func(exited bool) *Coroutine {
+		run.exited = exited
+		return &run.caller
+	})
+	run.group.Switch(&run.caller, &run.callee)
+	return run.exited
 }

@@ -1,0 +1,63 @@
+// Bench times go-libuv beside its peers and prints Markdown tables. Run it from
+// its own folder, or with "make bench", on a machine that is otherwise idle.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/pprof"
+	"strconv"
+
+	"github.com/go-libuv/libuv"
+)
+
+var (
+	nodePath = flag.String("node", "node", "the Node `program` to compare with")
+	runs     = flag.Int("runs", 5, "interleaved runs of each workload")
+	scale    = flag.Float64("scale", 1, "factor on every workload's size")
+	only     = flag.String("only", "", "run only the workloads that match this `regexp`")
+	child    = flag.String("child", "", "measure one `contender` on the arguments WORKLOAD SIZE ROUNDS")
+	profile  = flag.String("cpuprofile", "", "with -child, write a CPU profile to this `file`")
+)
+
+func main() {
+	log.SetFlags(0)
+	if flag.Parse(); *child != "" {
+		runChild()
+		return
+	}
+	nodeVersion := must(exec.CommandContext(context.Background(), *nodePath, "--version").Output())
+	fmt.Printf("%s, libuv %v, %s/%s, %d cores; Node %s", runtime.Version(), libuv.Version(),
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), nodeVersion)
+	fmt.Printf("CPU time per operation: the median of %d interleaved runs, with the range of their ratios.\n", *runs)
+	for _, t := range tables {
+		t.print()
+	}
+	printCosts()
+}
+
+func runChild() {
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
+	size, rounds := must(strconv.Atoi(flag.Arg(1))), must(strconv.Atoi(flag.Arg(2)))
+	check(json.NewEncoder(os.Stdout).Encode(measure(contender(*child), flag.Arg(0), size, rounds)))
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

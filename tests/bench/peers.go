@@ -1,0 +1,51 @@
+package main
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja_nodejs/eventloop"
+)
+
+// gojaWorkloads use the Go API of goja_nodejs's loop, and run no JavaScript.
+var gojaWorkloads = map[string]func(l *eventloop.EventLoop, n int, done func()){
+	"timer-set-clear": func(l *eventloop.EventLoop, n int, done func()) {
+		for range n {
+			l.ClearTimeout(l.SetTimeout(func(*goja.Runtime) {}, time.Hour))
+		}
+		l.RunOnLoop(func(*goja.Runtime) { done() }) // the calls above only queue their work
+	},
+	"timer-fire": func(l *eventloop.EventLoop, n int, done func()) {
+		step := countdown(n, done)
+		fire := func(*goja.Runtime) { step() }
+		for i := range n {
+			l.SetTimeout(fire, shortDelay(i))
+		}
+	},
+	"post": func(l *eventloop.EventLoop, n int, done func()) {
+		step := countdown(n, done)
+		run := func(*goja.Runtime) { step() }
+		postFromGoroutines(n, func() { l.RunOnLoop(run) })
+	},
+}
+
+// handOff is an await built from a goroutine and two channels. A loop has to be
+// locked to its thread, which is what makes that slow.
+func handOff(n int, locked bool) {
+	if locked {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+	}
+	resume, suspend := make(chan struct{}), make(chan struct{})
+	go func() {
+		for range resume {
+			suspend <- struct{}{}
+		}
+	}()
+	for range n {
+		resume <- struct{}{}
+		<-suspend
+	}
+	close(resume)
+}
