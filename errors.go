@@ -62,6 +62,8 @@ var (
 var ErrGoexit = core.ErrGoexit
 
 // libuv's error codes, named as in C without the UV_ prefix.
+//
+//nolint:revive // the names are C's
 const (
 	E2BIG           Errno = C.UV_E2BIG
 	EACCES          Errno = C.UV_EACCES

@@ -3,7 +3,6 @@
 // This file shadows libuv's own uv.h. Keep only declarations here: the build
 // cache does not rebuild the packages that include it when it changes.
 
-#pragma GCC system_header
 #include_next <uv.h>
 
 #ifndef GOUV_H

@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "_cgo_export.h"
+#include "uv.h"
+
+// Exported by bridge.go.
+void gouvDispatch(uintptr_t loop, uintptr_t object, ssize_t status, int last);
+void gouvRunJob(uintptr_t job);
 
 #define ID(object) ((uintptr_t)(object)->data)
 

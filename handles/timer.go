@@ -114,12 +114,10 @@ func (t *Timer) DueIn() (left time.Duration) {
 
 func (t *Timer) beforeClose() { t.cancelPostponed() }
 
-const maxMilliseconds = math.MaxInt64 / time.Millisecond
-
 func milliseconds(d time.Duration) C.uint64_t {
 	return (C.uint64_t(d) + C.uint64_t(time.Millisecond-1)) / C.uint64_t(time.Millisecond)
 }
 
 func duration(ms C.uint64_t) time.Duration {
-	return min(time.Duration(ms), maxMilliseconds) * time.Millisecond
+	return min(time.Duration(ms), math.MaxInt64/time.Millisecond) * time.Millisecond
 }

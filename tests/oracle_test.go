@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/go-libuv/libuv/internal/adapter"
-	"github.com/go-libuv/libuv/internal/leaktest"
+	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/looptest"
 )
@@ -38,7 +38,7 @@ func referenceNode(t *testing.T) string {
 
 func TestRandomScenariosAgreeWithNode(t *testing.T) {
 	node := referenceNode(t)
-	leaktest.Check(t)
+	testkit.NoLeaks(t)
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			text, file := generate(seed), filepath.Join(t.TempDir(), "scenario.json")

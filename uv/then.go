@@ -2,7 +2,7 @@ package uv
 
 // A handler derives one promise's outcome from another's.
 type handler[T, U any] interface {
-	handle(source *Promise[T], result *Promise[U])
+	Apply(source *Promise[T], result *Promise[U])
 }
 
 // A derived promise is its own reaction, so that Then allocates once.
@@ -33,7 +33,7 @@ func (d *derived[T, U, H]) run() {
 	source, h := d.source, d.handler
 	d.source, d.handler = nil, none // or the last promise would pin its whole chain
 	d.loop.deciding = &d.promise
-	h.handle(source, &d.Promise)
+	h.Apply(source, &d.Promise)
 	d.loop.deciding = nil
 }
 
@@ -45,7 +45,7 @@ func Then[T, U any](p *Promise[T], fn func(T) (U, error)) *Promise[U] {
 
 type onValue[T, U any] func(T) (U, error)
 
-func (fn onValue[T, U]) handle(source *Promise[T], result *Promise[U]) {
+func (fn onValue[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state == rejected {
 		result.reject(source.rejection().Reason)
 	} else {
@@ -61,7 +61,7 @@ func ThenPromise[T, U any](p *Promise[T], fn func(T) *Promise[U]) *Promise[U] {
 
 type onValueAdopt[T, U any] func(T) *Promise[U]
 
-func (fn onValueAdopt[T, U]) handle(source *Promise[T], result *Promise[U]) {
+func (fn onValueAdopt[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state == rejected {
 		result.reject(source.rejection().Reason)
 	} else {
@@ -80,7 +80,7 @@ type onEither[T, U any] struct {
 	onError func(error) (U, error)
 }
 
-func (h onEither[T, U]) handle(source *Promise[T], result *Promise[U]) {
+func (h onEither[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state == rejected {
 		result.settle(h.onError(source.rejection().Reason))
 	} else {
@@ -97,7 +97,7 @@ func Handle[T, U any](p *Promise[T], fn func(v T, err error, r Resolver[U])) *Pr
 
 type onOutcome[T, U any] func(T, error, Resolver[U])
 
-func (fn onOutcome[T, U]) handle(source *Promise[T], result *Promise[U]) {
+func (fn onOutcome[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	v, err := source.outcome()
 	fn(v, err, Resolver[U]{result})
 }
@@ -110,7 +110,7 @@ func Convert[T, U any](p *Promise[T], fn func(T) U) *Promise[U] {
 	l := p.acceptHandler("uv.Convert", fn != nil)
 	result := newPromise[U](l)
 	convert := onValue[T, U](func(v T) (U, error) { return fn(v), nil })
-	p.subscribe(instantReaction(func() { result.try(func() { convert.handle(p, result) }) }))
+	p.subscribe(instantReaction(func() { result.try(func() { convert.Apply(p, result) }) }))
 	return result
 }
 
@@ -122,7 +122,7 @@ func (p *Promise[T]) Catch(fn func(error) (T, error)) *Promise[T] {
 
 type onError[T any] func(error) (T, error)
 
-func (fn onError[T]) handle(source, result *Promise[T]) {
+func (fn onError[T]) Apply(source, result *Promise[T]) {
 	if source.state == rejected {
 		result.settle(fn(source.rejection().Reason))
 	} else {
@@ -148,6 +148,6 @@ func FinallyPromise[T, U any](p *Promise[T], fn func() *Promise[U]) *Promise[T] 
 
 type onSettled[T, U any] func() *Promise[U]
 
-func (fn onSettled[T, U]) handle(source, result *Promise[T]) {
+func (fn onSettled[T, U]) Apply(source, result *Promise[T]) {
 	result.adopt(Then(fn(), func(U) (T, error) { return source.outcome() }))
 }

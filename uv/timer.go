@@ -143,18 +143,22 @@ func (t *Timer) fire() (checkpointOwed bool) {
 // runTimers is the timers phase.
 func (l *Loop) runTimers() {
 	now := l.timers.readClock()
+	anyDue := l.timers.dueList(now) != nil
 	l.timers.beginPass()
 	// After a throw Node starts the pass again, which skips one checkpoint.
-	for !l.runDueLists(now) && !l.stopped.Load() {
+	for completed := false; !completed && !l.stopped.Load(); {
+		completed = l.runDueLists(now)
 	}
 	l.timers.endPass()
-	l.checkpointAfterList()
+	if anyDue || l.rule != Node10 {
+		l.checkpointAfterList()
+	}
 }
 
 func (l *Loop) runDueLists(now millis) (completed bool) {
 	for first := true; ; first = false {
-		list := l.timers.earliest()
-		if list == nil || list.expiry > now {
+		list := l.timers.dueList(now)
+		if list == nil {
 			return true
 		}
 		id := list.id

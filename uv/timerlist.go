@@ -68,13 +68,14 @@ func (s *timers) schedule(expiry, due millis) { s.scheduled, s.due, s.moved = ex
 func (s *timers) beginPass() { s.scheduled, s.due = never, never }
 
 func (s *timers) endPass() {
-	if list := s.earliest(); list != nil {
+	if list := s.dueList(never); list != nil {
 		s.schedule(list.expiry, max(list.expiry, s.lastRead+1))
 	}
 }
 
-func (s *timers) earliest() *timerList {
-	if len(s.byExpiry) == 0 {
+// dueList returns the earliest list, if it expires by then.
+func (s *timers) dueList(by millis) *timerList {
+	if len(s.byExpiry) == 0 || s.byExpiry[0].expiry > by {
 		return nil
 	}
 	return s.byExpiry[0]

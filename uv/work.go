@@ -130,7 +130,7 @@ func (j *offLoop[T]) spawn() {
 
 // finish settles the promise. err says why fn did not return, if it did not.
 func (j *offLoop[T]) finish(err error) {
-	if _, panicked := err.(*PanicError); !panicked && errors.Is(err, libuv.ECANCELED) {
+	if errors.Is(err, libuv.ECANCELED) && !errors.As(err, new(*PanicError)) {
 		err = cmp.Or(context.Cause(j.ctx), err)
 	}
 	if j.unwatch != nil {

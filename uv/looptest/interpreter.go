@@ -162,8 +162,7 @@ func (in *interpreter) step(o *op) {
 	case "refresh":
 		need[Refreshable](lookup(in.scheduled, o.id, o), o).Refresh()
 	case "busy":
-		for start := time.Now(); time.Since(start) < duration(o.ms); {
-		}
+		busy(duration(o.ms))
 	case "io":
 		check(need[IO](in.loop, o).Stat(in.callback(o.do)), o)
 	case "close":
@@ -207,4 +206,11 @@ func (in *interpreter) interval(o *op) (timer Scheduled) {
 func duration(ms float64) time.Duration {
 	const limit = math.MaxInt64 / 2 // any delay this long is out of range
 	return time.Duration(min(max(ms*float64(time.Millisecond), -limit), limit))
+}
+
+// busy spins, because a sleep lasts too much longer than it is asked to.
+func busy(d time.Duration) {
+	for start, spent := time.Now(), time.Duration(0); spent < d; {
+		spent = time.Since(start)
+	}
 }

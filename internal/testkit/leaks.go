@@ -1,6 +1,4 @@
-// Package leaktest fails tests that leave a loop, a descriptor or a goroutine
-// behind. A loop cannot close while it has a handle, so that covers handles.
-package leaktest
+package testkit
 
 import (
 	"os"
@@ -13,9 +11,10 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 )
 
-// Check compares the process at the end of the test with how it is now. The
-// test must not run in parallel with others.
-func Check(t testing.TB) {
+// NoLeaks fails the test if it leaves a loop, a descriptor or a goroutine
+// behind. A loop cannot close while it has a handle, so that covers handles.
+// The test must not run in parallel with others.
+func NoLeaks(t testing.TB) {
 	t.Helper()
 	loops, before, goroutines := core.OpenLoops(), descriptors(t), goleak.IgnoreCurrent()
 	t.Cleanup(func() {

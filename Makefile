@@ -1,0 +1,39 @@
+export CGO_ENABLED := 1
+
+# Go's build cache does not notice another libuv, so name it in a flag that it
+# does notice. One that PKG_CONFIG_PATH selects must be found at run time too.
+libuv = $(shell pkg-config $(1) libuv)
+comma := ,
+GO_ENV = CGO_CFLAGS="$(or $(CGO_CFLAGS),-O2 -g) -DGOUV_LIBUV=$(call libuv,--modversion)" \
+	$(if $(PKG_CONFIG_PATH),CGO_LDFLAGS="$(CGO_LDFLAGS) -Wl$(comma)-rpath$(comma)$(call libuv,--variable=libdir)")
+GO = $(GO_ENV) go
+
+MODULES := . tests/bench
+GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+NODE ?= $(or $(addsuffix /bin/node,$(shell scripts/conda-prefix nodejs 26)),node)
+
+.PHONY: run test test-checked lint bench deps
+
+run: deps
+	@$(GO) run ./examples/tour
+
+test: deps
+	$(GO) test $(TESTFLAGS) ./...
+
+# The tests again under the race detector, AddressSanitizer and cgo's full checks.
+test-checked: deps
+	$(GO) test -race -short $(TESTFLAGS) ./...
+	$(GO) test -asan -short $(TESTFLAGS) ./...
+	GOEXPERIMENT=cgocheck2 $(GO) test -short $(TESTFLAGS) ./...
+
+# cgo's generated C has unused parameters, so only our own files face that warning.
+lint: deps
+	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(wildcard *.c)
+	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
+
+bench: deps
+	@cd tests/bench && $(GO) run . -node $(NODE) $(BENCHFLAGS)
+
+deps:
+	@scripts/install-deps

@@ -1,0 +1,77 @@
+package uv_test
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+)
+
+var errBoom = errors.New("boom")
+
+func explode() { panic(errBoom) }
+
+func run(t *testing.T, main func(*uv.Loop), opts ...uv.Option) error {
+	t.Helper()
+	testkit.NoLeaks(t)
+	return uv.Run(main, opts...)
+}
+
+// task calls an async function that has no result.
+func task(l *uv.Loop, body func(*uv.Task)) *uv.Promise[struct{}] {
+	return uv.Async(l, func(tk *uv.Task) (struct{}, error) {
+		body(tk)
+		return struct{}{}, nil
+	})
+}
+
+// runTask runs body as the loop's main task, and requires that it gets to its end.
+func runTask(t *testing.T, body func(*uv.Loop, *uv.Task)) {
+	t.Helper()
+	finished := false
+	require.NoError(t, run(t, func(l *uv.Loop) {
+		task(l, func(tk *uv.Task) {
+			body(l, tk)
+			finished = true
+		})
+	}))
+	assert.True(t, finished, "the task never finished")
+}
+
+func start(t *testing.T, opts ...uv.Option) *uv.Loop {
+	t.Helper()
+	testkit.NoLeaks(t)
+	l := testkit.Must(uv.Start(opts...))
+	t.Cleanup(func() {
+		l.Stop()
+		_ = l.Wait() // the tests that care have looked
+	})
+	return l
+}
+
+func never(l *uv.Loop) *uv.Promise[int] {
+	p, _ := uv.WithResolvers[int](l)
+	return p
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+type trace []string
+
+func (tr *trace) add(parts ...any) { *tr = append(*tr, fmt.Sprint(parts...)) }
+
+func (tr *trace) note(event string) func() { return func() { tr.add(event) } }
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}

@@ -1,0 +1,83 @@
+package uv_test
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+)
+
+func TestAllocations(t *testing.T) {
+	nothing, same := func() {}, func(v int) (int, error) { return v, nil }
+	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+		settled, delay := uv.Resolved(l, 0), time.Hour
+		await := func() { testkit.Must(settled.Await(tk)) }
+		for name, budget := range map[string]struct {
+			most float64
+			call func()
+		}{
+			"tick":      {0, func() { l.NextTick(nothing) }},
+			"microtask": {0, func() { l.QueueMicrotask(nothing); await() }},
+			"await":     {0, await},
+			"immediate": {1, func() { l.SetImmediate(nothing) }},
+			"then":      {1, func() { uv.Then(settled, same); await() }},
+			"timer":     {1, func() { l.SetTimeout(delay, nothing).Stop() }},
+			"new delay": {1, func() { delay += time.Second; l.SetTimeout(delay, nothing).Stop() }},
+		} {
+			assert.LessOrEqual(t, testing.AllocsPerRun(1000, budget.call), budget.most, name)
+		}
+	})
+}
+
+func TestMemoryReturnsAfterABurst(t *testing.T) {
+	const burst, allowance = 100_000, 512 << 10
+	nothing := func() {}
+	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+		longLived, tail := never(l), uv.Resolved(l, 0)
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		var timers []*uv.Timer
+		for name, step := range map[string]func(i int){
+			"ticks":      func(int) { l.NextTick(nothing) },
+			"microtasks": func(int) { l.QueueMicrotask(nothing) },
+			"immediates": func(int) { l.SetImmediate(nothing) },
+			"posts":      func(int) { assert.NoError(t, l.Post(nothing)) },
+			"timers":     func(int) { l.SetTimeout(0, nothing) },
+			"delays": func(i int) {
+				timers = append(timers, l.SetTimeout(time.Hour+time.Duration(i)*time.Second, nothing))
+			},
+			"a chain":         func(int) { tail = uv.Then(tail, func(v int) (int, error) { return v, nil }) },
+			"lost races":      func(int) { testkit.Must(uv.Race(l, longLived, tail).Await(tk)) },
+			"given-up awaits": func(int) { _, _ = longLived.AwaitContext(cancelled, tk) },
+		} {
+			before := liveHeap()
+			for i := range burst {
+				step(i)
+			}
+			for _, timer := range timers {
+				timer.Stop()
+			}
+			timers = nil
+			for range 2 { // a whole turn
+				testkit.Must(l.Sleep(0).Await(tk))
+			}
+			assert.Less(t, liveHeap()-before, int64(allowance), name)
+		}
+	})
+}
+
+func TestCoroutinesEndAfterABurst(t *testing.T) {
+	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+		before, gate := runtime.NumGoroutine(), l.Sleep(0)
+		for range 2000 {
+			uv.Async(l, gate.Await)
+		}
+		testkit.Must(gate.Await(tk))
+		assert.LessOrEqual(t, runtime.NumGoroutine()-before, 256)
+	})
+}

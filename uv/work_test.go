@@ -1,0 +1,91 @@
+package uv_test
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/reqs"
+	"github.com/go-libuv/libuv/uv"
+)
+
+type offLoopFunc = func(context.Context) (int, error)
+
+func offLoopForms(ctx context.Context) map[string]func(*uv.Loop, offLoopFunc) *uv.Promise[int] {
+	return map[string]func(*uv.Loop, offLoopFunc) *uv.Promise[int]{
+		"Work":        uv.Work[int],
+		"Go":          uv.Go[int],
+		"WorkContext": func(l *uv.Loop, fn offLoopFunc) *uv.Promise[int] { return uv.WorkContext(ctx, l, fn) },
+		"GoContext":   func(l *uv.Loop, fn offLoopFunc) *uv.Promise[int] { return uv.GoContext(ctx, l, fn) },
+	}
+}
+
+func TestOutcomesOffTheLoop(t *testing.T) {
+	for name, begin := range offLoopForms(t.Context()) {
+		runTask(t, func(l *uv.Loop, tk *uv.Task) {
+			assert.Equal(t, 7, testkit.Must(begin(l, func(ctx context.Context) (int, error) { return 7, ctx.Err() }).Await(tk)), name)
+			for i, failure := range []struct {
+				fn   offLoopFunc
+				want error
+			}{
+				{func(context.Context) (int, error) { return 0, errBoom }, errBoom},
+				{func(context.Context) (int, error) { panic(errBoom) }, errBoom},
+				{func(context.Context) (int, error) { runtime.Goexit(); return 0, nil }, uv.ErrGoexit},
+				{func(context.Context) (int, error) { l.NextTick(explode); return 0, nil }, uv.ErrWrongGoroutine},
+			} {
+				assert.ErrorIs(t, errorOf(begin(l, failure.fn).Await(tk)), failure.want, "%s %d", name, i)
+			}
+		})
+	}
+	assert.ErrorIs(t, uv.SetPoolSize(uv.PoolSize()), reqs.ErrPoolStarted)
+}
+
+func TestStoppingEndsAJobsContext(t *testing.T) {
+	for name, begin := range offLoopForms(t.Context()) {
+		cause := make(chan error, 1)
+		require.NoError(t, run(t, func(l *uv.Loop) {
+			begin(l, func(ctx context.Context) (int, error) {
+				l.Stop()
+				<-ctx.Done()
+				cause <- context.Cause(ctx)
+				return 0, ctx.Err()
+			})
+		}), name)
+		assert.ErrorIs(t, <-cause, uv.ErrStopped, name)
+	}
+}
+
+func TestCancellingQueuedWorkRejectsItAtOnce(t *testing.T) {
+	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+		defer testkit.BlockPool(t, l.Raw())()
+		ctx, cancel := context.WithCancelCause(t.Context())
+		queued := uv.WorkContext(ctx, l, func(context.Context) (int, error) { panic("the job ran") })
+		cancel(errBoom)
+		assert.Equal(t, errBoom, errorOf(queued.Await(tk)))
+	})
+}
+
+func TestTheEndWaitsForRunningJobsAndCancelsTheRest(t *testing.T) {
+	var started, finished atomic.Int64
+	require.NoError(t, run(t, func(l *uv.Loop) {
+		for range 5 * uv.PoolSize() {
+			uv.Work(l, func(ctx context.Context) (int, error) {
+				if started.Add(1) == int64(uv.PoolSize()) {
+					l.Stop()
+				}
+				<-ctx.Done()
+				time.Sleep(5 * time.Millisecond)
+				finished.Add(1)
+				return 0, nil
+			})
+		}
+	}))
+	assert.EqualValues(t, uv.PoolSize(), started.Load())
+	assert.EqualValues(t, uv.PoolSize(), finished.Load())
+}
