@@ -11,6 +11,18 @@
 void gouvDispatch(uintptr_t loop, uintptr_t object, ssize_t status, int last);
 void gouvRunJob(uintptr_t job);
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
+// AddressSanitizer must be told of frames that will never return.
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define FORGET_STACK() __asan_handle_no_return()
+#else
+#define FORGET_STACK()
+#endif
+
 #define ID(object) ((uintptr_t)(object)->data)
 
 static gouv_new_t made(void* ptr, int status) {
@@ -59,6 +71,7 @@ void gouv_loop_discard(uv_loop_t* loop) {
   empty_queue(&loop->wq);
   uv_loop_close(loop);
   free(loop);
+  FORGET_STACK();
 }
 
 // Handles
