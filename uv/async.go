@@ -20,9 +20,9 @@ import (
 func Async[T any](l *Loop, body func(t *Task) (T, error)) *Promise[T] {
 	l.accept("uv.Async", body != nil)
 	a := &asyncCall[T]{body: body}
-	a.result.loop = l
+	result := a.result.init(l)
 	l.spawn(&a.task, a)
-	return &a.result
+	return result
 }
 
 // AsyncHandle is the general form of [Async], as [Handle] is of [Then]: body
@@ -30,14 +30,14 @@ func Async[T any](l *Loop, body func(t *Task) (T, error)) *Promise[T] {
 func AsyncHandle[T any](l *Loop, body func(t *Task, r Resolver[T])) *Promise[T] {
 	l.accept("uv.AsyncHandle", body != nil)
 	a := &resolvingCall[T]{body: body}
-	a.result.loop = l
+	result := a.result.init(l)
 	l.spawn(&a.task, a)
-	return &a.result
+	return result
 }
 
 // asyncResult is a task and the promise of its outcome.
 type asyncResult[T any] struct {
-	result Promise[T]
+	result standalone[T]
 	task   Task
 }
 
@@ -62,7 +62,7 @@ type resolvingCall[T any] struct {
 func (a *resolvingCall[T]) call(t *Task) {
 	body := a.body
 	a.body = nil
-	body(t, Resolver[T]{&a.result})
+	body(t, a.result.resolver())
 }
 
 // Call runs body as a task on l, and waits for its outcome. It is for other

@@ -13,7 +13,7 @@ import (
 // t must be the running task: otherwise the error is [ErrWrongTask].
 func (p *Promise[T]) Await(t *Task) (T, error) {
 	// With nothing else queued, this task would be the very next to run.
-	if t != nil && t.goroutine == goid.Get() && p != nil && p.loop == t.loop &&
+	if t != nil && t.goroutine == goid.Get() && p != nil && p.ties != nil && p.loop() == t.loop &&
 		p.state == fulfilled && t.isNext() {
 		return p.value, nil
 	}

@@ -1,41 +1,58 @@
 package uv
 
-// A chain is the run of promises of one type, each derived from the one before,
-// that the current callback is building. Most of what a long one costs is the
-// allocator and the collector, so its promises are allocated in blocks.
-//
-// The promises of a block are freed together. Keeping blocks to long chains
-// bounds what a promise can hold on to: its nearest neighbours.
-type chain struct {
-	tail   *promise
-	length uint
-	block  any // a *[blockLength]T, nil while the chain is short
-}
-
+// Most of what a long chain of Then costs is the allocator's and the collector's,
+// so its promises are packed in blocks. A block is freed only as a whole, which
+// is why a chain of ordinary length gets none.
 const (
-	blockLength = 36 // of the usual 56 bytes, these just fit the 2 KiB size class
-	longChain   = 2 * blockLength
+	longChain   = 128
+	blockLength = 126 // of the usual 32 bytes, these fill the 4 KiB size class
 )
 
-// nextLink returns zeroed memory for a promise that derives from source.
-func nextLink[T any](c *chain, source *promise) *T {
-	block, sameType := c.block.(*[blockLength]T)
-	if !sameType || source != c.tail {
-		c.block, c.length = (*[blockLength]T)(nil), 0
-	}
-	index := c.length % blockLength
-	if c.length++; c.length <= longChain {
-		return new(T)
-	}
-	if index == 0 {
-		block = new([blockLength]T)
-		c.block = block
-	}
-	return &block[index]
+// A chain is the run of promises of one type, each derived from the one before,
+// that the current callback is building.
+type chain struct {
+	tail   *promise
+	length int
+	block  job // a *chainBlock of that type, nil until the chain is long
 }
 
-func (c *chain) forget() {
-	if c.tail != nil {
-		*c = chain{}
+// A chainBlock is a stretch of a chain. It is the first reaction of each step's
+// predecessor, and as the steps run in order it needs no pointers between them.
+type chainBlock[T, U any, H handler[T, U]] struct {
+	ties       ties
+	source     *Promise[T] // of the next step to run
+	used, done int
+	steps      [blockLength]struct {
+		result  Promise[U]
+		handler H
 	}
+}
+
+// extendChain derives a promise from source if that continues a long chain, and
+// otherwise returns nil.
+func extendChain[T, U any, H handler[T, U]](c *chain, source *Promise[T], h H) *Promise[U] {
+	block, sameType := c.block.(*chainBlock[T, U, H])
+	if !sameType || c.tail != &source.promise || source.settled() || source.ties.link != nil {
+		c.block, c.length = (*chainBlock[T, U, H])(nil), 0
+	}
+	if c.length++; c.length <= longChain {
+		return nil
+	}
+	l := source.loop()
+	if block == nil || block.used == blockLength {
+		block = &chainBlock[T, U, H]{source: source}
+		block.ties, c.block = ties{l, block}, block
+	}
+	source.ties, source.shared = &block.ties, true
+	step := &block.steps[block.used]
+	block.used++
+	step.result.ties, step.result.shared, step.handler = &l.unlinked, true, h
+	return &step.result
+}
+
+func (b *chainBlock[T, U, H]) run() {
+	source, step := b.source, &b.steps[b.done]
+	b.done++
+	b.source = any(&step.result).(*Promise[T]) // in a chain, T is U
+	apply(&step.handler, source, &step.result)
 }

@@ -67,7 +67,7 @@ func (p *Promise[T]) Timeout(d time.Duration) *Promise[T] {
 
 // A combination gathers promises into one.
 type combination[T, R any] struct {
-	result Promise[R]
+	result standalone[R]
 	left   int
 	each   func(index int, v T, err error, result *Promise[R])
 	last   func(result *Promise[R])
@@ -87,16 +87,16 @@ func combine[T, R any](
 		}
 	}
 	c := &combination[T, R]{left: len(promises), each: each, last: last}
-	c.result.loop = l
+	result := c.result.init(l)
 	members := make([]member[T, R], len(promises))
 	for i, p := range promises {
 		members[i] = member[T, R]{c, p, i}
 		p.subscribe(&members[i])
 	}
 	if len(promises) == 0 {
-		last(&c.result)
+		last(result)
 	}
-	return &c.result
+	return result
 }
 
 type member[T, R any] struct {
@@ -113,8 +113,8 @@ func (m *member[T, R]) run() {
 	}
 	c := m.of
 	v, err := m.source.outcome()
-	c.each(m.index, v, err, &c.result)
+	c.each(m.index, v, err, &c.result.Promise)
 	if c.left--; c.left == 0 && !m.expired() {
-		c.last(&c.result)
+		c.last(&c.result.Promise)
 	}
 }

@@ -1,7 +1,5 @@
 package uv
 
-import "github.com/go-libuv/libuv/internal/queue"
-
 // An Immediate is a callback that waits for the check phase.
 type Immediate struct {
 	loop       *Loop
@@ -9,18 +7,56 @@ type Immediate struct {
 	referenced bool
 }
 
+// immediates is a FIFO that holds the immediates themselves, in blocks that are
+// never reused, since users point into them. Stopped ones stay until their turn.
 type immediates struct {
-	queue      queue.Queue[*Immediate] // stopped ones stay until their turn
-	referenced int
+	head, tail     *immediateBlock
+	popped, pushed uint
+	referenced     int
+}
+
+type immediateBlock struct {
+	items [immediatesPerBlock]Immediate
+	next  *immediateBlock
+}
+
+const immediatesPerBlock = 64
+
+func (q *immediates) len() uint { return q.pushed - q.popped }
+
+func (q *immediates) front() *Immediate { return &q.head.items[q.popped%immediatesPerBlock] }
+
+func (q *immediates) push() *Immediate {
+	index := q.pushed % immediatesPerBlock
+	if index == 0 {
+		block := new(immediateBlock)
+		if q.head == nil {
+			q.head = block
+		} else {
+			q.tail.next = block
+		}
+		q.tail = block
+	}
+	q.pushed++
+	return &q.tail.items[index]
+}
+
+func (q *immediates) pop() *Immediate {
+	front := q.front()
+	if q.popped++; q.popped%immediatesPerBlock == 0 {
+		spent := q.head
+		q.head, spent.next = spent.next, nil
+	}
+	return front
 }
 
 // SetImmediate is setImmediate: fn runs after the loop next polls for I/O. If
 // immediates are running, it waits for the next turn.
 func (l *Loop) SetImmediate(fn func()) *Immediate {
 	l.accept("uv.SetImmediate", fn != nil)
-	i := &Immediate{loop: l, fn: fn, referenced: true}
+	i := l.immediates.push()
+	i.loop, i.fn, i.referenced = l, fn, true
 	l.immediates.referenced++
-	l.immediates.queue.Push(i)
 	return i
 }
 
@@ -70,7 +106,7 @@ func (l *Loop) runImmediates() {
 	if l.rule != Node10 {
 		l.checkpoint() // has work only if a panic skipped the last one
 	}
-	if l.immediates.queue.Len() == 0 {
+	if l.immediates.len() == 0 {
 		return
 	}
 	// When the last of a batch throws, Node goes straight on with the next batch.
@@ -87,16 +123,16 @@ func (l *Loop) runImmediates() {
 }
 
 func (l *Loop) runBatch() (panics int, lastPanicked bool) {
-	q := &l.immediates.queue
+	q := &l.immediates
 	checkpointOwed := false
-	for left := q.Len(); left > 0 && !l.stopped.Load(); left-- {
-		if checkpointOwed && q.Peek().fn != nil {
+	for left := q.len(); left > 0 && !l.stopped.Load(); left-- {
+		if checkpointOwed && q.front().fn != nil {
 			checkpointOwed = false
 			if l.checkpoint(); l.stopped.Load() {
 				break
 			}
 		}
-		if fn := q.Pop().take(); fn != nil {
+		if fn := q.pop().take(); fn != nil {
 			lastPanicked = !l.runMacrotask(fn)
 			checkpointOwed = !lastPanicked && l.rule != Node10
 			panics += count(lastPanicked)

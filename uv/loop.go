@@ -21,6 +21,7 @@ type Loop struct {
 
 	ticks      queue.Queue[func()]
 	microtasks queue.Queue[job]
+	unlinked   ties     // shared by promises with no link
 	deciding   *promise // whose handler is running, and takes its panic
 	chain      chain
 	rejections rejections

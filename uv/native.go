@@ -63,7 +63,7 @@ func (l *Loop) timersPhase() {
 // keeps C out of the calls that schedule.
 func (l *Loop) flush() {
 	n := &l.native
-	l.chain.forget()
+	l.chain = chain{}
 	if l.stopped.Load() {
 		if l.life.stage != closing {
 			core.Must(l.Raw().Stop())

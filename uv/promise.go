@@ -17,11 +17,42 @@ type Promise[T any] struct {
 
 // promise is the part of a Promise that does not depend on its type.
 type promise struct {
+	ties   *ties
+	state  promiseState
+	shared bool // others have the same ties, so they are copied on write
+}
+
+// ties are a promise's pointers. They are apart from it so that the promises of
+// a long chain can share them, which spares the collector most of its work.
+type ties struct {
 	loop *Loop
 	// link is one reaction or a *reactionList while the promise is pending, and
-	// its *Rejection once it is rejected. Long chains feel every word.
-	link  job
-	state promiseState
+	// its *Rejection once it is rejected.
+	link job
+}
+
+// standalone is a promise and its ties in one allocation.
+type standalone[T any] struct {
+	Promise[T]
+	own ties
+}
+
+func (s *standalone[T]) init(l *Loop) *Promise[T] {
+	s.own.loop, s.ties = l, &s.own
+	return &s.Promise
+}
+
+func (p *promise) loop() *Loop { return p.ties.loop }
+
+func (p *promise) setLink(link job) {
+	switch {
+	case !p.shared:
+		p.ties.link = link
+	case link == nil:
+		p.ties = &p.loop().unlinked
+	default:
+		p.ties, p.shared = &ties{p.loop(), link}, false
+	}
 }
 
 type promiseState uint8
@@ -39,14 +70,14 @@ type Result[T any] struct {
 	Err   error
 }
 
-func newPromise[T any](l *Loop) *Promise[T] { return &Promise[T]{promise: promise{loop: l}} }
+func newPromise[T any](l *Loop) *Promise[T] { return new(standalone[T]).init(l) }
 
 // NewPromise is new Promise(executor). executor runs at once, and a panic in it
 // is a call to Reject.
 func NewPromise[T any](l *Loop, executor func(Resolver[T])) *Promise[T] {
 	l.accept("uv.NewPromise", executor != nil)
 	p := newPromise[T](l)
-	p.try(func() { executor(Resolver[T]{p}) })
+	p.try(func() { executor(p.resolver()) })
 	return p
 }
 
@@ -55,13 +86,13 @@ func NewPromise[T any](l *Loop, executor func(Resolver[T])) *Promise[T] {
 func WithResolvers[T any](l *Loop) (*Promise[T], Resolver[T]) {
 	l.own("uv.WithResolvers")
 	p := newPromise[T](l)
-	return p, Resolver[T]{p}
+	return p, p.resolver()
 }
 
 // Resolved returns a promise that is fulfilled with v.
 func Resolved[T any](l *Loop, v T) *Promise[T] {
 	l.own("uv.Resolved")
-	return &Promise[T]{promise{loop: l, state: fulfilled}, v}
+	return &Promise[T]{promise{ties: &l.unlinked, state: fulfilled, shared: true}, v}
 }
 
 // Rejected returns a promise that is rejected with err.
@@ -77,7 +108,12 @@ func Rejected[T any](l *Loop, err error) *Promise[T] {
 //
 // Any goroutine may use it. From outside the loop the call is posted, so keep
 // the loop alive with [Loop.Hold]; it does nothing once the loop has stopped.
-type Resolver[T any] struct{ p *Promise[T] }
+type Resolver[T any] struct {
+	loop *Loop
+	p    *Promise[T]
+}
+
+func (p *Promise[T]) resolver() Resolver[T] { return Resolver[T]{p.loop(), p} }
 
 // Resolve fulfils the promise with v.
 func (r Resolver[T]) Resolve(v T) {
@@ -90,14 +126,14 @@ func (r Resolver[T]) Resolve(v T) {
 }
 
 // postResolve is apart so that only this path moves v to the heap.
-func (r Resolver[T]) postResolve(v T) { r.p.loop.post(func() { r.Resolve(v) }) }
+func (r Resolver[T]) postResolve(v T) { r.loop.post(func() { r.Resolve(v) }) }
 
 // Reject rejects the promise with err, or with an error that says so if err is
 // nil.
 func (r Resolver[T]) Reject(err error) {
 	switch {
 	case !r.onLoop("uv.Resolver.Reject"):
-		r.p.loop.post(func() { r.Reject(err) })
+		r.loop.post(func() { r.Reject(err) })
 	case r.p.state == pending:
 		r.p.reject(err)
 	}
@@ -109,7 +145,7 @@ func (r Resolver[T]) Reject(err error) {
 func (r Resolver[T]) Adopt(source *Promise[T]) {
 	switch {
 	case !r.onLoop("uv.Resolver.Adopt"):
-		r.p.loop.post(func() { r.Adopt(source) })
+		r.loop.post(func() { r.Adopt(source) })
 	case r.p.state == pending:
 		r.p.adopt(source)
 	}
@@ -117,7 +153,7 @@ func (r Resolver[T]) Adopt(source *Promise[T]) {
 
 func (r Resolver[T]) onLoop(op string) bool {
 	insist(r.p != nil, op, errNilPromise)
-	return r.p.loop.core.Owned()
+	return r.loop.core.Owned()
 }
 
 // try runs users' code whose panic rejects p.
@@ -145,21 +181,23 @@ func (p *Promise[T]) settle(v T, err error) {
 }
 
 func (p *promise) fulfil() {
-	reactions := p.link
-	p.state, p.link = fulfilled, nil
-	p.loop.trigger(reactions)
+	reactions := p.ties.link
+	p.state = fulfilled
+	p.setLink(nil)
+	p.loop().trigger(reactions)
 }
 
 func (p *promise) reject(err error) {
-	reactions, rejection := p.link, &Rejection{Reason: cmp.Or(err, errNilReason)}
-	p.state, p.link = rejected, rejection
+	reactions, rejection := p.ties.link, &Rejection{Reason: cmp.Or(err, errNilReason)}
+	p.state = rejected
+	p.setLink(rejection)
 	if reactions == nil {
-		p.loop.rejections.track(rejection)
+		p.loop().rejections.track(rejection)
 	}
-	p.loop.trigger(reactions)
+	p.loop().trigger(reactions)
 }
 
-func (p *promise) rejection() *Rejection { return p.link.(*Rejection) }
+func (p *promise) rejection() *Rejection { return p.ties.link.(*Rejection) }
 
 func (p *promise) settled() bool { return p.state >= fulfilled }
 
@@ -173,16 +211,16 @@ func (p *Promise[T]) outcome() (T, error) {
 // usableOn says why p cannot be used on l, if it cannot.
 func (p *Promise[T]) usableOn(l *Loop) error {
 	switch {
-	case p == nil || p.loop == nil:
+	case p == nil || p.ties == nil:
 		return errNilPromise
-	case p.loop != l:
+	case p.loop() != l:
 		return errOtherLoop
 	}
 	return nil
 }
 
 func (p *Promise[T]) adopt(source *Promise[T]) {
-	err := source.usableOn(p.loop)
+	err := source.usableOn(p.loop())
 	if source == p {
 		err = ErrCycle
 	}
@@ -191,7 +229,7 @@ func (p *Promise[T]) adopt(source *Promise[T]) {
 		return
 	}
 	p.state = following
-	p.loop.microtasks.Push(&adoption[T]{source: source, target: p})
+	p.loop().microtasks.Push(&adoption[T]{source: source, target: p})
 }
 
 // An adoption runs twice: to subscribe, and to pass the outcome on.

@@ -3,6 +3,7 @@ package uv_test
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"testing"
@@ -131,4 +132,40 @@ func TestLongChainsKeepEveryValue(t *testing.T) {
 			assert.Equal(t, i, v)
 		}
 	})
+}
+
+// A long chain is stored differently, and that must not show.
+func TestLongChainsBehaveAsShortOnes(t *testing.T) {
+	traceOf := func(seed uint64, interrupted bool) (got trace) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		require.NoError(t, run(t, func(l *uv.Loop) {
+			l.OnUnhandledRejection(func(r *uv.Rejection) { got.add("unhandled ", r.Reason) })
+			links := []*uv.Promise[int]{uv.Resolved(l, 0)}
+			for i := range 600 {
+				if interrupted {
+					uv.Convert(never(l), strconv.Itoa).Finally(explode)
+				}
+				roll := random.IntN(10)
+				links = append(links, uv.Handle(links[i], func(v int, err error, r uv.Resolver[int]) {
+					switch got.add(i, v, err); roll {
+					case 0:
+						r.Reject(errors.New(strconv.Itoa(i)))
+					case 1:
+						r.Adopt(links[i/2])
+					case 2:
+						l.SetImmediate(func() { r.Resolve(i) })
+					default:
+						r.Resolve(v + 1)
+					}
+				}))
+				if watched := random.IntN(20 * len(links)); watched < len(links) {
+					task(l, func(tk *uv.Task) { got.add(links[watched].Await(tk)) })
+				}
+			}
+		}))
+		return got
+	}
+	for seed := range uint64(20) {
+		assert.Equal(t, traceOf(seed, true), traceOf(seed, false), "seed %d", seed)
+	}
 }

@@ -7,15 +7,15 @@ func (p *promise) subscribe(reaction job) {
 	switch {
 	case p.settled():
 		p.markHandled()
-		p.loop.trigger(reaction)
-	case p.link == nil:
-		p.link = reaction
+		p.loop().trigger(reaction)
+	case p.ties.link == nil:
+		p.setLink(reaction)
 	default:
-		list, ok := p.link.(*reactionList)
+		list, ok := p.ties.link.(*reactionList)
 		if !ok {
-			list = &reactionList{loop: p.loop}
-			list.jobs = append(list.inline[:0], p.link)
-			p.link = list
+			list = &reactionList{loop: p.loop()}
+			list.jobs = append(list.inline[:0], p.ties.link)
+			p.setLink(list)
 		}
 		list.add(reaction)
 	}
@@ -23,7 +23,7 @@ func (p *promise) subscribe(reaction job) {
 
 func (p *promise) markHandled() {
 	if p.state == rejected {
-		p.loop.rejections.markHandled(p.rejection())
+		p.loop().rejections.markHandled(p.rejection())
 	}
 }
 

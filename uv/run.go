@@ -106,6 +106,7 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 		l.core.Release()
 		return nil, errors.Join(err, raw.Close())
 	}
+	l.unlinked.loop = l
 	l.timers.init()
 	l.life.parent, l.life.done = config.parent, make(chan struct{})
 	// Detached, so that the loop has stopped before any job sees its end.
@@ -181,7 +182,7 @@ func (l *Loop) release() {
 	// Users' timers and promises point at the Loop, and must not pin the rest.
 	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
 	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}
-	l.chain.forget()
+	l.chain = chain{}
 	close(l.life.done)
 }
 

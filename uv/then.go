@@ -7,34 +7,43 @@ type handler[T, U any] interface {
 
 // A derived promise is its own reaction, so that Then allocates once.
 type derived[T, U any, H handler[T, U]] struct {
-	Promise[U]
+	standalone[U]
 	source  *Promise[T]
 	handler H
 }
 
 func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCallbacks bool) *Promise[U] {
 	l := source.acceptHandler(op, hasCallbacks)
-	d := nextLink[derived[T, U, H]](&l.chain, &source.promise)
-	d.loop, d.source, d.handler = l, source, h
-	l.chain.tail = &d.promise
-	source.subscribe(d)
-	return &d.Promise
+	result := extendChain[T, U](&l.chain, source, h)
+	if result == nil {
+		d := &derived[T, U, H]{source: source, handler: h}
+		result = d.init(l)
+		source.subscribe(d)
+	}
+	l.chain.tail = &result.promise
+	return result
 }
 
 // acceptHandler is [Loop.accept] on p's loop, which it returns.
 func (p *Promise[T]) acceptHandler(op string, hasCallbacks bool) *Loop {
-	insist(p != nil && p.loop != nil, op, errNilPromise)
-	p.loop.accept(op, hasCallbacks)
-	return p.loop
+	insist(p != nil && p.ties != nil, op, errNilPromise)
+	p.loop().accept(op, hasCallbacks)
+	return p.loop()
 }
 
 func (d *derived[T, U, H]) run() {
+	source := d.source
+	d.source = nil // or the last promise would pin its whole chain
+	apply(&d.handler, source, &d.Promise)
+}
+
+// apply runs a handler, and lets go of it.
+func apply[T, U any, H handler[T, U]](slot *H, source *Promise[T], result *Promise[U]) {
 	var none H
-	source, h := d.source, d.handler
-	d.source, d.handler = nil, none // or the last promise would pin its whole chain
-	d.loop.deciding = &d.promise
-	h.Apply(source, &d.Promise)
-	d.loop.deciding = nil
+	l, h := result.loop(), *slot
+	*slot, l.deciding = none, &result.promise
+	h.Apply(source, result)
+	l.deciding = nil
 }
 
 // Then is p.then(fn). The result settles with what fn returns. If p is rejected,
@@ -99,7 +108,7 @@ type onOutcome[T, U any] func(T, error, Resolver[U])
 
 func (fn onOutcome[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	v, err := source.outcome()
-	fn(v, err, Resolver[U]{result})
+	fn(v, err, result.resolver())
 }
 
 // Convert gives p another type without the microtask that [Then] costs, so
@@ -135,7 +144,7 @@ func (fn onError[T]) Apply(source, result *Promise[T]) {
 func (p *Promise[T]) Finally(fn func()) *Promise[T] {
 	cleanUp := func() *Promise[struct{}] {
 		fn()
-		return Resolved(p.loop, struct{}{})
+		return Resolved(p.loop(), struct{}{})
 	}
 	return derive[T, T]("uv.Finally", p, onSettled[T, struct{}](cleanUp), fn != nil)
 }

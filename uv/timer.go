@@ -31,9 +31,7 @@ type Timer struct {
 // case logs a warning through [log/slog].
 func (l *Loop) SetTimeout(d time.Duration, fn func()) *Timer {
 	l.accept("uv.SetTimeout", fn != nil)
-	t := &Timer{loop: l, fn: fn, delay: delayOf(d), referenced: true}
-	t.arm()
-	return t
+	return l.newTimer(d, fn, false)
 }
 
 // SetInterval is setInterval: fn runs every d, counted from the start of its
@@ -41,7 +39,11 @@ func (l *Loop) SetTimeout(d time.Duration, fn func()) *Timer {
 // as in [Loop.SetTimeout].
 func (l *Loop) SetInterval(d time.Duration, fn func()) *Timer {
 	l.accept("uv.SetInterval", fn != nil)
-	t := &Timer{loop: l, fn: fn, delay: delayOf(d), referenced: true, repeats: true}
+	return l.newTimer(d, fn, true)
+}
+
+func (l *Loop) newTimer(d time.Duration, fn func(), repeats bool) *Timer {
+	t := &Timer{loop: l, fn: fn, delay: delayOf(d), repeats: repeats, referenced: true}
 	t.arm()
 	return t
 }

@@ -19,8 +19,8 @@ const never millis = math.MaxInt64
 type timers struct {
 	byDelay    map[int32]*timerList
 	byExpiry   listHeap
-	recent     *timerList // spares most lookups in byDelay
-	dormant    *timerList // dropped but still in byDelay, as its delay tends to recur
+	recent     [16]*timerList // a cache of byDelay, by the delay's low bits
+	dormant    *timerList     // dropped but still in byDelay, as its delay tends to recur
 	unused     []timerList
 	lastID     uint64
 	referenced int
@@ -82,10 +82,11 @@ func (s *timers) dueList(by millis) *timerList {
 }
 
 func (s *timers) find(delay int32) *timerList {
-	if s.recent == nil || s.recent.delay != delay {
-		s.recent = s.byDelay[delay]
+	cached := &s.recent[uint(delay)%uint(len(s.recent))]
+	if *cached == nil || (*cached).delay != delay {
+		*cached = s.byDelay[delay]
 	}
-	return s.recent
+	return *cached
 }
 
 // insert puts t at the back of its list.
@@ -106,7 +107,7 @@ func (s *timers) open(list *timerList, delay int32, expiry millis) *timerList {
 		list = s.recycle()
 		list.delay, s.byDelay[delay] = delay, list
 	}
-	s.dormant, s.recent = nil, list
+	s.dormant = nil
 	s.lastID++
 	list.id, list.expiry = s.lastID, expiry
 	heap.Push(&s.byExpiry, list)
@@ -118,7 +119,7 @@ func (s *timers) open(list *timerList, delay int32, expiry millis) *timerList {
 
 func (s *timers) recycle() *timerList {
 	if list := s.dormant; list != nil {
-		delete(s.byDelay, list.delay)
+		s.forget(list)
 		return list
 	}
 	if len(s.unused) == 0 {
@@ -145,13 +146,18 @@ func (s *timers) dropIfEmpty(delay int32) {
 func (s *timers) drop(list *timerList) {
 	heap.Remove(&s.byExpiry, list.position)
 	if s.dormant != nil {
-		delete(s.byDelay, s.dormant.delay)
+		s.forget(s.dormant)
 	}
-	list.id, s.dormant, s.recent = 0, list, list
+	list.id, s.dormant = 0, list
 	if cap(s.byExpiry) > listsAlwaysKept && len(s.byExpiry) < cap(s.byExpiry)/8 {
 		s.byExpiry = append(listHeap(nil), s.byExpiry...)
 		s.byDelay = maps.Collect(maps.All(s.byDelay))
 	}
+}
+
+func (s *timers) forget(list *timerList) {
+	delete(s.byDelay, list.delay)
+	list.delay = 0 // so that the cache misses
 }
 
 func (list *timerList) first() *Timer {

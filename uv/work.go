@@ -28,7 +28,7 @@ func PoolSize() int { return reqs.PoolSize() }
 func Work[T any](l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
 	j := newOffLoop("uv.Work", l, fn)
 	j.queue()
-	return &j.result
+	return &j.result.Promise
 }
 
 // WorkContext is [Work] that can be cancelled. If ctx ends while the job is
@@ -42,7 +42,7 @@ func WorkContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Contex
 		// Cancel fails if the job has begun, and then its context tells it.
 		j.unwatch = context.AfterFunc(ctx, func() { l.post(func() { _ = request.Cancel() }) })
 	}
-	return &j.result
+	return &j.result.Promise
 }
 
 // Go is [Work] on a new goroutine: the place for code that blocks. A loop that
@@ -50,7 +50,7 @@ func WorkContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Contex
 func Go[T any](l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
 	j := newOffLoop("uv.Go", l, fn)
 	j.spawn()
-	return &j.result
+	return &j.result.Promise
 }
 
 // GoContext is [Go] with a context for fn as in [WorkContext].
@@ -59,12 +59,13 @@ func GoContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Context)
 	j := newOffLoop(op, l, fn)
 	j.bind(ctx, op)
 	j.spawn()
-	return &j.result
+	return &j.result.Promise
 }
 
 // offLoop is a function that runs elsewhere and settles a promise.
 type offLoop[T any] struct {
-	result  Promise[T]
+	loop    *Loop
+	result  standalone[T]
 	fn      func(context.Context) (T, error)
 	ctx     context.Context
 	outcome Result[T]
@@ -74,8 +75,8 @@ type offLoop[T any] struct {
 
 func newOffLoop[T any](op string, l *Loop, fn func(context.Context) (T, error)) *offLoop[T] {
 	l.accept(op, fn != nil)
-	j := &offLoop[T]{fn: fn, ctx: l.life.ctx}
-	j.result.loop = l
+	j := &offLoop[T]{loop: l, fn: fn, ctx: l.life.ctx}
+	j.result.init(l)
 	return j
 }
 
@@ -95,7 +96,7 @@ func (j *offLoop[T]) call() {
 	switch {
 	case j.ctx.Err() != nil:
 		j.outcome.Err = context.Cause(j.ctx)
-	case j.result.loop.stopped.Load():
+	case j.loop.stopped.Load():
 		j.outcome.Err = ErrStopped
 	default:
 		j.outcome.Value, j.outcome.Err = j.fn(j.ctx)
@@ -103,7 +104,7 @@ func (j *offLoop[T]) call() {
 }
 
 func (j *offLoop[T]) queue() *reqs.Work {
-	request, err := reqs.QueueWork(j.result.loop.Raw(), j.call, j.finish)
+	request, err := reqs.QueueWork(j.loop.Raw(), j.call, j.finish)
 	if err != nil {
 		j.finish(err)
 	}
@@ -111,7 +112,7 @@ func (j *offLoop[T]) queue() *reqs.Work {
 }
 
 func (j *offLoop[T]) spawn() {
-	l := j.result.loop
+	l := j.loop
 	l.inbox.holds++
 	go func() {
 		err := ErrGoexit
