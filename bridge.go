@@ -15,9 +15,21 @@ import (
 	"github.com/go-libuv/libuv/internal/registry"
 )
 
+func init() { C.gouv_signal_chain() }
+
 //export gouvDispatch
-func gouvDispatch(loop, object C.uintptr_t, status C.ssize_t, last C.int) {
-	core.Dispatch(uintptr(loop), registry.ID(object), core.Event{Status: Errno(status), Last: last != 0})
+func gouvDispatch(loop, object C.uintptr_t, status C.ssize_t, detail C.int, data, extra unsafe.Pointer) {
+	core.Dispatch(uintptr(loop), registry.ID(object), core.Event{
+		Status: Errno(status), Detail: int(detail), Data: data, Extra: extra,
+	})
+}
+
+//export gouvFinish
+func gouvFinish(loop, object C.uintptr_t, status C.ssize_t) (free C.int) {
+	if core.Finish(uintptr(loop), registry.ID(object), Errno(status)) {
+		return 1
+	}
+	return 0
 }
 
 //export gouvRunJob
@@ -34,4 +46,6 @@ func (bridge) AwaitRequest(request unsafe.Pointer) Errno {
 
 func (bridge) FreeRequest(request unsafe.Pointer) { C.gouv_req_free((*C.uv_req_t)(request)) }
 
-func (bridge) DiscardLoop(loop unsafe.Pointer) { C.gouv_loop_discard((*C.uv_loop_t)(loop)) }
+func (bridge) DiscardLoop(loop unsafe.Pointer) Errno {
+	return Errno(C.gouv_loop_discard((*C.uv_loop_t)(loop)))
+}

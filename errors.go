@@ -20,7 +20,11 @@ enum {
 */
 import "C"
 
-import "github.com/go-libuv/libuv/internal/core"
+import (
+	"syscall"
+
+	"github.com/go-libuv/libuv/internal/core"
+)
 
 // Error is the error of every failed or refused operation. Its fields are:
 //
@@ -60,6 +64,9 @@ var (
 
 // ErrGoexit is the outcome of a job or task that called [runtime.Goexit].
 var ErrGoexit = core.ErrGoexit
+
+// ErrnoOf wraps uv_translate_sys_error: it returns libuv's code for the system's.
+func ErrnoOf(system syscall.Errno) Errno { return Errno(C.uv_translate_sys_error(C.int(system))) }
 
 // libuv's error codes, named as in C without the UV_ prefix.
 //

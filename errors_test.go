@@ -22,6 +22,7 @@ func TestErrorMatchesEveryFormOfItsCode(t *testing.T) {
 	}
 	assert.EqualError(t, err, "uv_fs_stat /missing: no such file or directory (ENOENT)")
 	assert.ErrorIs(t, libuv.EOF, io.EOF)
+	assert.Equal(t, libuv.EPIPE, libuv.ErrnoOf(syscall.EPIPE))
 	assert.Equal(t, "Unknown system error -9999", libuv.Errno(-9999).Name())
 }
 
@@ -31,6 +32,7 @@ func TestVersion(t *testing.T) {
 	assert.True(t, release.AtLeast(1, 44))
 	assert.False(t, release.AtLeast(1, 45))
 	assert.GreaterOrEqual(t, libuv.Version(), release)
+	assert.Contains(t, libuv.VersionString(), libuv.Version().String())
 
 	// Go's build cache can silently keep the previous libuv, so CI names the one it means.
 	if want := os.Getenv("EXPECT_LIBUV"); want != "" {

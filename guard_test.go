@@ -3,7 +3,9 @@ package libuv_test
 import (
 	"errors"
 	"io/fs"
+	"net/netip"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -24,14 +26,39 @@ var callbackKinds = map[string]func(loop *libuv.Loop, fn func()) error{
 	"check":   func(l *libuv.Loop, fn func()) error { return testkit.Must(handles.NewCheck(l)).Start(fn) },
 	"async":   func(l *libuv.Loop, fn func()) error { return testkit.Must(handles.NewAsync(l, fn)).Send() },
 	"close":   func(l *libuv.Loop, fn func()) error { return testkit.Must(handles.NewIdle(l)).Close(fn) },
+	"read": func(l *libuv.Loop, fn func()) error {
+		pipe := lonePipe(l)
+		return errors.Join(testkit.ErrorOf(pipe.Shutdown(nil)), pipe.ReadStart(func([]byte, error) { fn() }))
+	},
+	"write": func(l *libuv.Loop, fn func()) error {
+		return testkit.ErrorOf(lonePipe(l).Write([]byte("x"), func(error) { fn() }))
+	},
+	"recv": func(l *libuv.Loop, fn func()) error {
+		udp := testkit.Must(handles.NewUDP(l))
+		err := udp.Bind(netip.MustParseAddrPort("127.0.0.1:0"), 0)
+		return errors.Join(err, udp.TrySend(nil, testkit.Must(udp.LocalAddr())), udp.RecvStart(func(handles.Datagram, error) { fn() }))
+	},
+	"exit": func(l *libuv.Loop, fn func()) error {
+		return testkit.ErrorOf(handles.Spawn(l, handles.ProcessOptions{File: "true"}, func(handles.Exit) { fn() }))
+	},
+	"random": func(l *libuv.Loop, fn func()) error {
+		return testkit.ErrorOf(reqs.ReadRandom(l, make([]byte, 8), func(error) { fn() }))
+	},
 	"work": func(l *libuv.Loop, fn func()) error {
 		_, err := reqs.QueueWork(l, func() {}, func(error) { fn() })
 		return err
 	},
 	"stat": func(l *libuv.Loop, fn func()) error {
-		_, err := reqs.Stat(l, ".", func(fs.FileInfo, error) { fn() })
+		_, err := reqs.Stat(".").Start(l, func(fs.FileInfo, error) { fn() })
 		return err
 	},
+}
+
+// lonePipe returns a socket whose other end is closed.
+func lonePipe(loop *libuv.Loop) *handles.Pipe {
+	a, b, err := handles.SocketPair()
+	pipe := testkit.Must(handles.NewPipe(loop, false))
+	return testkit.Must(pipe, errors.Join(err, pipe.Open(a), a.Close(), b.Close()))
 }
 
 var errBoom = errors.New("boom")
@@ -97,7 +124,7 @@ func TestGoexitClosesTheLoop(t *testing.T) {
 			assert.ErrorIs(t, loop.Close(), libuv.ErrClosed)
 			assert.Equal(t, 1, closes)
 			assert.Equal(t, 10, jobs)
-			if owed := kind == "close" || kind == "work" || kind == "stat"; owed {
+			if owed := slices.Contains([]string{"close", "work", "stat", "write", "random"}, kind); owed {
 				assert.Equal(t, 3, calls)
 			} else {
 				assert.Equal(t, 1, calls)
@@ -111,7 +138,7 @@ func TestNilCallbacksAreRefused(t *testing.T) {
 	_, asyncErr := handles.NewAsync(loop, nil)
 	_, jobErr := reqs.QueueWork(loop, nil, func(error) {})
 	_, doneErr := reqs.QueueWork(loop, func() {}, nil)
-	_, statErr := reqs.Stat(loop, ".", nil)
+	_, statErr := reqs.Stat(".").Start(loop, nil)
 	errs := []error{asyncErr, jobErr, doneErr, statErr}
 	for _, kind := range []string{"timer", "idle", "prepare", "check"} {
 		errs = append(errs, callbackKinds[kind](loop, nil))
@@ -138,4 +165,21 @@ func TestWhatNothingRefersToSurvivesCollection(t *testing.T) {
 			assert.Equal(t, kind, seen)
 		})
 	}
+}
+
+func TestGoexitDuringAnFSPollStillClosesTheHandles(t *testing.T) {
+	if !testkit.Isolated(t, "ASAN_OPTIONS=detect_leaks=0") { // this is the one case that leaks the loop
+		return
+	}
+	loop, closed := testkit.Must(libuv.NewLoop()), false
+	release := testkit.BlockPool(t, loop)
+	require.NoError(t, testkit.Must(handles.NewFSPoll(loop)).Start(".", time.Hour, func(_, _ fs.FileInfo, _ error) {}))
+	after(t, loop, 0, func() {
+		assert.NoError(t, lonePipe(loop).Close(func() { closed = true }))
+		release()
+		runtime.Goexit()
+	})
+	testkit.Elsewhere(func() { testkit.Run(t, loop) })
+	assert.True(t, closed)
+	assert.ErrorIs(t, loop.Close(), libuv.ErrClosed)
 }

@@ -1,23 +1,22 @@
 package libuv
 
 /*
-#cgo noescape gouv_loop_handle_ids
-#cgo nocallback gouv_loop_handle_ids
 #cgo nocallback uv_loop_alive
 #cgo nocallback uv_now
 #cgo nocallback uv_update_time
 #cgo nocallback uv_hrtime
+#include <stdlib.h>
 #include "uv.h"
 */
 import "C"
 
 import (
 	"errors"
+	"sync"
 	"time"
 	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/registry"
 )
 
 // A Loop is a uv_loop_t. Make one with [NewLoop], and free it with
@@ -39,34 +38,46 @@ const (
 
 var errRunMode = errors.New("unknown run mode")
 
-// Handle is what every type in package handles can do.
-type Handle interface {
-	Close(onClose func()) error
-	IsActive() bool
-	IsClosing() bool
-	Ref() error
-	Unref() error
-	HasRef() bool
-	Loop() *Loop
-}
-
-// libuv opens a pipe for the whole process along with its first loop, and
-// aborts if it cannot. Have that happen while descriptors are plentiful.
-func init() {
-	if loop, err := NewLoop(); err == nil {
-		_ = loop.Close() // an empty loop always closes
-	}
-}
-
 // NewLoop wraps uv_loop_init.
 func NewLoop() (*Loop, error) {
-	made := C.gouv_loop_new()
-	if err := core.Err("uv_loop_init", "", Errno(made.status)); err != nil {
+	const op = "uv_loop_init"
+	native := (*C.uv_loop_t)(C.malloc(C.uv_loop_size()))
+	free := func() { C.free(unsafe.Pointer(native)) }
+	if err := core.Err(op, "", Errno(C.gouv_loop_init(native))); err != nil {
+		free()
 		return nil, err
 	}
-	loop, id := core.NewLoop(made.ptr, bridge{})
-	C.gouv_loop_set_id((*C.uv_loop_t)(made.ptr), C.uintptr_t(id))
-	return (*Loop)(loop), nil
+	return register(native, free), nil
+}
+
+func register(native *C.uv_loop_t, release func()) *Loop {
+	loop, id := core.NewLoop(unsafe.Pointer(native), bridge{}, release)
+	C.gouv_loop_set_id(native, C.uintptr_t(id))
+	return (*Loop)(loop)
+}
+
+var defaultLoop struct {
+	sync.Mutex
+	loop *Loop
+}
+
+// DefaultLoop wraps uv_default_loop: it returns the same loop until that is
+// closed, and then a new one. Any goroutine may call it.
+func DefaultLoop() (*Loop, error) {
+	defaultLoop.Lock()
+	defer defaultLoop.Unlock()
+	if defaultLoop.loop == nil {
+		native := C.uv_default_loop()
+		if native == nil { // libuv does not say why
+			return nil, core.Err("uv_default_loop", "", UNKNOWN)
+		}
+		defaultLoop.loop = register(native, func() {
+			defaultLoop.Lock()
+			defer defaultLoop.Unlock()
+			defaultLoop.loop = nil
+		})
+	}
+	return defaultLoop.loop, nil
 }
 
 func (l *Loop) core() *core.Loop { return (*core.Loop)(l) }
@@ -132,30 +143,6 @@ func (l *Loop) Now() (now time.Duration) {
 // UpdateTime wraps uv_update_time: it reads the clock again for [Loop.Now].
 func (l *Loop) UpdateTime() error {
 	return l.do("uv_update_time", func(loop *C.uv_loop_t) { C.uv_update_time(loop) })
-}
-
-// Walk wraps uv_walk: it calls visit for each handle, closing ones included,
-// oldest first. visit may close handles and make new ones, which it will not
-// be shown.
-func (l *Loop) Walk(visit func(Handle)) error {
-	const op = "uv_walk"
-	if visit == nil {
-		return core.Refuse(op, ErrNilCallback)
-	}
-	var handles []Handle
-	err := l.do(op, func(loop *C.uv_loop_t) {
-		ids := make([]C.uintptr_t, l.core().Len())
-		count := C.gouv_loop_handle_ids(loop, unsafe.SliceData(ids), C.size_t(len(ids)))
-		for _, id := range ids[:count] {
-			if object := l.core().Lookup(registry.ID(id)); !object.Internal {
-				handles = append(handles, object.Handle.(Handle))
-			}
-		}
-	})
-	for _, handle := range handles {
-		visit(handle)
-	}
-	return err
 }
 
 // Hrtime wraps uv_hrtime: the clock behind [Loop.Now], to the nanosecond.

@@ -1,12 +1,17 @@
 package libuv_test
 
 import (
+	"os"
+	"runtime"
+	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -162,4 +167,94 @@ func TestGoroutinesThatShareALoopCannotCorruptIt(t *testing.T) {
 	group.Wait()
 	testkit.Run(t, loop)
 	assert.Equal(t, made[0]+made[1]+made[2]+made[3], closed)
+}
+
+func TestWhereTimersFallInASingleTurn(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	var trace []string
+	after(t, loop, 0, func() { trace = append(trace, "timers") })
+	require.NoError(t, testkit.Must(handles.NewCheck(loop)).Start(func() { trace = append(trace, "check") }))
+	testkit.Must(loop.Run(libuv.RunNoWait))
+	if libuv.Version().AtLeast(1, 45) {
+		assert.Equal(t, []string{"check", "timers"}, trace)
+	} else {
+		assert.Equal(t, []string{"timers", "check"}, trace)
+	}
+}
+
+func TestRunOnceGetsThereDespiteSignals(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	loop, thread, fired := testkit.NewLoop(t), unix.Gettid(), make(chan struct{})
+	start := loop.Now()
+	after(t, loop, 20*time.Millisecond, func() { close(fired) })
+	var interrupter sync.WaitGroup
+	defer interrupter.Wait()
+	interrupter.Go(func() {
+		for {
+			select {
+			case <-fired:
+				return
+			case <-time.After(100 * time.Microsecond):
+				assert.NoError(t, unix.Tgkill(os.Getpid(), thread, syscall.SIGURG))
+			}
+		}
+	})
+	testkit.Until(t, loop, func() bool { return !loop.Alive() })
+	assert.GreaterOrEqual(t, loop.Now()-start, 20*time.Millisecond)
+}
+
+func TestDefaultLoop(t *testing.T) {
+	testkit.NoLeaks(t)
+	for range 2 {
+		loop, fired := testkit.Must(libuv.DefaultLoop()), false
+		assert.Same(t, loop, testkit.Must(libuv.DefaultLoop()))
+		require.NoError(t, testkit.Must(handles.NewIdle(loop)).Close(func() { fired = true }))
+		testkit.Run(t, loop)
+		assert.True(t, fired)
+		require.NoError(t, loop.Close())
+	}
+}
+
+func TestOptionsAndMetrics(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	require.NoError(t, loop.Configure(libuv.MeasureIdleTime))
+	require.NoError(t, loop.Configure(libuv.BlockProfilingSignal))
+	testkit.Since(t, 49, loop.Configure(libuv.UseIOUringSQPoll))
+	assert.ErrorIs(t, loop.Configure(99), libuv.ENOSYS)
+
+	assert.Zero(t, loop.IdleTime())
+	for loop.IdleTime() == 0 { // on a busy machine, a timer can be due before the poll
+		after(t, loop, 2*time.Millisecond, func() {})
+		testkit.Run(t, loop)
+	}
+	if metrics, err := loop.Metrics(); testkit.Since(t, 45, err) {
+		assert.Positive(t, metrics.Turns)
+	}
+}
+
+func TestEmbeddingInAnotherPoller(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	async := testkit.Must(handles.NewAsync(loop, func() {}))
+	testkit.Must(loop.Run(libuv.RunNoWait))
+	assert.Negative(t, loop.BackendTimeout())
+	after(t, loop, time.Hour, func() {})
+	assert.Equal(t, time.Hour, loop.BackendTimeout())
+
+	backend := []unix.PollFd{{Fd: int32(testkit.Must(loop.BackendFD())), Events: unix.POLLIN}}
+	require.NoError(t, async.Send())
+	assert.Equal(t, 1, testkit.Must(unix.Poll(backend, 0)))
+}
+
+func TestPrintingHandles(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	assert.Equal(t, "timer", after(t, loop, time.Hour, func() {}).Type().String())
+	assert.Equal(t, "unknown", libuv.UnknownHandle.String())
+	testkit.Must(handles.NewIdle(loop))
+	var all, active strings.Builder
+	require.NoError(t, loop.PrintAllHandles(&all))
+	require.NoError(t, loop.PrintActiveHandles(&active))
+	assert.Regexp(t, `(?s)\[RA-\] timer.*\[R--\] idle`, all.String())
+	assert.Contains(t, active.String(), "timer")
+	assert.NotContains(t, active.String(), "idle")
 }

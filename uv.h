@@ -1,4 +1,4 @@
-// The C bridge of go-libuv, defined in uv_cgo.c.
+// The C bridge of go-libuv, defined in uv_cgo.c and uv_signal.c.
 //
 // This file shadows libuv's own uv.h. Keep only declarations here: the build
 // cache does not rebuild the packages that include it when it changes.
@@ -14,30 +14,96 @@
 #error "go-libuv needs libuv 1.44.2 or later"
 #endif
 
-// What a constructor returns: an object from malloc, or a negative status.
+// What is newer than 1.44.2. The functions are weak, so that a program links
+// and loads without them; Go checks the version before each call.
+
+#if UV_VERSION_HEX < 0x012d00
+typedef enum { UV_CLOCK_MONOTONIC, UV_CLOCK_REALTIME } uv_clock_id;
 typedef struct {
-  void* ptr;
-  int status;
-} gouv_new_t;
+  int64_t tv_sec;
+  int32_t tv_nsec;
+} uv_timespec64_t;
+typedef struct {
+  char* groupname;
+  unsigned long gid;
+  char** members;
+} uv_group_t;
+typedef struct {
+  uint64_t loop_count, events, events_waiting;
+  uint64_t* reserved[13];
+} uv_metrics_t;
+#endif
+
+enum {
+  GOUV_LOOP_USE_IO_URING_SQPOLL = 2,
+  GOUV_TCP_REUSEPORT = 2,
+  GOUV_UDP_REUSEPORT = 64,
+  GOUV_TTY_MODE_RAW_VT = 3,
+};
+
+#define GOUV_NEWER __attribute__((weak))
+GOUV_NEWER int uv_clock_gettime(uv_clock_id, uv_timespec64_t*);
+GOUV_NEWER uint64_t uv_get_available_memory(void);
+GOUV_NEWER int uv_getrusage_thread(uv_rusage_t*);
+GOUV_NEWER int uv_metrics_info(uv_loop_t*, uv_metrics_t*);
+GOUV_NEWER void uv_os_free_group(uv_group_t*);
+GOUV_NEWER int uv_os_get_group(uv_group_t*, uv_uid_t);
+GOUV_NEWER int uv_os_get_passwd2(uv_passwd_t*, uv_uid_t);
+GOUV_NEWER int uv_pipe_bind2(uv_pipe_t*, const char*, size_t, unsigned);
+GOUV_NEWER int uv_pipe_connect2(uv_connect_t*, uv_pipe_t*, const char*, size_t, unsigned, uv_connect_cb);
+GOUV_NEWER int uv_tcp_keepalive_ex(uv_tcp_t*, int, unsigned, unsigned, unsigned);
+GOUV_NEWER int uv_udp_open_ex(uv_udp_t*, uv_os_sock_t, unsigned);
+GOUV_NEWER int uv_udp_try_send2(uv_udp_t*, unsigned, uv_buf_t*[], unsigned[], struct sockaddr*[], unsigned);
 
 // Loops.
-gouv_new_t gouv_loop_new(void);
+int gouv_loop_init(uv_loop_t* loop);
+int gouv_loop_configure(uv_loop_t* loop, int option);
 void gouv_loop_set_id(uv_loop_t* loop, uintptr_t id);
 size_t gouv_loop_handle_ids(uv_loop_t* loop, uintptr_t* ids, size_t capacity);
-void gouv_loop_discard(uv_loop_t* loop);
+int gouv_loop_discard(uv_loop_t* loop);
 
 // Handles.
-gouv_new_t gouv_handle_new(uv_loop_t* loop, uv_handle_type type, uintptr_t id);
-void gouv_handle_close(uv_handle_t* handle);
-int gouv_timer_start(uv_timer_t* timer, uint64_t timeout, uint64_t repeat);
-int gouv_watcher_start(uv_handle_t* watcher);
-int gouv_idle_spin(uv_idle_t* idle);
+uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id);
+int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size);
+int gouv_try_write(uv_stream_t* stream, char* data, size_t size, uv_stream_t* handle);
+int gouv_udp_recv_start(uv_udp_t* udp, char* buffer, size_t size);
+int gouv_udp_recv_stop(uv_udp_t* udp);
+int gouv_udp_try_send(uv_udp_t* udp, char* data, size_t size, const struct sockaddr* to);
+int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options);
 
 // Requests.
-int gouv_pool_start(const char* size);
-gouv_new_t gouv_work_new(uv_loop_t* loop, uintptr_t id, uintptr_t job);
-gouv_new_t gouv_fs_stat(uv_loop_t* loop, uintptr_t id, const char* path, size_t length);
+uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size);
 ssize_t gouv_req_await(uv_req_t* req);
 void gouv_req_free(uv_req_t* req);
+int gouv_pool_start(const char* size);
+int gouv_queue_work(uv_loop_t* loop, uv_work_t* req, uintptr_t job);
+
+// Signals.
+void gouv_signal_chain(void);
+int gouv_signal_status(int signum);
+void gouv_signal_deliver(int signum);
+
+// Trampolines.
+void gouv_on_close(uv_handle_t*);
+void gouv_on_timer(uv_timer_t*);
+void gouv_on_idle(uv_idle_t*);
+void gouv_on_spin(uv_idle_t*);
+void gouv_on_prepare(uv_prepare_t*);
+void gouv_on_check(uv_check_t*);
+void gouv_on_async(uv_async_t*);
+void gouv_on_connection(uv_stream_t*, int);
+void gouv_on_poll(uv_poll_t*, int, int);
+void gouv_on_signal(uv_signal_t*, int);
+void gouv_on_exit(uv_process_t*, int64_t, int);
+void gouv_on_fs_event(uv_fs_event_t*, const char*, int, int);
+void gouv_on_fs_poll(uv_fs_poll_t*, int, const uv_stat_t*, const uv_stat_t*);
+void gouv_after_connect(uv_connect_t*, int);
+void gouv_after_write(uv_write_t*, int);
+void gouv_after_shutdown(uv_shutdown_t*, int);
+void gouv_after_send(uv_udp_send_t*, int);
+void gouv_after_fs(uv_fs_t*);
+void gouv_after_getaddrinfo(uv_getaddrinfo_t*, int, struct addrinfo*);
+void gouv_after_getnameinfo(uv_getnameinfo_t*, int, const char*, const char*);
+void gouv_after_random(uv_random_t*, int, void*, size_t);
 
 #endif

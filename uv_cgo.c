@@ -4,11 +4,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "uv.h"
 
-// Exported by bridge.go.
-void gouvDispatch(uintptr_t loop, uintptr_t object, ssize_t status, int last);
+// Exported by bridge.go. gouvFinish returns whether to free the object.
+void gouvDispatch(uintptr_t loop, uintptr_t object, ssize_t status, int detail, void* data, void* extra);
+int gouvFinish(uintptr_t loop, uintptr_t object, ssize_t status);
 void gouvRunJob(uintptr_t job);
 
 #ifndef __has_feature
@@ -24,19 +26,27 @@ void gouvRunJob(uintptr_t job);
 #endif
 
 #define ID(object) ((uintptr_t)(object)->data)
+#define UNUSED __attribute__((unused))
 
-static gouv_new_t made(void* ptr, int status) {
-  if (status >= 0) return (gouv_new_t){ptr, status};
-  free(ptr);
-  return (gouv_new_t){NULL, status};
-}
+// libuv's queue has these two pointers in every version, under different types.
+typedef struct __attribute__((may_alias)) links {
+  struct links *next, *prev;
+} links;
+
+static void empty_queue(void* queue) { *(links*)queue = (links){queue, queue}; }
 
 // Loops
 
-gouv_new_t gouv_loop_new(void) {
-  uv_loop_t* loop = calloc(1, sizeof *loop);
-  return made(loop, loop ? uv_loop_init(loop) : UV_ENOMEM);
+int gouv_loop_init(uv_loop_t* loop) {
+  int status = uv_loop_init(loop);
+  // Older versions leak the poller when they fail to open another descriptor.
+  if (status < 0 && uv_backend_fd(loop) > STDERR_FILENO) close(uv_backend_fd(loop));
+  return status;
 }
+
+// Go cannot call a variadic function. The one option with an argument takes
+// only SIGPROF.
+int gouv_loop_configure(uv_loop_t* loop, int option) { return uv_loop_configure(loop, option, SIGPROF); }
 
 void gouv_loop_set_id(uv_loop_t* loop, uintptr_t id) { loop->data = (void*)id; }
 
@@ -56,85 +66,159 @@ size_t gouv_loop_handle_ids(uv_loop_t* loop, uintptr_t* ids, size_t capacity) {
   return list.length;
 }
 
-// libuv's queue has two pointers in every version, under different types.
-static void empty_queue(void* queue) {
-  void* links[2] = {queue, queue};
-  memcpy(queue, links, sizeof links);
+static void find_polling(uv_handle_t* handle, void* found) {
+  if (handle->type == UV_FS_POLL && ((uv_fs_poll_t*)handle)->poll_ctx) *(int*)found = 1;
 }
 
 // An abandoned uv_run takes with it the callbacks that it had collected, so
 // the loop counts them for ever, and no public call can close its descriptors.
-// The caller has closed every handle and waited for every request.
-void gouv_loop_discard(uv_loop_t* loop) {
+// The caller has closed every handle and waited for every request of its own.
+// It cannot wait for an fs poll's stat, and then the loop has to stay.
+int gouv_loop_discard(uv_loop_t* loop) {
+  FORGET_STACK();
+  int polling = 0;
+  uv_walk(loop, find_polling, &polling);
+  uv_signal_stop(&loop->child_watcher);
+  if (polling) return UV_EBUSY;
   loop->active_reqs.count = 0;
   empty_queue(&loop->handle_queue);
   empty_queue(&loop->wq);
-  uv_loop_close(loop);
-  free(loop);
-  FORGET_STACK();
+  return uv_loop_close(loop);
 }
 
 // Handles
 
-#define FIRE(handle) gouvDispatch(ID((handle)->loop), ID(handle), 0, 0)
-
-static void on_timer(uv_timer_t* handle) { FIRE(handle); }
-static void on_idle(uv_idle_t* handle) { FIRE(handle); }
-static void on_prepare(uv_prepare_t* handle) { FIRE(handle); }
-static void on_check(uv_check_t* handle) { FIRE(handle); }
-static void on_async(uv_async_t* handle) { FIRE(handle); }
-static void on_spin(uv_idle_t* handle) { (void)handle; }
-
-static void on_close(uv_handle_t* handle) {
-  gouvDispatch(ID(handle->loop), ID(handle), 0, 1);
-  free(handle);
+// Each handle is followed by the buffer that it reads into.
+static uv_buf_t* buffer_of(void* handle) {
+  return (uv_buf_t*)((char*)handle + uv_handle_size(((uv_handle_t*)handle)->type));
 }
 
-static int init_handle(uv_loop_t* loop, uv_handle_type type, void* handle) {
-  switch (type) {
-    case UV_TIMER: return uv_timer_init(loop, handle);
-    case UV_IDLE: return uv_idle_init(loop, handle);
-    case UV_PREPARE: return uv_prepare_init(loop, handle);
-    case UV_CHECK: return uv_check_init(loop, handle);
-    case UV_ASYNC: return uv_async_init(loop, handle, on_async);
-    default: return UV_EINVAL;
+uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id) {
+  uv_handle_t* handle = calloc(1, uv_handle_size(type) + sizeof(uv_buf_t));
+  if (handle) handle->data = (void*)id;
+  return handle;
+}
+
+void gouv_on_close(uv_handle_t* handle) {
+  if (gouvFinish(ID(handle->loop), ID(handle), 0)) free(handle);
+}
+
+#define FIRE(handle, status, detail, data, extra) \
+  gouvDispatch(ID((handle)->loop), ID(handle), status, detail, (void*)(data), (void*)(extra))
+
+void gouv_on_timer(uv_timer_t* h) { FIRE(h, 0, 0, NULL, NULL); }
+void gouv_on_idle(uv_idle_t* h) { FIRE(h, 0, 0, NULL, NULL); }
+void gouv_on_spin(UNUSED uv_idle_t* h) {}
+void gouv_on_prepare(uv_prepare_t* h) { FIRE(h, 0, 0, NULL, NULL); }
+void gouv_on_check(uv_check_t* h) { FIRE(h, 0, 0, NULL, NULL); }
+void gouv_on_async(uv_async_t* h) { FIRE(h, 0, 0, NULL, NULL); }
+void gouv_on_connection(uv_stream_t* h, int status) { FIRE(h, status, 0, NULL, NULL); }
+void gouv_on_poll(uv_poll_t* h, int status, int events) { FIRE(h, status, events, NULL, NULL); }
+void gouv_on_signal(uv_signal_t* h, int signum) { FIRE(h, 0, signum, NULL, NULL); }
+void gouv_on_exit(uv_process_t* h, int64_t code, int signum) { FIRE(h, code, signum, NULL, NULL); }
+
+void gouv_on_fs_event(uv_fs_event_t* h, const char* name, int events, int status) {
+  FIRE(h, status, events, name, NULL);
+}
+
+void gouv_on_fs_poll(uv_fs_poll_t* h, int status, const uv_stat_t* previous, const uv_stat_t* current) {
+  FIRE(h, status, 0, previous, current);
+}
+
+static void lend_buffer(uv_handle_t* h, UNUSED size_t size, uv_buf_t* buffer) { *buffer = *buffer_of(h); }
+
+// A read of nothing only hands the buffer back, so Go need not hear of it.
+static void on_read(uv_stream_t* h, ssize_t count, const uv_buf_t* buffer) {
+  if (count != 0) FIRE(h, count, 0, buffer->base, NULL);
+}
+
+static void on_recv(uv_udp_t* h, ssize_t count, const uv_buf_t* buffer, const struct sockaddr* from, unsigned flags) {
+  if (count != 0 || from) FIRE(h, count, flags, buffer->base, from);
+}
+
+int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size) {
+  *buffer_of(stream) = uv_buf_init(buffer, size);
+  return uv_read_start(stream, lend_buffer, on_read);
+}
+
+int gouv_try_write(uv_stream_t* stream, char* data, size_t size, uv_stream_t* handle) {
+  uv_buf_t buffer = uv_buf_init(data, size);
+  return handle ? uv_try_write2(stream, &buffer, 1, handle) : uv_try_write(stream, &buffer, 1);
+}
+
+int gouv_udp_recv_start(uv_udp_t* udp, char* buffer, size_t size) {
+  *buffer_of(udp) = uv_buf_init(buffer, size);
+  return uv_udp_recv_start(udp, lend_buffer, on_recv);
+}
+
+static void lend_nothing(UNUSED uv_handle_t* h, UNUSED size_t size, UNUSED uv_buf_t* buffer) {}
+
+static void ignore_recv(UNUSED uv_udp_t* h, UNUSED ssize_t count, UNUSED const uv_buf_t* buffer,
+                        UNUSED const struct sockaddr* from, UNUSED unsigned flags) {}
+
+// When a socket has an error, libuv 1.52 calls the callbacks for receiving even
+// on a handle that only sends. So they must never be null.
+int gouv_udp_recv_stop(uv_udp_t* udp) {
+  int status = uv_udp_recv_stop(udp);
+  udp->alloc_cb = lend_nothing;
+  udp->recv_cb = ignore_recv;
+  return status;
+}
+
+int gouv_udp_try_send(uv_udp_t* udp, char* data, size_t size, const struct sockaddr* to) {
+  uv_buf_t buffer = uv_buf_init(data, size);
+  return uv_udp_try_send(udp, &buffer, 1, to);
+}
+
+// A failed spawn leaves the handle in the loop's list, except after some errors
+// in newer versions. Nothing else refers to it, so it needs no close phase.
+int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options) {
+  int status = uv_spawn(loop, process, options);
+  links* place = (links*)&process->handle_queue;
+  if (status < 0 && place->next->prev == place) {
+    place->next->prev = place->prev;
+    place->prev->next = place->next;
   }
+  return status;
 }
-
-gouv_new_t gouv_handle_new(uv_loop_t* loop, uv_handle_type type, uintptr_t id) {
-  uv_handle_t* handle = calloc(1, uv_handle_size(type));
-  if (!handle) return made(NULL, UV_ENOMEM);
-  handle->data = (void*)id;
-  return made(handle, init_handle(loop, type, handle));
-}
-
-void gouv_handle_close(uv_handle_t* handle) { uv_close(handle, on_close); }
-
-int gouv_timer_start(uv_timer_t* timer, uint64_t timeout, uint64_t repeat) {
-  return uv_timer_start(timer, on_timer, timeout, repeat);
-}
-
-int gouv_watcher_start(uv_handle_t* watcher) {
-  switch (watcher->type) {
-    case UV_IDLE: return uv_idle_start((uv_idle_t*)watcher, on_idle);
-    case UV_PREPARE: return uv_prepare_start((uv_prepare_t*)watcher, on_prepare);
-    case UV_CHECK: return uv_check_start((uv_check_t*)watcher, on_check);
-    default: return UV_EINVAL;
-  }
-}
-
-int gouv_idle_spin(uv_idle_t* idle) { return uv_idle_start(idle, on_spin); }
 
 // Requests
 
+// size covers the request, and after it whatever Go lays out there.
+uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size) {
+  uv_req_t* req = malloc(size);
+  if (req) memset(req, 0, uv_req_size(type));
+  if (req) req->data = (void*)id;
+  return req;
+}
+
 void gouv_req_free(uv_req_t* req) {
   if (req->type == UV_FS) uv_fs_req_cleanup((uv_fs_t*)req);
+  if (req->type == UV_GETADDRINFO) uv_freeaddrinfo(((uv_getaddrinfo_t*)req)->addrinfo);
   free(req);
 }
 
-static void complete(uv_loop_t* loop, uv_req_t* req, ssize_t status) {
-  gouvDispatch(ID(loop), ID(req), status, 1);
-  gouv_req_free(req);
+static void complete(uv_loop_t* loop, void* req, ssize_t status) {
+  if (gouvFinish(ID(loop), ID((uv_req_t*)req), status)) gouv_req_free(req);
+}
+
+void gouv_after_connect(uv_connect_t* r, int status) { complete(r->handle->loop, r, status); }
+void gouv_after_write(uv_write_t* r, int status) { complete(r->handle->loop, r, status); }
+void gouv_after_shutdown(uv_shutdown_t* r, int status) { complete(r->handle->loop, r, status); }
+void gouv_after_send(uv_udp_send_t* r, int status) { complete(r->handle->loop, r, status); }
+void gouv_after_fs(uv_fs_t* r) { complete(r->loop, r, r->result); }
+static void after_work(uv_work_t* r, int status) { complete(r->loop, r, status); }
+
+void gouv_after_getaddrinfo(uv_getaddrinfo_t* r, int status, UNUSED struct addrinfo* found) {
+  complete(r->loop, r, status);
+}
+
+void gouv_after_getnameinfo(uv_getnameinfo_t* r, int status, UNUSED const char* host, UNUSED const char* service) {
+  complete(r->loop, r, status);
+}
+
+void gouv_after_random(uv_random_t* r, int status, UNUSED void* buffer, UNUSED size_t size) {
+  complete(r->loop, r, status);
 }
 
 // A pool thread clears the work function, under the loop's lock, as the last
@@ -149,17 +233,28 @@ static void await_work(uv_loop_t* loop, const struct uv__work* work) {
 }
 
 ssize_t gouv_req_await(uv_req_t* req) {
-  if (req->type == UV_FS) {
-    uv_fs_t* fs = (uv_fs_t*)req;
-    await_work(fs->loop, &fs->work_req);
-    return fs->result;
+  union uv_any_req* any = (union uv_any_req*)req;
+#define AWAIT(kind) await_work(any->kind.loop, &any->kind.work_req)
+  switch (req->type) {
+    case UV_WORK: return AWAIT(work), 0;
+    case UV_FS: return AWAIT(fs), any->fs.result;
+    case UV_GETADDRINFO: return AWAIT(getaddrinfo), any->getaddrinfo.retcode;
+    case UV_GETNAMEINFO: return AWAIT(getnameinfo), any->getnameinfo.retcode;
+    case UV_RANDOM: return AWAIT(random), any->random.status;
+    default: return UV_ECANCELED;  // its handle is closed
   }
-  uv_work_t* work = (uv_work_t*)req;
-  await_work(work->loop, &work->work_req);
-  return 0;
 }
 
-static void no_work(uv_work_t* req) { (void)req; }
+// The job is a cgo.Handle, as pool threads cannot read a loop's registry. It is
+// kept after the request.
+static void on_work(uv_work_t* req) { gouvRunJob(*(uintptr_t*)(req + 1)); }
+
+int gouv_queue_work(uv_loop_t* loop, uv_work_t* req, uintptr_t job) {
+  *(uintptr_t*)(req + 1) = job;
+  return uv_queue_work(loop, req, on_work, after_work);
+}
+
+static void no_work(UNUSED uv_work_t* req) {}
 
 // libuv sizes its pool from the environment, and its threads inherit the
 // signal mask of their creator. Go would kill the process for a SIGPIPE or a
@@ -167,7 +262,7 @@ static void no_work(uv_work_t* req) { (void)req; }
 int gouv_pool_start(const char* size) {
   static const char name[] = "UV_THREADPOOL_SIZE";
   uv_loop_t loop;
-  int status = uv_loop_init(&loop);
+  int status = gouv_loop_init(&loop);
   if (status < 0) return status;
 
   const char* current = getenv(name);
@@ -188,36 +283,4 @@ int gouv_pool_start(const char* size) {
   free(saved);
   uv_run(&loop, UV_RUN_DEFAULT);
   return uv_loop_close(&loop);
-}
-
-typedef struct {
-  uv_work_t req;
-  uintptr_t job;  // a cgo.Handle, as pool threads cannot read a loop's registry
-} work_t;
-
-static void on_work(uv_work_t* req) { gouvRunJob(((work_t*)req)->job); }
-static void after_work(uv_work_t* req, int status) { complete(req->loop, (uv_req_t*)req, status); }
-
-gouv_new_t gouv_work_new(uv_loop_t* loop, uintptr_t id, uintptr_t job) {
-  work_t* work = malloc(sizeof *work);
-  if (!work) return made(NULL, UV_ENOMEM);
-  work->req.data = (void*)id;
-  work->job = job;
-  return made(work, uv_queue_work(loop, &work->req, on_work, after_work));
-}
-
-typedef struct {
-  uv_fs_t req;
-  char path[];
-} fs_t;
-
-static void after_fs(uv_fs_t* req) { complete(req->loop, (uv_req_t*)req, req->result); }
-
-gouv_new_t gouv_fs_stat(uv_loop_t* loop, uintptr_t id, const char* path, size_t length) {
-  fs_t* fs = malloc(sizeof *fs + length + 1);
-  if (!fs) return made(NULL, UV_ENOMEM);
-  if (length > 0) memcpy(fs->path, path, length);
-  fs->path[length] = '\0';
-  fs->req.data = (void*)id;
-  return made(fs, uv_fs_stat(loop, &fs->req, fs->path, after_fs));
 }

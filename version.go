@@ -20,3 +20,7 @@ func (r Release) AtLeast(major, minor int) bool { return int(r) >= major<<16|min
 
 // String formats r as "1.44.2".
 func (r Release) String() string { return fmt.Sprintf("%d.%d.%d", r>>16, uint8(r>>8), uint8(r)) }
+
+// VersionString wraps uv_version_string: [Version] with any suffix, such as
+// "1.53.0-dev".
+func VersionString() string { return C.GoString(C.uv_version_string()) }

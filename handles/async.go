@@ -8,6 +8,7 @@ import "C"
 
 import (
 	"sync"
+	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
@@ -30,7 +31,9 @@ func NewAsync(loop *libuv.Loop, callback func()) (*Async, error) {
 	}
 	a := new(Async)
 	a.callback, a.target = callback, a
-	return opened(a, a.open(loop, op, C.UV_ASYNC, a))
+	return opened(a, a.open(loop, op, libuv.AsyncHandle, a, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+		return C.uv_async_init(loop, (*C.uv_async_t)(h), C.uv_async_cb(C.gouv_on_async))
+	}))
 }
 
 // Send wraps uv_async_send. Any goroutine may call it. Sends are merged: the

@@ -4,11 +4,13 @@ package handles
 #cgo CPPFLAGS: -I${SRCDIR}/..
 #cgo pkg-config: libuv
 #cgo nocallback gouv_handle_new
-#cgo nocallback gouv_handle_close
+#cgo nocallback uv_close
+#cgo nocallback uv_is_closing
 #cgo nocallback uv_is_active
 #cgo nocallback uv_ref
 #cgo nocallback uv_unref
 #cgo nocallback uv_has_ref
+#include <stdlib.h>
 #include "uv.h"
 */
 import "C"
@@ -18,30 +20,50 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/internal/registry"
 )
 
 // handle is embedded in every handle type, as uv_handle_t is in C.
 type handle struct {
 	object   core.Object
-	callback func()
+	self     wrapper
+	kind     libuv.HandleType
+	callback func() // for the types whose events carry nothing
 	onClose  func()
 }
 
-// beforeCloser is a handle type that has Go state to put away before uv_close.
-type beforeCloser interface{ beforeClose() }
-
-// open creates the C handle. self is the value that embeds h.
-func (h *handle) open(loop *libuv.Loop, op string, kind C.uv_handle_type, self libuv.Handle) error {
-	h.object.Handle, h.object.Fire = self, h.fire
-	return h.object.Open((*core.Loop)(loop), op, construct(kind))
+// wrapper is a handle type. handle has defaults for the unexported methods.
+type wrapper interface {
+	libuv.Handle
+	event(core.Event)
+	// These two surround uv_close.
+	beforeClose()
+	afterClose()
 }
 
-func construct(kind C.uv_handle_type) core.Constructor {
-	return func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, libuv.Errno) {
-		made := C.gouv_handle_new((*C.uv_loop_t)(loop), kind, C.uintptr_t(id))
-		return made.ptr, libuv.Errno(made.status)
-	}
+func (h *handle) event(core.Event) { h.callback() }
+func (*handle) beforeClose()       {}
+func (*handle) afterClose()        {}
+
+// open allocates the C handle and calls init on it. self is the value that
+// embeds h.
+func (h *handle) open(
+	loop *libuv.Loop, op string, kind libuv.HandleType, self wrapper,
+	init func(loop *C.uv_loop_t, handle unsafe.Pointer) C.int,
+) error {
+	h.self, h.kind, h.object.Handle, h.object.Fire = self, kind, self, h.fire
+	return h.object.Open((*core.Loop)(loop), op, func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, libuv.Errno) {
+		ptr := unsafe.Pointer(C.gouv_handle_new(C.uv_handle_type(kind), C.uintptr_t(id)))
+		if ptr == nil {
+			return nil, libuv.ENOMEM
+		}
+		status := init((*C.uv_loop_t)(loop), ptr)
+		if status < 0 {
+			C.free(ptr)
+		}
+		return ptr, libuv.Errno(status)
+	})
 }
 
 // opened returns the result of a constructor.
@@ -55,7 +77,7 @@ func opened[H libuv.Handle](h H, err error) (H, error) {
 
 func (h *handle) fire(event core.Event) {
 	if !event.Last {
-		h.callback()
+		h.self.event(event)
 		return
 	}
 	onClose := h.onClose
@@ -84,19 +106,30 @@ func (h *handle) ask(op string, call func()) {
 // runs in the loop's next close phase. A second Close returns
 // [libuv.ErrClosed], and its onClose never runs.
 func (h *handle) Close(onClose func()) error {
-	return h.object.End("uv_close", func() libuv.Errno {
-		if self, ok := h.object.Handle.(beforeCloser); ok {
-			self.beforeClose()
-		}
-		h.onClose = onClose
-		C.gouv_handle_close(h.native())
+	return h.close("uv_close", onClose, func(cb C.uv_close_cb) C.int {
+		C.uv_close(h.native(), cb)
 		return 0
 	})
 }
 
-// IsClosing is uv_is_closing: it reports whether Close has been called.
+// close is the one way to close a handle.
+func (h *handle) close(op string, onClose func(), call func(C.uv_close_cb) C.int) error {
+	return h.object.End(op, func() libuv.Errno {
+		h.self.beforeClose()
+		status := call(C.uv_close_cb(C.gouv_on_close))
+		if status == 0 {
+			h.onClose = onClose
+			h.self.afterClose()
+		}
+		return libuv.Errno(status)
+	})
+}
+
+// IsClosing wraps uv_is_closing: it reports whether Close has been called.
 func (h *handle) IsClosing() bool {
-	return !core.Must(h.do("uv_is_closing", func() C.int { return 0 }))
+	closing := true
+	h.ask("uv_is_closing", func() { closing = C.uv_is_closing(h.native()) != 0 })
+	return closing
 }
 
 // IsActive wraps uv_is_active: it reports whether the handle is started.
@@ -124,3 +157,34 @@ func (h *handle) HasRef() (referenced bool) {
 
 // Loop returns the handle's loop. Any goroutine may call it.
 func (h *handle) Loop() *libuv.Loop { return (*libuv.Loop)(h.object.Loop()) }
+
+// Type returns the handle's type. Any goroutine may call it.
+func (h *handle) Type() libuv.HandleType { return h.kind }
+
+// text makes a C call that fills a buffer.
+func (h *handle) text(op string, read func(buffer *C.char, size *C.size_t) C.int) (text string, err error) {
+	err = h.object.Do(op, func() (status libuv.Errno) {
+		text, status = native.ReadText(func(buffer, size unsafe.Pointer) libuv.Errno {
+			return libuv.Errno(read((*C.char)(buffer), (*C.size_t)(size)))
+		})
+		return status
+	})
+	return text, err
+}
+
+// withText is do for a C call that takes a path, which it must not keep.
+func (h *handle) withText(op, text string, call func(*C.char) C.int) error {
+	if err := native.CheckText(op, text); err != nil {
+		return err
+	}
+	var texts native.Strings
+	defer texts.Free()
+	return core.At(h.do(op, func() C.int { return call((*C.char)(texts.Add(text))) }), text)
+}
+
+func flag(set bool) C.int {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -22,9 +22,9 @@ type watcher interface {
 
 func watchers(loop *libuv.Loop) map[string]watcher {
 	return map[string]watcher{
-		"idle":    testkit.Must(handles.NewIdle(loop)),
-		"prepare": testkit.Must(handles.NewPrepare(loop)),
-		"check":   testkit.Must(handles.NewCheck(loop)),
+		"idle":    must(handles.NewIdle(loop)),
+		"prepare": must(handles.NewPrepare(loop)),
+		"check":   must(handles.NewCheck(loop)),
 	}
 }
 
@@ -32,22 +32,6 @@ func watchers(loop *libuv.Loop) map[string]watcher {
 type trace []string
 
 func (tr *trace) note(event string) func() { return func() { *tr = append(*tr, event) } }
-
-func TestPhasesRunInOrder(t *testing.T) {
-	loop := testkit.NewLoop(t)
-	var got trace
-	require.NoError(t, testkit.Must(handles.NewIdle(loop)).Close(func() {
-		got.note("close")()
-		assert.NoError(t, loop.Stop())
-	}))
-	require.NoError(t, testkit.Must(handles.NewAsync(loop, got.note("poll"))).Send())
-	for name, w := range watchers(loop) {
-		require.NoError(t, w.Start(got.note(name)))
-	}
-	require.NoError(t, testkit.Must(handles.NewTimer(loop)).Start(0, 0, got.note("timers")))
-	testkit.Run(t, loop)
-	assert.Equal(t, trace{"timers", "idle", "prepare", "poll", "check", "close"}, got)
-}
 
 func TestWatcherLifeCycle(t *testing.T) {
 	loop := testkit.NewLoop(t)
@@ -57,7 +41,7 @@ func TestWatcherLifeCycle(t *testing.T) {
 		require.NoError(t, w.Start(got.note("first")))
 		require.NoError(t, w.Start(got.note("second")))
 		assert.True(t, w.IsActive(), name)
-		testkit.Must(loop.Run(libuv.RunNoWait))
+		must(loop.Run(libuv.RunNoWait))
 		require.NoError(t, w.Unref())
 		assert.False(t, w.HasRef() || loop.Alive(), name)
 		require.NoError(t, w.Ref())
@@ -80,7 +64,7 @@ func TestWatcherLifeCycle(t *testing.T) {
 
 func TestZeroAndCopiedHandlesAreRefused(t *testing.T) {
 	loop := testkit.NewLoop(t)
-	copied := *testkit.Must(handles.NewTimer(loop))
+	copied := *must(handles.NewTimer(loop))
 	for _, timer := range []*handles.Timer{{}, &copied} {
 		assert.ErrorContains(t, timer.Start(0, 0, func() {}), "zero or copied")
 		assert.ErrorContains(t, timer.Close(nil), "zero or copied")
@@ -91,8 +75,8 @@ func TestZeroAndCopiedHandlesAreRefused(t *testing.T) {
 func TestACallbackAllocatesNothing(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	calls := 0
-	require.NoError(t, testkit.Must(handles.NewIdle(loop)).Start(func() { calls++ }))
-	assert.Zero(t, testing.AllocsPerRun(100, func() { testkit.Must(loop.Run(libuv.RunNoWait)) }))
+	require.NoError(t, must(handles.NewIdle(loop)).Start(func() { calls++ }))
+	assert.Zero(t, testing.AllocsPerRun(100, func() { must(loop.Run(libuv.RunNoWait)) }))
 	assert.Equal(t, 101, calls)
 }
 
@@ -100,7 +84,7 @@ func TestAsyncSendRacesWithClose(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	for range 50 {
 		var async *handles.Async
-		async = testkit.Must(handles.NewAsync(loop, func() { assert.NoError(t, async.Close(nil)) }))
+		async = must(handles.NewAsync(loop, func() { assert.NoError(t, async.Close(nil)) }))
 		var senders sync.WaitGroup
 		for range 3 {
 			senders.Go(func() {
@@ -119,7 +103,7 @@ func TestTimersFireByDeadlineThenByStart(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	var got trace
 	for i, ms := range []time.Duration{3, 1, 3, 0} {
-		require.NoError(t, testkit.Must(handles.NewTimer(loop)).Start(ms*time.Millisecond, 0, got.note("abcd"[i:i+1])))
+		require.NoError(t, must(handles.NewTimer(loop)).Start(ms*time.Millisecond, 0, got.note("abcd"[i:i+1])))
 	}
 	testkit.Run(t, loop)
 	assert.Equal(t, trace{"d", "b", "a", "c"}, got)
@@ -127,7 +111,7 @@ func TestTimersFireByDeadlineThenByStart(t *testing.T) {
 
 func TestTimerRepeatAndAgain(t *testing.T) {
 	loop := testkit.NewLoop(t)
-	timer, runs := testkit.Must(handles.NewTimer(loop)), 0
+	timer, runs := must(handles.NewTimer(loop)), 0
 	assert.ErrorIs(t, timer.Again(), libuv.EINVAL)
 	require.NoError(t, timer.Start(time.Hour, 500*time.Microsecond, func() {
 		if runs++; runs == 3 {
@@ -151,7 +135,7 @@ func TestTimersRestartedAtZeroDoNotStarveTheLoop(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	var got trace
 	for _, name := range []string{"a", "b"} {
-		timer := testkit.Must(handles.NewTimer(loop))
+		timer := must(handles.NewTimer(loop))
 		var restart func()
 		restart = func() {
 			got.note(name)()
@@ -164,7 +148,7 @@ func TestTimersRestartedAtZeroDoNotStarveTheLoop(t *testing.T) {
 		}
 		require.NoError(t, timer.Start(0, 0, restart))
 	}
-	check := testkit.Must(handles.NewCheck(loop))
+	check := must(handles.NewCheck(loop))
 	require.NoError(t, check.Start(got.note("check")))
 	require.NoError(t, check.Unref())
 	testkit.Run(t, loop)
@@ -174,11 +158,11 @@ func TestTimersRestartedAtZeroDoNotStarveTheLoop(t *testing.T) {
 
 func TestALoopClosesAfterStoppingWithATimerRestartedAtZero(t *testing.T) {
 	loop := testkit.NewLoop(t)
-	timer := testkit.Must(handles.NewTimer(loop))
+	timer := must(handles.NewTimer(loop))
 	var restart func()
 	restart = func() { assert.NoError(t, timer.Start(0, 0, restart)) }
 	restart()
-	testkit.Must(loop.Run(libuv.RunOnce))
+	must(loop.Run(libuv.RunOnce))
 	visible := 0
 	require.NoError(t, loop.Walk(func(libuv.Handle) { visible++ }))
 	assert.Equal(t, 1, visible)

@@ -1,7 +1,7 @@
 package handles
 
 /*
-#cgo nocallback gouv_timer_start
+#cgo nocallback uv_timer_start
 #cgo nocallback uv_timer_stop
 #cgo nocallback uv_timer_again
 #cgo nocallback uv_timer_set_repeat
@@ -16,6 +16,7 @@ import (
 	"errors"
 	"math"
 	"time"
+	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
@@ -33,7 +34,9 @@ var errNegativeDuration = errors.New("negative duration")
 // NewTimer wraps uv_timer_init.
 func NewTimer(loop *libuv.Loop) (*Timer, error) {
 	t := new(Timer)
-	return opened(t, t.open(loop, "uv_timer_init", C.UV_TIMER, t))
+	return opened(t, t.open(loop, "uv_timer_init", libuv.TimerHandle, t, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+		return C.uv_timer_init(loop, (*C.uv_timer_t)(h))
+	}))
 }
 
 func (t *Timer) timer() *C.uv_timer_t { return (*C.uv_timer_t)(t.object.Ptr()) }
@@ -59,7 +62,7 @@ func (t *Timer) Start(timeout, repeat time.Duration, callback func()) error {
 		if timeout == 0 && t.postpone() {
 			timeout = math.MaxInt64
 		}
-		return C.gouv_timer_start(t.timer(), milliseconds(timeout), milliseconds(repeat))
+		return C.uv_timer_start(t.timer(), C.uv_timer_cb(C.gouv_on_timer), milliseconds(timeout), milliseconds(repeat))
 	})
 }
 

@@ -34,7 +34,7 @@ func (t *Timer) postpone() bool {
 		if err != nil {
 			return false // the loop is being torn down
 		}
-		resume.object.Internal = true
+		resume.object.Hidden, resume.object.Internal = true, true
 		core.Must(resume.Unref())
 		core.Must(resume.Start(parked.startAll))
 		parked.resume = resume

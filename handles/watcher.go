@@ -1,9 +1,6 @@
 package handles
 
-/*
-#cgo nocallback gouv_watcher_start
-#include "uv.h"
-*/
+// #include "uv.h"
 import "C"
 
 import (
@@ -13,7 +10,7 @@ import (
 
 // startWatcher starts an idle, prepare or check handle. As in libuv, one that
 // is active keeps its callback.
-func (h *handle) startWatcher(op string, callback func()) error {
+func (h *handle) startWatcher(op string, callback func(), start func() C.int) error {
 	if callback == nil {
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
@@ -22,6 +19,6 @@ func (h *handle) startWatcher(op string, callback func()) error {
 			return 0
 		}
 		h.callback = callback
-		return C.gouv_watcher_start(h.native())
+		return start()
 	})
 }

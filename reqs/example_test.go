@@ -15,7 +15,7 @@ func ExampleStat() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	_, err = reqs.Stat(loop, "no-such-file", func(_ fs.FileInfo, err error) {
+	_, err = reqs.Stat("no-such-file").Start(loop, func(_ fs.FileInfo, err error) {
 		fmt.Println(err)
 		fmt.Println(errors.Is(err, fs.ErrNotExist))
 	})

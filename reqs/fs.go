@@ -1,53 +1,156 @@
 package reqs
 
-/*
-#cgo noescape gouv_fs_stat
-#cgo nocallback gouv_fs_stat
-#include "uv.h"
-*/
+// #include "uv.h"
 import "C"
 
 import (
-	"errors"
-	"io/fs"
-	"strings"
+	"cmp"
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
 )
 
-// FS is a uv_fs_t: a file system operation on libuv's thread pool.
+// FS is a uv_fs_t: a file operation on libuv's thread pool.
 type FS struct{ request }
 
-var errNULInPath = errors.New("the path contains a NUL byte")
+// A Query is a file operation with a result. It can be started or run any
+// number of times.
+type Query[T any] struct {
+	operation
+	result func(req *C.uv_fs_t, path string) T
+}
 
-func (r *FS) native() *C.uv_fs_t { return (*C.uv_fs_t)(r.object.Ptr()) }
+// An Action is a file operation with no result but its error.
+type Action struct{ operation }
 
-// Stat wraps uv_fs_stat. The Sys method of the result returns a [*FileStat].
-func Stat(loop *libuv.Loop, path string, done func(fs.FileInfo, error)) (*FS, error) {
-	const op = "uv_fs_stat"
-	if done == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+// An operation is the part of a query that does not depend on its type.
+type operation struct {
+	op      string
+	payload native.Payload
+	refusal error
+	uses    [2]use
+	call    func(call) C.int
+	// tidy, if there is one, follows the result whatever the status.
+	tidy func(*C.uv_fs_t)
+}
+
+// A call is the arguments that every uv_fs function has.
+type call struct {
+	loop          *C.uv_loop_t
+	req           *C.uv_fs_t
+	cb            C.uv_fs_cb
+	path, newPath *C.char
+	memory        native.Memory
+}
+
+func newCall(loop unsafe.Pointer, m native.Memory, cb C.uv_fs_cb) call {
+	return call{(*C.uv_loop_t)(loop), (*C.uv_fs_t)(m.Request), cb, (*C.char)(m.Text[0]), (*C.char)(m.Text[1]), m}
+}
+
+func onPaths(op, path, newPath string, fn func(call) C.int) operation {
+	return operation{
+		op: op, call: fn, refusal: native.CheckText(op, path, newPath),
+		payload: native.Payload{Kind: C.UV_FS, Text: [2]string{path, newPath}},
 	}
-	if strings.IndexByte(path, 0) >= 0 {
-		return nil, &libuv.Error{Op: op, Path: path, Code: libuv.EINVAL, Cause: errNULInPath}
+}
+
+func onPath(op, path string, fn func(call) C.int) operation { return onPaths(op, path, "", fn) }
+
+// begin claims the files that the operation uses.
+func (o *operation) begin() error {
+	switch {
+	case o.refusal != nil:
+		return o.refusal
+	case o.call == nil:
+		return core.Refuse("uv_fs", errZeroValue)
 	}
-	r := new(FS)
-	err := r.submit(loop, op,
-		func(loop *C.uv_loop_t, id C.uintptr_t) C.gouv_new_t {
-			text := (*C.char)(unsafe.Pointer(unsafe.StringData(path)))
-			return C.gouv_fs_stat(loop, id, text, C.size_t(len(path)))
-		},
-		func(event core.Event) {
-			if err := core.Err(op, path, event.Status); err != nil {
-				done(nil, err)
-				return
-			}
-			done(newFileInfo(path, &r.native().statbuf), nil)
-		})
+	if err := o.uses[0].begin(o.op); err != nil {
+		return err
+	}
+	err := o.uses[1].begin(o.op)
 	if err != nil {
+		o.uses[0].end(false)
+	}
+	return err
+}
+
+func (o *operation) end(happened bool) {
+	o.uses[0].end(happened)
+	o.uses[1].end(happened)
+}
+
+// subject is the path for errors and results.
+func (o *operation) subject() string {
+	if paths := o.payload.Text; paths[1] != "" {
+		return paths[0] + " -> " + paths[1]
+	}
+	return o.payload.Text[0]
+}
+
+func (q *Query[T]) outcome(req *C.uv_fs_t, status libuv.Errno) (result T, err error) {
+	if err = core.Err(q.op, q.subject(), status); err == nil && q.result != nil {
+		result = q.result(req, q.subject())
+	}
+	if q.tidy != nil {
+		q.tidy(req)
+	}
+	return result, err
+}
+
+// Start runs the operation on the pool, and then calls done on the loop.
+func (q Query[T]) Start(loop *libuv.Loop, done func(T, error)) (*FS, error) {
+	if done == nil {
+		return nil, core.Refuse(q.op, libuv.ErrNilCallback)
+	}
+	if err := q.begin(); err != nil {
 		return nil, err
 	}
-	return r, nil
+	r := new(FS)
+	err := r.submit(loop, q.op, &q.payload,
+		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
+			return libuv.Errno(q.call(newCall(loop, m, C.uv_fs_cb(C.gouv_after_fs))))
+		},
+		func(status libuv.Errno) {
+			result, err := q.outcome((*C.uv_fs_t)(r.state.Ptr()), status)
+			q.end(status != libuv.ECANCELED)
+			done(result, err)
+		})
+	if err != nil {
+		q.end(false)
+	}
+	return submitted(r, core.At(err, q.subject()))
+}
+
+// Run performs the operation on the calling goroutine, which it blocks.
+func (q Query[T]) Run() (result T, err error) {
+	if err := q.begin(); err != nil {
+		return result, err
+	}
+	unallocated := q.payload.With(func(m native.Memory) libuv.Errno {
+		c := newCall(nil, m, nil)
+		status := libuv.Errno(q.call(c))
+		if c.req.result != 0 { // the returned int cannot hold a large count
+			status = libuv.Errno(c.req.result)
+		}
+		result, err = q.outcome(c.req, status)
+		return 0
+	})
+	q.end(unallocated == 0)
+	return result, cmp.Or(err, core.Err(q.op, q.subject(), unallocated))
+}
+
+// Start runs the operation on the pool, and then calls done on the loop.
+func (a Action) Start(loop *libuv.Loop, done func(error)) (*FS, error) {
+	if done == nil {
+		return nil, core.Refuse(a.op, libuv.ErrNilCallback)
+	}
+	return Query[struct{}]{operation: a.operation}.Start(loop, func(_ struct{}, err error) { done(err) })
+}
+
+// Run performs the operation on the calling goroutine, which it blocks.
+func (a Action) Run() error {
+	_, err := Query[struct{}]{operation: a.operation}.Run()
+	return err
 }

@@ -1,11 +1,15 @@
 package reqs_test
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,34 +19,264 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 )
 
-func stat(t *testing.T, loop *libuv.Loop, path string) (info fs.FileInfo, err error) {
-	testkit.Must(reqs.Stat(loop, path, func(i fs.FileInfo, e error) { info, err = i, e }))
-	testkit.Run(t, loop)
-	return info, err
+// A runner performs operations on the pool, or with no loop at once.
+type runner struct {
+	*testing.T
+	loop *libuv.Loop
 }
+
+// bothWays runs a test in a new directory that has "file", which says "hello".
+func bothWays(t *testing.T, test func(r runner)) {
+	for _, way := range []string{"Start", "Run"} {
+		t.Run(way, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			require.NoError(t, os.WriteFile("file", []byte("hello"), 0o600))
+			r := runner{T: t}
+			if testkit.NoLeaks(t); way == "Start" {
+				r.loop = testkit.NewLoop(t)
+			}
+			test(r)
+		})
+	}
+}
+
+func try[T any](r runner, q reqs.Query[T]) (result T, err error) {
+	if r.loop == nil {
+		return q.Run()
+	}
+	var outcome testkit.Outcome
+	if _, err := q.Start(r.loop, func(value T, err error) { result = value; outcome.Done(err) }); err != nil {
+		return result, err
+	}
+	return result, outcome.Await(r, r.loop)
+}
+
+func get[T any](r runner, q reqs.Query[T]) T {
+	r.Helper()
+	result, err := try(r, q)
+	require.NoError(r, err)
+	return result
+}
+
+func (r runner) try(a reqs.Action) error {
+	if r.loop == nil {
+		return a.Run()
+	}
+	var outcome testkit.Outcome
+	if _, err := a.Start(r.loop, outcome.Done); err != nil {
+		return err
+	}
+	return outcome.Await(r, r.loop)
+}
+
+func (r runner) do(a reqs.Action) {
+	r.Helper()
+	require.NoError(r, r.try(a))
+}
+
+func (r runner) open(path string, flags int) reqs.File {
+	file := get(r, reqs.Open(path, flags, 0o600))
+	r.Cleanup(func() { assert.NoError(r, file.Close().Run()) })
+	return file
+}
+
+func content(path string) string { return string(testkit.Must(os.ReadFile(path))) }
 
 func TestStatAgreesWithOS(t *testing.T) {
-	loop, dir := testkit.NewLoop(t), t.TempDir()
-	file, fifo := filepath.Join(dir, "naïve file"), filepath.Join(dir, "fifo")
-	require.NoError(t, os.WriteFile(file, []byte("hello"), 0o600))
-	require.NoError(t, os.Chmod(file, 0o750|fs.ModeSetuid))
-	require.NoError(t, os.Chmod(dir, 0o700|fs.ModeSticky))
-	require.NoError(t, syscall.Mkfifo(fifo, 0o600))
-	for _, path := range []string{file, fifo, dir, os.DevNull} {
-		want, got := testkit.Must(os.Stat(path)), testkit.Must(stat(t, loop, path))
-		assert.Equal(t, fs.FormatFileInfo(want), fs.FormatFileInfo(got))
-		assert.Equal(t, want.ModTime(), got.ModTime())
-		assert.Equal(t, want.Sys().(*syscall.Stat_t).Ino, got.Sys().(*reqs.FileStat).Ino)
-	}
+	bothWays(t, func(r runner) {
+		r.do(reqs.Chmod("file", 0o750|fs.ModeSetuid))
+		r.do(reqs.Mkdir("naïve dir", 0o700|fs.ModeSticky))
+		r.do(reqs.Symlink("file", "link", 0))
+		require.NoError(r, syscall.Mkfifo("fifo", 0o600))
+		assert.Equal(r, 0o750|fs.ModeSetuid, get(r, reqs.Stat("link")).Mode())
+		for _, path := range []string{"file", "fifo", "naïve dir", "link", os.DevNull} {
+			want, got := testkit.Must(os.Lstat(path)), get(r, reqs.Lstat(path))
+			assert.Equal(r, fs.FormatFileInfo(want), fs.FormatFileInfo(got))
+			assert.Equal(r, want.ModTime(), got.ModTime())
+			assert.Equal(r, want.Sys().(*syscall.Stat_t).Ino, got.Sys().(*reqs.FileStat).Ino)
+		}
+		var want syscall.Statfs_t
+		require.NoError(r, syscall.Statfs(".", &want))
+		assert.Equal(r, want.Blocks, get(r, reqs.Statfs(".")).Blocks)
+	})
 }
 
-func TestStatErrors(t *testing.T) {
-	loop := testkit.NewLoop(t)
-	for _, path := range []string{"missing", ""} {
-		info, err := stat(t, loop, path)
-		assert.Nil(t, info)
-		assert.Equal(t, &libuv.Error{Op: "uv_fs_stat", Path: path, Code: libuv.ENOENT}, err)
+func TestErrorsNameThePath(t *testing.T) {
+	bothWays(t, func(r runner) {
+		for _, path := range []string{"missing", ""} {
+			info, err := try(r, reqs.Stat(path))
+			assert.Nil(r, info)
+			assert.Equal(r, &libuv.Error{Op: "uv_fs_stat", Path: path, Code: libuv.ENOENT}, err)
+		}
+		assert.EqualError(r, r.try(reqs.Rename("a", "b")), "uv_fs_rename a -> b: no such file or directory (ENOENT)")
+		assert.EqualError(r, r.try(reqs.Rename("file", "b\x00c")), `uv_fs_rename b\0c: it contains a NUL byte`)
+		assert.ErrorIs(r, r.try(reqs.CopyFile("file", "copy", 64)), libuv.EINVAL)
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, reqs.Mkstemp("no template"))), libuv.EINVAL)
+		for _, zero := range []reqs.Action{{}, reqs.File{}.Close(), reqs.Dir{}.Close()} {
+			assert.ErrorContains(r, r.try(zero), "zero value")
+		}
+	})
+}
+
+func TestNamesAndLinks(t *testing.T) {
+	bothWays(t, func(r runner) {
+		r.do(reqs.CopyFile("file", "copy", reqs.CopyClone))
+		assert.ErrorIs(r, r.try(reqs.CopyFile("file", "copy", reqs.CopyExclusive)), fs.ErrExist)
+		r.do(reqs.Rename("copy", "moved"))
+		r.do(reqs.Link("moved", "hard"))
+		r.do(reqs.Symlink("hard", "soft", 0))
+		r.do(reqs.Unlink("moved"))
+		assert.Equal(r, "hello", content("soft"))
+		assert.Equal(r, "hard", get(r, reqs.Readlink("soft")))
+		assert.Equal(r, testkit.Must(filepath.EvalSymlinks(testkit.Must(filepath.Abs("hard")))), get(r, reqs.Realpath("soft")))
+		r.do(reqs.Access("hard", reqs.CanRead|reqs.CanWrite))
+		assert.ErrorIs(r, r.try(reqs.Access("hard", reqs.CanExecute)), fs.ErrPermission)
+		assert.ErrorIs(r, r.try(reqs.Access("moved", 0)), fs.ErrNotExist)
+	})
+}
+
+func TestTimesAndOwners(t *testing.T) {
+	bothWays(t, func(r runner) {
+		r.do(reqs.Symlink("file", "link", 0))
+		file := r.open("file", os.O_RDWR)
+		at := func(year int) time.Time { return time.Date(year, 1, 2, 3, 4, 5, 5e8, time.Local) }
+		statOf := func(path string) *reqs.FileStat { return get(r, reqs.Lstat(path)).Sys().(*reqs.FileStat) }
+		r.do(reqs.Utime("link", at(2001), at(2002)))
+		r.do(reqs.Lutime("link", at(2003), at(2004)))
+		assert.Equal(r, at(2001), statOf("file").Accessed)
+		assert.Equal(r, at(2004), statOf("link").Modified)
+		r.do(file.Utime(at(2005), at(2006)))
+		if testkit.Since(r, 51, r.try(file.Utime(at(2007), time.Time{}))) {
+			assert.Equal(r, at(2007), statOf("file").Accessed)
+		}
+		assert.Equal(r, at(2006), statOf("file").Modified)
+
+		uid, gid := os.Geteuid(), os.Getegid()
+		if uid == 0 {
+			uid, gid = 12, 34
+		}
+		r.do(reqs.Chown("link", uid, -1))
+		r.do(file.Chown(-1, gid))
+		r.do(reqs.Lchown("link", uid, gid))
+		for _, path := range []string{"file", "link"} {
+			assert.Equal(r, [2]uint64{uint64(uid), uint64(gid)}, [2]uint64{statOf(path).UID, statOf(path).GID})
+		}
+	})
+}
+
+func TestReadingAndWriting(t *testing.T) {
+	bothWays(t, func(r runner) {
+		file := get(r, reqs.Mkstemp("tempXXXXXX"))
+		assert.Equal(r, 6, get(r, file.Write(reqs.CurrentOffset, []byte("abc"), []byte("def"))))
+		assert.Equal(r, 2, get(r, file.Write(1, []byte("XY"))))
+		assert.Equal(r, 3, get(r, r.open("file", os.O_RDONLY).SendTo(file, 2, 100)))
+		r.do(file.Truncate(8))
+		r.do(file.Sync())
+		r.do(file.SyncData())
+		r.do(file.Chmod(0o640))
+		assert.Equal(r, "aXYdefll", content(file.Name()))
+		assert.Equal(r, fs.FileMode(0o640), get(r, file.Stat()).Mode())
+
+		first, second := make([]byte, 3), make([]byte, 9)
+		assert.Equal(r, 7, get(r, file.Read(1, first, nil, second)))
+		assert.Equal(r, "XYd efll", string(first)+" "+string(second[:4]))
+		assert.Zero(r, get(r, file.Read(8, first)))
+
+		r.do(file.Close())
+		for _, err := range []error{r.try(file.Close()), r.try(file.Sync()), testkit.ErrorOf(reqs.NewFile(file, ""))} {
+			assert.ErrorIs(r, err, libuv.ErrClosed)
+			assert.ErrorIs(r, err, libuv.EBADF)
+		}
+	})
+}
+
+func TestEmptyBuffersToAPipeAndToDevNull(t *testing.T) {
+	large := bytes.Repeat([]byte("x"), 5000)
+	bothWays(t, func(r runner) {
+		readEnd, writeEnd, err := os.Pipe()
+		require.NoError(r, err)
+		defer readEnd.Close()
+		pipe := testkit.Must(reqs.NewFile(writeEnd, "pipe"))
+		require.NoError(r, writeEnd.Close())
+		null := r.open(os.DevNull, os.O_WRONLY)
+		for _, buffers := range [][][]byte{nil, {nil}, {nil, []byte("a")}, {[]byte("b"), nil}, append(make([][]byte, 3000), large, nil)} {
+			want := len(bytes.Join(buffers, nil))
+			assert.Equal(r, want, get(r, null.Write(reqs.CurrentOffset, buffers...)))
+			assert.Equal(r, want, get(r, pipe.Write(reqs.CurrentOffset, buffers...)))
+		}
+		r.do(pipe.Close())
+		assert.Equal(r, "ab"+string(large), string(testkit.Must(io.ReadAll(readEnd))))
+	})
+}
+
+func TestABufferAbove4GiBIsWrittenWhole(t *testing.T) {
+	const size = 4<<30 + 5
+	untouched := testkit.Must(syscall.Mmap(-1, 0, size, syscall.PROT_READ, syscall.MAP_ANON|syscall.MAP_PRIVATE))
+	defer func() { assert.NoError(t, syscall.Munmap(untouched)) }()
+	bothWays(t, func(r runner) {
+		assert.Equal(r, size, get(r, r.open(os.DevNull, os.O_WRONLY).Write(reqs.CurrentOffset, untouched)))
+	})
+}
+
+func TestSignalsFromAWriteAreErrors(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
 	}
-	_, err := reqs.Stat(loop, ".\x00/missing", func(fs.FileInfo, error) { t.Error("called") })
-	assert.ErrorIs(t, err, libuv.EINVAL)
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 30, Max: limit.Max}))
+	bothWays(t, func(r runner) {
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, r.open("file", os.O_WRONLY).Write(1<<30, []byte("x")))), libuv.EFBIG)
+
+		require.NoError(r, syscall.Mkfifo("fifo", 0o600))
+		reader := get(r, reqs.Open("fifo", os.O_RDONLY|syscall.O_NONBLOCK, 0))
+		writer := r.open("fifo", os.O_WRONLY)
+		r.do(reader.Close())
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, writer.Write(reqs.CurrentOffset, []byte("x")))), libuv.EPIPE)
+	})
+}
+
+func TestDirectories(t *testing.T) {
+	bothWays(t, func(r runner) {
+		made := get(r, reqs.Mkdtemp("tempXXXXXX"))
+		assert.True(r, strings.HasPrefix(made, "temp"))
+		assert.Empty(r, get(r, reqs.Scandir(made)))
+		r.do(reqs.Symlink("file", "link", 0))
+		want := []reqs.DirEntry{{Name: "file"}, {Name: "link", Type: fs.ModeSymlink}, {Name: made, Type: fs.ModeDir}}
+		assert.Equal(r, want, get(r, reqs.Scandir(".")))
+
+		dir := get(r, reqs.Opendir("."))
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, dir.Read(0))), libuv.EINVAL)
+		assert.ElementsMatch(r, want, append(get(r, dir.Read(2)), get(r, dir.Read(2))...))
+		assert.Empty(r, get(r, dir.Read(2)))
+		r.do(dir.Close())
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, dir.Read(1))), libuv.ErrClosed)
+
+		r.do(reqs.Rmdir(made))
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, reqs.Opendir(made))), fs.ErrNotExist)
+	})
+}
+
+func TestNothingIsClosedUnderARequest(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	release := testkit.BlockPool(t, loop)
+	file, dir := testkit.Must(reqs.Open(".", os.O_RDONLY, 0).Run()), testkit.Must(reqs.Opendir(".").Run())
+	var closed [2]testkit.Outcome
+	for i, closing := range []reqs.Action{file.Close(), dir.Close()} {
+		require.NoError(t, testkit.Must(closing.Start(loop, closed[i].Done)).Cancel())
+		assert.ErrorIs(t, closed[i].Await(t, loop), libuv.ECANCELED)
+	}
+
+	testkit.Must(file.Sync().Start(loop, func(error) { assert.NoError(t, file.Close().Run()) }))
+	request := testkit.Must(dir.Read(4).Start(loop, func(entries []reqs.DirEntry, _ error) {
+		assert.Len(t, entries, 4)
+		assert.NoError(t, dir.Close().Run())
+	}))
+	for _, err := range []error{file.Close().Run(), dir.Close().Run(), testkit.ErrorOf(dir.Read(1).Run())} {
+		assert.ErrorIs(t, err, libuv.EBUSY)
+	}
+	assert.True(t, request.Pending())
+	release()
+	testkit.Run(t, loop)
+	assert.False(t, request.Pending())
 }

@@ -1,97 +1,19 @@
 package reqs
 
-/*
-#include <stdlib.h>
-#include "uv.h"
-*/
-import "C"
-
-import (
-	"errors"
-	"fmt"
-	"os"
-	"strconv"
-	"sync"
-	"sync/atomic"
-	"unsafe"
-
-	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
-)
+import "github.com/go-libuv/libuv/internal/native"
 
 // MaxPoolSize is the largest pool that libuv makes.
-const MaxPoolSize = 1024
-
-const defaultPoolSize = 4
+const MaxPoolSize = native.MaxPoolSize
 
 // ErrPoolStarted says that the pool's size can no longer change.
-var ErrPoolStarted = errors.New("the thread pool has started; set its size before the first request")
-
-var pool struct {
-	sync.Mutex
-	size    int // zero until set or started
-	started atomic.Bool
-}
+var ErrPoolStarted = native.ErrPoolStarted
 
 // SetPoolSize sets the number of threads in libuv's pool, which all loops
 // share, and overrides UV_THREADPOOL_SIZE. The pool starts with the first
 // request; after that, SetPoolSize returns [ErrPoolStarted]. Any goroutine may
 // call it.
-func SetPoolSize(threads int) error {
-	const op = "SetPoolSize"
-	if threads < 1 || threads > MaxPoolSize {
-		return core.Refuse(op, fmt.Errorf("%d threads is outside 1 to %d", threads, MaxPoolSize))
-	}
-	pool.Lock()
-	defer pool.Unlock()
-	if pool.started.Load() {
-		return &libuv.Error{Op: op, Code: libuv.EBUSY, Cause: ErrPoolStarted}
-	}
-	pool.size = threads
-	return nil
-}
+func SetPoolSize(threads int) error { return native.SetPoolSize(threads) }
 
 // PoolSize returns the number of threads that the pool has, or would have if
 // it started now. Any goroutine may call it.
-func PoolSize() int {
-	pool.Lock()
-	defer pool.Unlock()
-	if pool.size != 0 {
-		return pool.size
-	}
-	return sizeFromEnvironment()
-}
-
-// sizeFromEnvironment reads UV_THREADPOOL_SIZE as libuv does.
-func sizeFromEnvironment() int {
-	setting, ok := os.LookupEnv("UV_THREADPOOL_SIZE")
-	if !ok {
-		return defaultPoolSize
-	}
-	text := C.CString(setting)
-	defer C.free(unsafe.Pointer(text))
-	return int(min(max(C.uint(C.atoi(text)), 1), MaxPoolSize))
-}
-
-func startPool(op string) error {
-	if pool.started.Load() {
-		return nil
-	}
-	pool.Lock()
-	defer pool.Unlock()
-	if pool.started.Load() {
-		return nil
-	}
-	size := sizeFromEnvironment()
-	var override *C.char // setenv is not safe beside other threads, so avoid it if we can
-	if pool.size != 0 && pool.size != size {
-		size, override = pool.size, C.CString(strconv.Itoa(pool.size))
-		defer C.free(unsafe.Pointer(override))
-	}
-	if err := core.Err(op, "", libuv.Errno(C.gouv_pool_start(override))); err != nil {
-		return err
-	}
-	pool.size = size
-	pool.started.Store(true)
-	return nil
-}
+func PoolSize() int { return native.PoolSize() }

@@ -1,42 +1,65 @@
 package reqs
 
-/*
-#cgo CPPFLAGS: -I${SRCDIR}/..
-#cgo pkg-config: libuv
-#include "uv.h"
-*/
-import "C"
-
 import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/native"
 )
 
 // request is embedded in every request that runs on the pool.
 type request struct {
-	object core.Object
+	state native.Request
 }
 
-// submit creates the C request, and has complete called with its status.
 func (r *request) submit(
-	loop *libuv.Loop, op string,
-	start func(loop *C.uv_loop_t, id C.uintptr_t) C.gouv_new_t,
-	complete func(core.Event),
+	loop *libuv.Loop, op string, payload *native.Payload,
+	start func(loop unsafe.Pointer, m native.Memory) libuv.Errno,
+	done func(libuv.Errno),
 ) error {
-	if err := startPool(op); err != nil {
+	if err := native.StartPool(op); err != nil {
 		return err
 	}
-	r.object.Fire = complete
-	return r.object.Open((*core.Loop)(loop), op, func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, libuv.Errno) {
-		made := start((*C.uv_loop_t)(loop), C.uintptr_t(id))
-		return made.ptr, libuv.Errno(made.status)
-	})
+	return r.state.Submit(loop, op, payload, start, done)
+}
+
+// submitted returns the result of a function that starts a request.
+func submitted[R any](r *R, err error) (*R, error) {
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Cancel wraps uv_cancel. If the request is still queued, its callback will get
-// [libuv.ECANCELED]. If it is running, over or already cancelled, Cancel
-// returns [libuv.EBUSY].
-func (r *request) Cancel() error { return r.object.Cancel() }
+// [libuv.ECANCELED], or [libuv.EAI_CANCELED] for a name lookup. If it is
+// running, over or already cancelled, Cancel returns [libuv.EBUSY].
+func (r *request) Cancel() error { return r.state.Cancel() }
+
+// Pending reports whether the request's callback has yet to be called.
+func (r *request) Pending() bool { return r.state.Pending() }
+
+// Write is a uv_write_t, which a stream of package handles starts. Closing the
+// stream is the only way to cancel it.
+type Write native.Request
+
+// Pending reports whether the request's callback has yet to be called.
+func (r *Write) Pending() bool { return (*native.Request)(r).Pending() }
+
+// Connect is a uv_connect_t, started and cancelled as a [Write] is.
+type Connect native.Request
+
+// Pending reports whether the request's callback has yet to be called.
+func (r *Connect) Pending() bool { return (*native.Request)(r).Pending() }
+
+// Shutdown is a uv_shutdown_t, started and cancelled as a [Write] is.
+type Shutdown native.Request
+
+// Pending reports whether the request's callback has yet to be called.
+func (r *Shutdown) Pending() bool { return (*native.Request)(r).Pending() }
+
+// UDPSend is a uv_udp_send_t, started and cancelled as a [Write] is.
+type UDPSend native.Request
+
+// Pending reports whether the request's callback has yet to be called.
+func (r *UDPSend) Pending() bool { return (*native.Request)(r).Pending() }

@@ -1,17 +1,22 @@
 package reqs
 
 /*
-#cgo nocallback gouv_work_new
+#cgo CPPFLAGS: -I${SRCDIR}/..
+#cgo pkg-config: libuv
+#cgo nocallback gouv_queue_work
 #include "uv.h"
 */
 import "C"
 
 import (
+	"cmp"
 	"runtime/cgo"
+	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
+	"github.com/go-libuv/libuv/internal/native"
 )
 
 // Work is a uv_work_t: a Go function on libuv's thread pool.
@@ -30,22 +35,18 @@ func QueueWork(loop *libuv.Loop, job func(), done func(error)) (*Work, error) {
 	var failure error
 	handle := cgo.NewHandle(func() { failure = contain(job) })
 	w := new(Work)
-	err := w.submit(loop, op,
-		func(loop *C.uv_loop_t, id C.uintptr_t) C.gouv_new_t {
-			return C.gouv_work_new(loop, id, C.uintptr_t(handle))
+	err := w.submit(loop, op, &native.Payload{Kind: C.UV_WORK, Scratch: C.sizeof_uintptr_t},
+		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
+			return libuv.Errno(C.gouv_queue_work((*C.uv_loop_t)(loop), (*C.uv_work_t)(m.Request), C.uintptr_t(handle)))
 		},
-		func(event core.Event) {
+		func(status libuv.Errno) {
 			handle.Delete()
-			if event.Status < 0 {
-				failure = core.Err(op, "", event.Status)
-			}
-			done(failure)
+			done(cmp.Or(core.Err(op, "", status), failure))
 		})
 	if err != nil {
 		handle.Delete()
-		return nil, err
 	}
-	return w, nil
+	return submitted(w, err)
 }
 
 // contain runs job on a coroutine, since a Goexit on a thread of C's is fatal.

@@ -42,7 +42,7 @@ func TestCancel(t *testing.T) {
 	var errs []error
 	queued := []interface{ Cancel() error }{
 		testkit.Must(reqs.QueueWork(loop, func() { t.Error("the job ran") }, func(err error) { errs = append(errs, err) })),
-		testkit.Must(reqs.Stat(loop, ".", func(_ fs.FileInfo, err error) { errs = append(errs, err) })),
+		testkit.Must(reqs.Stat(".").Start(loop, func(_ fs.FileInfo, err error) { errs = append(errs, err) })),
 	}
 	for _, request := range queued {
 		assert.NoError(t, request.Cancel())

@@ -42,7 +42,7 @@ func TestTheREADMEsProgramRunsInAModuleOfItsOwn(t *testing.T) {
 }
 
 func TestTour(t *testing.T) {
-	assert.Regexp(t, `(?s)timers\s+idle\s+prepare\s+poll\s+check\s+close\n.*`+
+	assert.Regexp(t, `(?s)timers\s+pending\s+idle\s+prepare\s+poll\s+check\s+close\n.*`+
 		`tick\s+promise\s+timer\n.*`+
 		`ping 1\s+pong 1\s+ping 2\s+pong 2\s+ping 3\s+pong 3\n.*`+
 		`in sequence: \d+ ms\s+on the pool: \d+ ms`,

@@ -60,8 +60,6 @@ func never(l *uv.Loop) *uv.Promise[int] {
 	return p
 }
 
-func errorOf[T any](_ T, err error) error { return err }
-
 type trace []string
 
 func (tr *trace) add(parts ...any) { *tr = append(*tr, fmt.Sprint(parts...)) }

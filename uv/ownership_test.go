@@ -70,7 +70,7 @@ func TestNilCallbacksPanicAtTheCall(t *testing.T) {
 			assert.ErrorIs(t, testkit.PanicOf(call), libuv.ErrNilCallback, "call %d", i)
 		}
 		assert.ErrorIs(t, l.Post(nil), libuv.ErrNilCallback)
-		assert.ErrorIs(t, errorOf(uv.Call[int](t.Context(), l, nil)), libuv.ErrNilCallback)
+		assert.ErrorIs(t, testkit.ErrorOf(uv.Call[int](t.Context(), l, nil)), libuv.ErrNilCallback)
 	})
 }
 
@@ -80,7 +80,7 @@ func TestOtherGoroutinesAreToldToPost(t *testing.T) {
 		calls, tidying := loopOnlyCalls(l)
 		p := uv.Resolved(l, 0)
 		endless["immediates"](l) // so that a race would be seen
-		return append(append(calls, tidying...), func() { panic(errorOf(p.Await(tk))) }), nil
+		return append(append(calls, tidying...), func() { panic(testkit.ErrorOf(p.Await(tk))) }), nil
 	}))
 	for i, call := range calls {
 		err := testkit.PanicOf(call)
@@ -118,7 +118,7 @@ func TestAnIteratorSharesItsLoop(t *testing.T) {
 		next, stop := iter.Pull(func(yield func(error) bool) {
 			l.NextTick(got.note("tick"))
 			task(l, func(*uv.Task) { got.add("inner task") })
-			yield(errorOf(l.Sleep(time.Millisecond).Await(tk)))
+			yield(testkit.ErrorOf(l.Sleep(time.Millisecond).Await(tk)))
 		})
 		defer stop()
 		err, _ := next()

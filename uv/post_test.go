@@ -101,7 +101,7 @@ func TestResolversWorkFromAnyGoroutine(t *testing.T) {
 func TestCall(t *testing.T) {
 	l := start(t)
 	call := func(ctx context.Context, body func(*uv.Task)) error {
-		return errorOf(uv.Call(ctx, l, func(tk *uv.Task) (int, error) {
+		return testkit.ErrorOf(uv.Call(ctx, l, func(tk *uv.Task) (int, error) {
 			body(tk)
 			return 0, nil
 		}))

@@ -91,14 +91,14 @@ func TestMisusedPromisesAreRejectedClearly(t *testing.T) {
 	runTask(t, func(l *uv.Loop, tk *uv.Task) {
 		for message, source := range map[string]*uv.Promise[int]{"nil promise": nil, "another loop": foreign} {
 			adopting := uv.ThenPromise(uv.Resolved(l, 0), func(int) *uv.Promise[int] { return source })
-			assert.ErrorContains(t, errorOf(adopting.Await(tk)), message)
-			assert.ErrorContains(t, errorOf(source.Await(tk)), message)
+			assert.ErrorContains(t, testkit.ErrorOf(adopting.Await(tk)), message)
+			assert.ErrorContains(t, testkit.ErrorOf(source.Await(tk)), message)
 			assert.ErrorContains(t, testkit.PanicOf(func() { uv.Race(l, source) }), message)
 		}
 		p, r := uv.WithResolvers[int](l)
 		r.Adopt(p)
-		assert.ErrorIs(t, errorOf(p.Await(tk)), uv.ErrCycle)
-		assert.ErrorContains(t, errorOf(uv.Rejected[int](l, nil).Await(tk)), "nil error")
+		assert.ErrorIs(t, testkit.ErrorOf(p.Await(tk)), uv.ErrCycle)
+		assert.ErrorContains(t, testkit.ErrorOf(uv.Rejected[int](l, nil).Await(tk)), "nil error")
 		assert.ErrorContains(t, testkit.PanicOf(func() { uv.Resolver[int]{}.Resolve(1) }), "nil promise")
 	})
 }
@@ -106,13 +106,13 @@ func TestMisusedPromisesAreRejectedClearly(t *testing.T) {
 func TestTimeoutAndAnyErrors(t *testing.T) {
 	runTask(t, func(l *uv.Loop, tk *uv.Task) {
 		slow, r := uv.WithResolvers[int](l)
-		err := errorOf(slow.Timeout(time.Millisecond).Await(tk))
+		err := testkit.ErrorOf(slow.Timeout(time.Millisecond).Await(tk))
 		for _, target := range []error{uv.ErrTimeout, context.DeadlineExceeded, os.ErrDeadlineExceeded} {
 			assert.ErrorIs(t, err, target)
 		}
 		r.Reject(errors.New("too late to be unhandled"))
 
-		err = errorOf(uv.Any(l, uv.Rejected[int](l, errBoom), uv.Rejected[int](l, os.ErrClosed)).Await(tk))
+		err = testkit.ErrorOf(uv.Any(l, uv.Rejected[int](l, errBoom), uv.Rejected[int](l, os.ErrClosed)).Await(tk))
 		assert.ErrorIs(t, err, os.ErrClosed)
 		assert.EqualError(t, err, "all 2 promises were rejected: [boom file already closed]")
 	})

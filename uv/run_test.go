@@ -31,7 +31,9 @@ var plainCallbacks = map[string]func(l *uv.Loop, fn func()){
 	"exit":       func(l *uv.Loop, fn func()) { l.OnExit(func(error) { fn() }) },
 	"raw timer":  func(l *uv.Loop, fn func()) { _ = testkit.Must(handles.NewTimer(l.Raw())).Start(0, 0, fn) },
 	"raw close":  func(l *uv.Loop, fn func()) { _ = testkit.Must(handles.NewIdle(l.Raw())).Close(fn) },
-	"raw stat":   func(l *uv.Loop, fn func()) { testkit.Must(reqs.Stat(l.Raw(), ".", func(fs.FileInfo, error) { fn() })) },
+	"raw stat": func(l *uv.Loop, fn func()) {
+		testkit.Must(reqs.Stat(".").Start(l.Raw(), func(fs.FileInfo, error) { fn() }))
+	},
 	"rejection hook": func(l *uv.Loop, fn func()) {
 		l.OnUnhandledRejection(func(*uv.Rejection) { fn() })
 		uv.Rejected[int](l, errors.New("nobody listens"))
@@ -52,7 +54,7 @@ func debts(t *testing.T, l *uv.Loop) (assertPaid func()) {
 	l.OnExit(func(error) { got.add("exit") })
 	task(l, func(tk *uv.Task) {
 		defer got.add("unwound")
-		t.Error("Await returned", errorOf(never(l).Await(tk)))
+		t.Error("Await returned", testkit.ErrorOf(never(l).Await(tk)))
 	})
 	require.NoError(t, l.Post(got.note("post")))
 	require.NoError(t, testkit.Must(handles.NewIdle(l.Raw())).Close(got.note("closed")))
@@ -242,13 +244,13 @@ func TestRunRefusesMisuse(t *testing.T) {
 	nothing := func(*uv.Loop) {}
 	assert.ErrorIs(t, run(t, nil), libuv.ErrNilCallback)
 	assert.ErrorContains(t, run(t, nothing, uv.WithCheckpoints(9)), "unknown checkpoint rule")
-	assert.ErrorContains(t, errorOf(uv.Start(uv.WithCheckpoints(-1))), "unknown checkpoint rule")
+	assert.ErrorContains(t, testkit.ErrorOf(uv.Start(uv.WithCheckpoints(-1))), "unknown checkpoint rule")
 	runTask(t, func(l *uv.Loop, _ *uv.Task) {
 		assert.ErrorIs(t, uv.Run(nothing), libuv.ErrRunning)
-		assert.ErrorIs(t, errorOf(l.Raw().Run(libuv.RunNoWait)), libuv.ErrRunning)
+		assert.ErrorIs(t, testkit.ErrorOf(l.Raw().Run(libuv.RunNoWait)), libuv.ErrRunning)
 		assert.ErrorIs(t, l.Raw().Close(), libuv.EBUSY)
 		assert.ErrorIs(t, l.Wait(), uv.ErrDeadlock)
-		assert.ErrorIs(t, errorOf(uv.Call(t.Context(), l, func(*uv.Task) (int, error) { return 0, nil })), uv.ErrDeadlock)
+		assert.ErrorIs(t, testkit.ErrorOf(uv.Call(t.Context(), l, func(*uv.Task) (int, error) { return 0, nil })), uv.ErrDeadlock)
 	})
 }
 

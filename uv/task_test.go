@@ -64,16 +64,16 @@ func TestAwaitRefusesAnotherTask(t *testing.T) {
 		testkit.Must(task(l, func(inner *uv.Task) {
 			finished = inner
 			assert.Same(t, l, inner.Loop())
-			assert.ErrorIs(t, errorOf(p.Await(tk)), uv.ErrWrongTask)
+			assert.ErrorIs(t, testkit.ErrorOf(p.Await(tk)), uv.ErrWrongTask)
 			testkit.Must(p.Await(inner))
 		}).Await(tk))
 		task(l, func(*uv.Task) { // on the same coroutine
-			assert.ErrorIs(t, errorOf(p.Await(finished)), uv.ErrWrongTask)
+			assert.ErrorIs(t, testkit.ErrorOf(p.Await(finished)), uv.ErrWrongTask)
 		})
-		assert.ErrorIs(t, errorOf(p.Await(nil)), uv.ErrWrongTask)
-		assert.ErrorIs(t, errorOf(p.Await(new(uv.Task))), uv.ErrWrongTask)
+		assert.ErrorIs(t, testkit.ErrorOf(p.Await(nil)), uv.ErrWrongTask)
+		assert.ErrorIs(t, testkit.ErrorOf(p.Await(new(uv.Task))), uv.ErrWrongTask)
 		inHandler := uv.Then(p, func(int) (int, error) { return p.Await(tk) })
-		assert.ErrorIs(t, errorOf(inHandler.Await(tk)), uv.ErrWrongTask)
+		assert.ErrorIs(t, testkit.ErrorOf(inHandler.Await(tk)), uv.ErrWrongTask)
 	})
 }
 
@@ -84,7 +84,7 @@ func TestUnwinding(t *testing.T) {
 			task(l, func(tk *uv.Task) {
 				defer func() {
 					got.add(name)
-					assert.ErrorIs(t, errorOf(l.Sleep(0).Await(tk)), uv.ErrStopped)
+					assert.ErrorIs(t, testkit.ErrorOf(l.Sleep(0).Await(tk)), uv.ErrStopped)
 					task(l, func(*uv.Task) { t.Error("a task began while unwinding") })
 					if name == "newer" {
 						explode()
@@ -104,8 +104,8 @@ func TestAwaitContext(t *testing.T) {
 		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Millisecond, errBoom)
 		defer cancel()
 		abandoned, r := uv.WithResolvers[int](l)
-		assert.Equal(t, errBoom, errorOf(abandoned.AwaitContext(ctx, tk)), "nothing else keeps the loop alive")
-		assert.Equal(t, errBoom, errorOf(uv.Rejected[int](l, uv.ErrCycle).AwaitContext(ctx, tk)))
+		assert.Equal(t, errBoom, testkit.ErrorOf(abandoned.AwaitContext(ctx, tk)), "nothing else keeps the loop alive")
+		assert.Equal(t, errBoom, testkit.ErrorOf(uv.Rejected[int](l, uv.ErrCycle).AwaitContext(ctx, tk)))
 
 		// Its late outcome must not resume the task from a later await.
 		r.Reject(uv.ErrCycle)
@@ -116,6 +116,6 @@ func TestAwaitContext(t *testing.T) {
 			cancel()
 		})
 		assert.Equal(t, 7, testkit.Must(later.AwaitContext(ctx, tk)))
-		assert.NoError(t, errorOf(l.Sleep(2*time.Millisecond).AwaitContext(l.Context(), tk)))
+		assert.NoError(t, testkit.ErrorOf(l.Sleep(2*time.Millisecond).AwaitContext(l.Context(), tk)))
 	})
 }

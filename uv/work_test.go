@@ -39,7 +39,7 @@ func TestOutcomesOffTheLoop(t *testing.T) {
 				{func(context.Context) (int, error) { runtime.Goexit(); return 0, nil }, uv.ErrGoexit},
 				{func(context.Context) (int, error) { l.NextTick(explode); return 0, nil }, uv.ErrWrongGoroutine},
 			} {
-				assert.ErrorIs(t, errorOf(begin(l, failure.fn).Await(tk)), failure.want, "%s %d", name, i)
+				assert.ErrorIs(t, testkit.ErrorOf(begin(l, failure.fn).Await(tk)), failure.want, "%s %d", name, i)
 			}
 		})
 	}
@@ -67,7 +67,7 @@ func TestCancellingQueuedWorkRejectsItAtOnce(t *testing.T) {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		queued := uv.WorkContext(ctx, l, func(context.Context) (int, error) { panic("the job ran") })
 		cancel(errBoom)
-		assert.Equal(t, errBoom, errorOf(queued.Await(tk)))
+		assert.Equal(t, errBoom, testkit.ErrorOf(queued.Await(tk)))
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 )
 
-// showPhases uses the thin layer, where each phase has a handle of its own.
+// showPhases uses the thin layer, where each phase has callbacks of its own.
 func showPhases() error {
 	loop, err := libuv.NewLoop()
 	if err != nil {
@@ -22,13 +22,22 @@ func showPhases() error {
 		return err
 	}
 
+	// A write that goes out at once has its callback in the pending phase.
+	pipe, err := openPipe(loop)
+	if err != nil {
+		return err
+	}
+	if _, err := pipe.Write(nil, func(error) { say("pending") }); err != nil {
+		return err
+	}
+
 	var errClose error
 	closeAll := func() {
 		errClose = errors.Join(
 			timer.Close(func() { say("close") }),
-			idle.Close(nil), prepare.Close(nil), check.Close(nil), async.Close(nil))
+			idle.Close(nil), prepare.Close(nil), check.Close(nil), async.Close(nil), pipe.Close(nil))
 	}
-	// Started last to first: the order comes from the loop.
+	// Started out of order: the order comes from the loop.
 	err = errors.Join(
 		check.Start(func() { say("check"); closeAll() }),
 		async.Send(),
@@ -40,4 +49,19 @@ func showPhases() error {
 	}
 	_, err = loop.Run(libuv.RunDefault)
 	return errors.Join(err, errClose, loop.Close())
+}
+
+// openPipe returns the writing end of a pipe.
+func openPipe(loop *libuv.Loop) (*handles.Pipe, error) {
+	read, write, err := handles.PipePair()
+	if err != nil {
+		return nil, err
+	}
+	defer read.Close()
+	defer write.Close() // the handle has a descriptor of its own
+	pipe, err := handles.NewPipe(loop, false)
+	if err != nil {
+		return nil, err
+	}
+	return pipe, pipe.Open(write)
 }

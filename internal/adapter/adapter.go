@@ -37,7 +37,7 @@ func (l loop) SetInterval(d time.Duration, fn func()) looptest.Scheduled {
 func (l loop) SetImmediate(fn func()) looptest.Scheduled { return l.uv.SetImmediate(fn) }
 
 func (l loop) Stat(fn func()) error {
-	_, err := reqs.Stat(l.uv.Raw(), ".", func(fs.FileInfo, error) { l.unlessStopped(fn) })
+	_, err := reqs.Stat(".").Start(l.uv.Raw(), func(fs.FileInfo, error) { l.unlessStopped(fn) })
 	return err
 }
 

@@ -10,17 +10,25 @@ import "C"
 
 import "github.com/go-libuv/libuv/internal/registry"
 
-// Dispatch delivers an event from a C trampoline.
+// Dispatch delivers a handle's event from a C trampoline. libuv can finish a
+// batch of events for a handle that is closed meanwhile; those are dropped.
 func Dispatch(loopID uintptr, id registry.ID, event Event) {
+	l := loopByID(loopID)
+	if object := l.objects.Get(id); object != nil && object.state == open {
+		l.guard(func() { l.deliver(object, event) })
+	}
+}
+
+// Finish delivers an object's last event, and reports whether C should free it.
+func Finish(loopID uintptr, id registry.ID, status Errno) (free bool) {
 	l := loopByID(loopID)
 	object := l.objects.Get(id)
 	if object == nil {
-		return
+		return false
 	}
-	l.guard(func() { l.deliver(object, event) })
-	if event.Last {
-		l.objects.Remove(id)
-	}
+	l.guard(func() { l.deliver(object, Event{Status: status, Last: true}) })
+	l.objects.Remove(id)
+	return object.retained == 0
 }
 
 func (l *Loop) deliver(object *Object, event Event) {
@@ -98,7 +106,9 @@ func (l *Loop) abandon() {
 			l.deliver(object, Event{Last: true})
 		}
 	}
-	l.bridge.DiscardLoop(l.ptr)
+	if l.bridge.DiscardLoop(l.ptr) == 0 {
+		l.release()
+	}
 	for object := range l.objects.All() {
 		if object.Handle == nil {
 			l.bridge.FreeRequest(object.ptr)

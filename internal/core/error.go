@@ -12,6 +12,7 @@ import "C"
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"syscall"
@@ -38,6 +39,7 @@ const (
 	eBusy     Errno = C.UV_EBUSY
 	eCanceled Errno = C.UV_ECANCELED
 	eInvalid  Errno = C.UV_EINVAL
+	eNoSys    Errno = C.UV_ENOSYS
 	ePerm     Errno = C.UV_EPERM
 )
 
@@ -104,8 +106,27 @@ func Refuse(op string, cause error) error {
 	switch {
 	case errors.Is(cause, ErrRunning):
 		code = eBusy
+	case errors.Is(cause, errors.ErrUnsupported):
+		code = eNoSys
 	case errors.Is(cause, ErrWrongGoroutine):
 		code = ePerm
 	}
 	return &Error{Op: op, Code: code, Cause: cause}
+}
+
+// At adds the path or address to an error from this package.
+func At(err error, path string) error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		e.Path = path
+	}
+	return err
+}
+
+// Require refuses op if the running libuv is older than 1.minor.
+func Require(op string, minor int) error {
+	if int(C.uv_version()) >= 1<<16|minor<<8 {
+		return nil
+	}
+	return Refuse(op, fmt.Errorf("%w: it needs libuv 1.%d or later, and this is %s",
+		errors.ErrUnsupported, minor, C.GoString(C.uv_version_string())))
 }

@@ -6,6 +6,7 @@ package core
 import "C"
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,6 +24,8 @@ type Loop struct {
 	ptr     unsafe.Pointer // the uv_loop_t; nil once closed
 	id      uintptr
 	bridge  Bridge
+	release func() // gives up the uv_loop_t
+	pinner  runtime.Pinner
 	host    Host
 	objects registry.Table[Object]
 	sealed  bool
@@ -39,8 +42,9 @@ type Bridge interface {
 	AwaitRequest(request unsafe.Pointer) Errno
 	// FreeRequest frees a request whose C callback will never run.
 	FreeRequest(request unsafe.Pointer)
-	// DiscardLoop closes and frees a loop, whatever it still counts as active.
-	DiscardLoop(loop unsafe.Pointer)
+	// DiscardLoop closes a loop, whatever it still counts as active. It fails
+	// if a pool thread may still use the loop.
+	DiscardLoop(loop unsafe.Pointer) Errno
 }
 
 // Host is the layer that drives a loop, if there is one.
@@ -88,10 +92,10 @@ func OpenLoops() (count int) {
 	return count
 }
 
-// NewLoop takes charge of an initialised uv_loop_t from malloc. It returns the
-// id that belongs in its data field.
-func NewLoop(ptr unsafe.Pointer, bridge Bridge) (l *Loop, id uintptr) {
-	l = &Loop{ptr: ptr, bridge: bridge}
+// NewLoop takes charge of an initialised uv_loop_t, and calls release once that
+// is closed. It returns the id that belongs in its data field.
+func NewLoop(ptr unsafe.Pointer, bridge Bridge, release func()) (l *Loop, id uintptr) {
+	l = &Loop{ptr: ptr, bridge: bridge, release: release}
 	editLoops(func(table []*Loop) []*Loop {
 		vacancy := slices.Index(table, nil)
 		if vacancy < 0 {
@@ -152,13 +156,14 @@ func (l *Loop) Close() error {
 	if err := Err(op, "", Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr)))); err != nil {
 		return err
 	}
-	free(l.ptr)
+	l.release()
 	l.forget()
 	return nil
 }
 
 func (l *Loop) forget() {
-	l.ptr, l.host = nil, nil
+	l.pinner.Unpin()
+	l.ptr, l.host, l.shared = nil, nil, nil
 	editLoops(func(table []*Loop) []*Loop {
 		table[l.id] = nil
 		return table
@@ -170,7 +175,7 @@ func (l *Loop) forget() {
 func (l *Loop) SetHost(host Host) {
 	l.host = host
 	for object := range l.objects.All() {
-		object.Internal = true
+		object.Hidden, object.Internal = true, true
 	}
 }
 
@@ -199,6 +204,14 @@ func (l *Loop) Abort() {
 			_ = object.Cancel()
 		}
 	}
+}
+
+// NewBuffer returns memory that C may use until the loop is closed. It is Go's,
+// so that a slice which users keep too long is stale, but never dangling.
+func (l *Loop) NewBuffer(size int) []byte {
+	buffer := make([]byte, size)
+	l.pinner.Pin(&buffer[0])
+	return buffer
 }
 
 // Firing returns the object whose callback is running, or nil.

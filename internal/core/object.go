@@ -21,14 +21,17 @@ type Object struct {
 	Fire func(Event)
 	// Handle is the value that users hold, or nil for a request.
 	Handle interface{ Close(func()) error }
-	// Internal hides a handle from Walk, and its callbacks from the host.
+	// Hidden keeps a handle out of Walk.
+	Hidden bool
+	// Internal says that its callbacks are not users', so the host is not told.
 	Internal bool
 
-	state state
-	loop  *Loop
-	self  *Object // exposes a copy, whose state would go stale
-	ptr   unsafe.Pointer
-	id    registry.ID
+	state    state
+	retained int32
+	loop     *Loop
+	self     *Object // exposes a copy, whose state would go stale
+	ptr      unsafe.Pointer
+	id       registry.ID
 }
 
 type state uint8
@@ -42,6 +45,10 @@ const (
 // An Event is one callback from libuv.
 type Event struct {
 	Status Errno
+	// What these hold depends on the trampoline. The pointers are valid during
+	// the callback.
+	Detail      int
+	Data, Extra unsafe.Pointer
 	// Last marks a handle's close callback or a request's completion. C frees
 	// the object when it returns.
 	Last bool
@@ -78,6 +85,17 @@ func (o *Object) Ptr() unsafe.Pointer { return o.ptr }
 
 // Finished reports whether the last callback has begun.
 func (o *Object) Finished() bool { return o.state == finished }
+
+// Retain keeps a handle's C memory, even after its close callback, until release
+// is called.
+func (o *Object) Retain() (release func()) {
+	o.retained++
+	return func() {
+		if o.retained--; o.retained == 0 && o.loop.objects.Get(o.id) == nil {
+			free(o.ptr)
+		}
+	}
+}
 
 // Do is [Loop.Do] for an object that must be open.
 func (o *Object) Do(op string, fn func() Errno) error { return o.do(op, open, fn) }

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,11 +12,16 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 )
 
+var watched sync.Map // of tests
+
 // NoLeaks fails the test if it leaves a loop, a descriptor or a goroutine
 // behind. A loop cannot close while it has a handle, so that covers handles.
 // The test must not run in parallel with others.
 func NoLeaks(t testing.TB) {
 	t.Helper()
+	if _, again := watched.LoadOrStore(t, true); again {
+		return
+	}
 	loops, before, goroutines := core.OpenLoops(), descriptors(t), goleak.IgnoreCurrent()
 	t.Cleanup(func() {
 		assert.NoError(t, goleak.Find(goroutines))

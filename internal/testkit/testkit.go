@@ -2,10 +2,8 @@
 package testkit
 
 import (
-	"flag"
-	"os"
-	"os/exec"
-	"regexp"
+	"errors"
+	"fmt"
 	"sync"
 	"testing"
 
@@ -88,29 +86,44 @@ func BlockPool(t testing.TB, loop *libuv.Loop) (release func()) {
 	return release
 }
 
-// Isolated is for a test that needs a process of its own. In the test's usual
-// process it runs the test again in a new one, with env added, and returns
-// false. In that new process it returns true.
-func Isolated(t *testing.T, env ...string) (inside bool) {
+// Until runs the loop until done reports true.
+func Until(t testing.TB, loop *libuv.Loop, done func() bool) {
 	t.Helper()
-	const marker = "GOUV_ISOLATED_TEST"
-	if os.Getenv(marker) == t.Name() {
+	for !done() {
+		require.True(t, Must(loop.Run(libuv.RunOnce)) || done(), "the loop ran out of work")
+	}
+}
+
+// ErrorOf returns the error of a call that also has a result.
+func ErrorOf[T any](_ T, err error) error { return err }
+
+// Since checks the error of a call that needs libuv 1.minor, and reports whether
+// the running version has it.
+func Since(t testing.TB, minor int, err error) (supported bool) {
+	t.Helper()
+	if libuv.Version().AtLeast(1, minor) {
+		require.NoError(t, err)
 		return true
 	}
-	pattern := regexp.MustCompile("[^/]+").ReplaceAllStringFunc(t.Name(), func(part string) string {
-		return "^" + regexp.QuoteMeta(part) + "$"
-	})
-	args := []string{"-test.v", "-test.timeout=2m", "-test.run=" + pattern}
-	if dir := flag.Lookup("test.gocoverdir").Value.String(); dir != "" {
-		args = append(args, "-test.gocoverdir="+dir)
-	}
-	child := exec.CommandContext(t.Context(), Must(os.Executable()), args...)
-	child.Env = append(append(os.Environ(), env...), marker+"="+t.Name())
-	output, err := child.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	if skip := regexp.MustCompile(`(?s)\n(.*)--- SKIP`).FindSubmatch(output); skip != nil {
-		t.Skipf("%s", skip[1])
-	}
-	require.Contains(t, string(output), "--- PASS: "+t.Name())
+	assert.ErrorIs(t, err, errors.ErrUnsupported)
+	assert.ErrorIs(t, err, libuv.ENOSYS)
+	assert.ErrorContains(t, err, fmt.Sprintf("needs libuv 1.%d", minor))
 	return false
+}
+
+// An Outcome records the one call of a callback that takes an error.
+type Outcome struct {
+	Calls int
+	Err   error
+}
+
+// Done is the callback.
+func (o *Outcome) Done(err error) { o.Calls, o.Err = o.Calls+1, err }
+
+// Await runs the loop until the callback has been called, and returns its error.
+func (o *Outcome) Await(t testing.TB, loop *libuv.Loop) error {
+	t.Helper()
+	Until(t, loop, func() bool { return o.Calls > 0 })
+	assert.Equal(t, 1, o.Calls)
+	return o.Err
 }

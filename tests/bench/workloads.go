@@ -129,7 +129,7 @@ var ourWorkloads = map[string]workload{
 	},
 	"stat": func(l *uv.Loop, n int, done func()) {
 		inFlight(48, n, done, func(step func()) {
-			must(reqs.Stat(l.Raw(), ".", func(info fs.FileInfo, err error) {
+			must(reqs.Stat(".").Start(l.Raw(), func(info fs.FileInfo, err error) {
 				must(info, err)
 				step()
 			}))

@@ -1,4 +1,4 @@
-package reqs
+package native
 
 // #include "uv.h"
 import "C"
@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"time"
+	"unsafe"
 )
 
 // FileStat is a uv_stat_t.
@@ -27,7 +28,10 @@ type fileInfo struct {
 	stat FileStat
 }
 
-func newFileInfo(path string, s *C.uv_stat_t) *fileInfo {
+// FileInfo converts a uv_stat_t*. The Sys method of the result returns a
+// [*FileStat].
+func FileInfo(path string, stat unsafe.Pointer) fs.FileInfo {
+	s := (*C.uv_stat_t)(stat)
 	return &fileInfo{path, FileStat{
 		Dev: uint64(s.st_dev), Ino: uint64(s.st_ino), Rdev: uint64(s.st_rdev),
 		Mode: uint64(s.st_mode), Nlink: uint64(s.st_nlink),
@@ -75,3 +79,14 @@ var specialModes = [...]struct {
 	native uint64
 	mode   fs.FileMode
 }{{C.S_ISUID, fs.ModeSetuid}, {C.S_ISGID, fs.ModeSetgid}, {C.S_ISVTX, fs.ModeSticky}}
+
+// Permissions converts the permission bits of a mode to C's.
+func Permissions(mode fs.FileMode) int {
+	bits := uint64(mode.Perm())
+	for _, special := range specialModes {
+		if mode&special.mode != 0 {
+			bits |= special.native
+		}
+	}
+	return int(bits)
+}

@@ -1,0 +1,131 @@
+package libuv
+
+/*
+#cgo noescape gouv_loop_handle_ids
+#cgo nocallback gouv_loop_handle_ids
+#include <stdio.h>
+#include <stdlib.h>
+#include "uv.h"
+*/
+import "C"
+
+import (
+	"io"
+	"unsafe"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/registry"
+)
+
+// Handle is what every type in package handles can do.
+type Handle interface {
+	Close(onClose func()) error
+	IsActive() bool
+	IsClosing() bool
+	Ref() error
+	Unref() error
+	HasRef() bool
+	Loop() *Loop
+	Type() HandleType
+}
+
+// HandleType is a uv_handle_type.
+type HandleType int
+
+// The types of handle. A descriptor can also be a FileHandle or an UnknownHandle.
+const (
+	UnknownHandle HandleType = C.UV_UNKNOWN_HANDLE
+	AsyncHandle   HandleType = C.UV_ASYNC
+	CheckHandle   HandleType = C.UV_CHECK
+	FSEventHandle HandleType = C.UV_FS_EVENT
+	FSPollHandle  HandleType = C.UV_FS_POLL
+	IdleHandle    HandleType = C.UV_IDLE
+	PipeHandle    HandleType = C.UV_NAMED_PIPE
+	PollHandle    HandleType = C.UV_POLL
+	PrepareHandle HandleType = C.UV_PREPARE
+	ProcessHandle HandleType = C.UV_PROCESS
+	SignalHandle  HandleType = C.UV_SIGNAL
+	TCPHandle     HandleType = C.UV_TCP
+	TimerHandle   HandleType = C.UV_TIMER
+	TTYHandle     HandleType = C.UV_TTY
+	UDPHandle     HandleType = C.UV_UDP
+	FileHandle    HandleType = C.UV_FILE
+)
+
+// String wraps uv_handle_type_name.
+func (t HandleType) String() string {
+	if name := C.uv_handle_type_name(C.uv_handle_type(t)); name != nil {
+		return C.GoString(name)
+	}
+	return "unknown"
+}
+
+// Family is an address family.
+type Family int
+
+// The address families.
+const (
+	AnyFamily Family = C.AF_UNSPEC
+	IPv4      Family = C.AF_INET
+	IPv6      Family = C.AF_INET6
+)
+
+// Walk wraps uv_walk: it calls visit for each handle, closing ones included,
+// oldest first. visit may close handles and make new ones, which it will not
+// be shown.
+func (l *Loop) Walk(visit func(Handle)) error {
+	const op = "uv_walk"
+	if visit == nil {
+		return core.Refuse(op, ErrNilCallback)
+	}
+	var handles []Handle
+	err := l.do(op, func(loop *C.uv_loop_t) {
+		ids := make([]C.uintptr_t, l.core().Len())
+		count := C.gouv_loop_handle_ids(loop, unsafe.SliceData(ids), C.size_t(len(ids)))
+		for _, id := range ids[:count] {
+			if object := l.core().Lookup(registry.ID(id)); object != nil && !object.Hidden {
+				handles = append(handles, object.Handle.(Handle))
+			}
+		}
+	})
+	for _, handle := range handles {
+		visit(handle)
+	}
+	return err
+}
+
+// PrintAllHandles wraps uv_print_all_handles: it writes a line on each handle,
+// internal ones included, in a form that libuv may change.
+func (l *Loop) PrintAllHandles(w io.Writer) error {
+	return l.print("uv_print_all_handles", w, func(loop *C.uv_loop_t, out *C.FILE) { C.uv_print_all_handles(loop, out) })
+}
+
+// PrintActiveHandles wraps uv_print_active_handles: it is
+// [Loop.PrintAllHandles] for the active ones.
+func (l *Loop) PrintActiveHandles(w io.Writer) error {
+	return l.print("uv_print_active_handles", w, func(loop *C.uv_loop_t, out *C.FILE) { C.uv_print_active_handles(loop, out) })
+}
+
+func (l *Loop) print(op string, w io.Writer, list func(*C.uv_loop_t, *C.FILE)) error {
+	// The stream keeps pointers to these two, so they cannot be Go's.
+	type sink struct {
+		text *C.char
+		size C.size_t
+	}
+	printed := (*sink)(C.calloc(1, C.size_t(unsafe.Sizeof(sink{}))))
+	if printed == nil {
+		return core.Err(op, "", ENOMEM)
+	}
+	defer C.free(unsafe.Pointer(printed))
+	out := C.open_memstream(&printed.text, &printed.size)
+	if out == nil {
+		return core.Err(op, "", ENOMEM)
+	}
+	err := l.do(op, func(loop *C.uv_loop_t) { list(loop, out) })
+	C.fclose(out)
+	defer C.free(unsafe.Pointer(printed.text))
+	if err == nil {
+		_, err = io.WriteString(w, C.GoString(printed.text))
+	}
+	return err
+}

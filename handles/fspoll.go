@@ -1,0 +1,145 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"cmp"
+	"io/fs"
+	"math"
+	"time"
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// FSPoll is a uv_fs_poll_t: it finds changes to a file by repeated stats on the
+// pool, and so works where [FSEvent] does not.
+type FSPoll struct {
+	handle
+	// libuv asserts if a handle is restarted during its stat. So this one is never
+	// started, and each start has a poller of its own.
+	poller *poller
+}
+
+type poller struct {
+	handle
+	path     string
+	onChange func(previous, current fs.FileInfo, err error)
+}
+
+func initFSPoll(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+	return C.uv_fs_poll_init(loop, (*C.uv_fs_poll_t)(h))
+}
+
+// NewFSPoll wraps uv_fs_poll_init.
+func NewFSPoll(loop *libuv.Loop) (*FSPoll, error) {
+	p := new(FSPoll)
+	return opened(p, p.open(loop, "uv_fs_poll_init", libuv.FSPollHandle, p, initFSPoll))
+}
+
+// Start wraps uv_fs_poll_start. It does nothing if the handle is active.
+//
+// onChange runs when the file has changed, or once when its stat begins to fail.
+// previous is nil if the file has not been seen, and current is nil with an error.
+func (p *FSPoll) Start(path string, interval time.Duration, onChange func(previous, current fs.FileInfo, err error)) error {
+	const op = "uv_fs_poll_start"
+	switch {
+	case onChange == nil:
+		return core.Refuse(op, libuv.ErrNilCallback)
+	case interval < 0 || milliseconds(interval) > math.MaxUint32:
+		return core.Refuse(op, errOutOfRange)
+	}
+	err := native.StartPool(op)
+	if err != nil {
+		return err
+	}
+	refusal := p.withText(op, path, func(text *C.char) C.int {
+		if p.poller != nil {
+			return 0
+		}
+		started := &poller{path: path, onChange: onChange}
+		started.object.Hidden = true
+		if err = started.open(p.Loop(), op, libuv.FSPollHandle, started, initFSPoll); err != nil {
+			return 0
+		}
+		p.poller = started
+		p.copyRef()
+		status := C.uv_fs_poll_start(started.fsPoll(), C.uv_fs_poll_cb(C.gouv_on_fs_poll), text, C.uint(milliseconds(interval)))
+		if status < 0 {
+			p.beforeClose()
+		}
+		return status
+	})
+	return cmp.Or(refusal, err)
+}
+
+// Stop wraps uv_fs_poll_stop.
+func (p *FSPoll) Stop() error {
+	return p.do("uv_fs_poll_stop", func() C.int {
+		p.beforeClose()
+		return 0
+	})
+}
+
+func (p *FSPoll) beforeClose() {
+	if p.poller != nil {
+		core.Must(p.poller.Close(nil)) // the loop's teardown may have got there first
+		p.poller = nil
+	}
+}
+
+// Path wraps uv_fs_poll_getpath. A stopped handle gives [libuv.EINVAL].
+func (p *FSPoll) Path() (string, error) {
+	return p.text("uv_fs_poll_getpath", func(buffer *C.char, size *C.size_t) C.int {
+		if p.poller == nil {
+			return C.UV_EINVAL
+		}
+		return C.uv_fs_poll_getpath(p.poller.fsPoll(), buffer, size)
+	})
+}
+
+// IsActive wraps uv_is_active: it reports whether the handle is started.
+func (p *FSPoll) IsActive() (active bool) {
+	p.ask("uv_is_active", func() { active = p.poller != nil })
+	return active
+}
+
+// Ref wraps uv_ref: while active, the handle keeps its loop alive.
+func (p *FSPoll) Ref() error {
+	return p.do("uv_ref", func() C.int { C.uv_ref(p.native()); p.copyRef(); return 0 })
+}
+
+// Unref wraps uv_unref: between its stats, the handle no longer keeps its loop
+// alive.
+func (p *FSPoll) Unref() error {
+	return p.do("uv_unref", func() C.int { C.uv_unref(p.native()); p.copyRef(); return 0 })
+}
+
+func (p *FSPoll) copyRef() {
+	switch {
+	case p.poller == nil:
+	case p.HasRef():
+		core.Must(p.poller.Ref())
+	default:
+		core.Must(p.poller.Unref())
+	}
+}
+
+func (p *poller) fsPoll() *C.uv_fs_poll_t { return (*C.uv_fs_poll_t)(p.object.Ptr()) }
+
+func (p *poller) beforeClose() { C.uv_fs_poll_stop(p.fsPoll()) }
+
+func (p *poller) event(event core.Event) {
+	p.onChange(p.info(event.Data), p.info(event.Extra), core.Err("uv_fs_poll_start", p.path, event.Status))
+}
+
+// info returns nil for the zeroes that libuv passes in place of a stat.
+func (p *poller) info(stat unsafe.Pointer) fs.FileInfo {
+	if (*C.uv_stat_t)(stat).st_mode == 0 {
+		return nil
+	}
+	return native.FileInfo(p.path, stat)
+}

@@ -1,0 +1,252 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"runtime"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/reqs"
+)
+
+// Pipe is a uv_pipe_t: a pipe, a FIFO or a Unix stream socket.
+type Pipe struct {
+	stream
+	ipc bool
+}
+
+// maxSocketPath leaves room for the NUL. libuv would cut a longer path short.
+const maxSocketPath = len(syscall.RawSockaddrUnix{}.Path) - 1
+
+var (
+	errEmptyName = errors.New("empty name")
+	errNoData    = errors.New("a handle must be sent with at least one byte")
+)
+
+// NewPipe wraps uv_pipe_init. With ipc, a connected pipe can pass handles; a
+// server cannot have it.
+func NewPipe(loop *libuv.Loop, ipc bool) (*Pipe, error) {
+	p := &Pipe{ipc: ipc}
+	return opened(p, p.open(loop, "uv_pipe_init", libuv.PipeHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+		return C.uv_pipe_init(loop, (*C.uv_pipe_t)(h), flag(ipc))
+	}))
+}
+
+func (p *Pipe) pipe() *C.uv_pipe_t { return (*C.uv_pipe_t)(p.object.Ptr()) }
+
+func (p *Pipe) base() *stream {
+	if p == nil {
+		return nil
+	}
+	return &p.stream
+}
+
+func (p *Pipe) socket() *filed { return p.base().asFiled() }
+
+// Open wraps uv_pipe_open: the handle takes a descriptor of its own for a pipe, a
+// FIFO or a Unix stream socket. See [Guess] for other files.
+func (p *Pipe) Open(file syscall.Conn) error {
+	return p.adopt("uv_pipe_open", file, func(fd C.int) C.int { return C.uv_pipe_open(p.pipe(), fd) })
+}
+
+// checkName reports whether name is in Linux's abstract namespace.
+func checkName(op, name string) (abstract bool, err error) {
+	abstract = runtime.GOOS == "linux" && strings.HasPrefix(name, "@")
+	switch {
+	case name == "":
+		return false, core.Refuse(op, errEmptyName)
+	case len(name) > maxSocketPath:
+		return false, core.Err(op, name, libuv.ENAMETOOLONG)
+	case abstract:
+		err = core.At(core.Require(op+"2", 46), name)
+	}
+	return abstract, cmp.Or(err, native.CheckText(op, name))
+}
+
+// Bind wraps uv_pipe_bind. Closing the handle removes the socket's file.
+//
+// On Linux, a name that starts with @ is abstract, as in package net. That wraps
+// uv_pipe_bind2, and needs libuv 1.46.
+func (p *Pipe) Bind(name string) error {
+	const op = "uv_pipe_bind"
+	abstract, err := checkName(op, name)
+	if err != nil {
+		return err
+	}
+	return p.withText(op, name, func(text *C.char) C.int {
+		if !abstract {
+			return C.uv_pipe_bind(p.pipe(), text)
+		}
+		*text = 0
+		return C.uv_pipe_bind2(p.pipe(), text, C.size_t(len(name)), 0)
+	})
+}
+
+// Connect wraps uv_pipe_connect, or for an abstract name uv_pipe_connect2: see
+// [Pipe.Bind].
+func (p *Pipe) Connect(name string, done func(error)) (*reqs.Connect, error) {
+	const op = "uv_pipe_connect"
+	abstract, err := checkName(op, name)
+	if err != nil {
+		return nil, err
+	}
+	return p.connect(op, name, &native.Payload{Text: [2]string{name}}, func(req *C.uv_connect_t, m native.Memory) C.int {
+		text, cb := (*C.char)(m.Text[0]), C.uv_connect_cb(C.gouv_after_connect)
+		if !abstract {
+			C.uv_pipe_connect(req, p.pipe(), text, cb)
+			return 0
+		}
+		*text = 0
+		return C.uv_pipe_connect2(req, p.pipe(), text, C.size_t(len(name)), 0, cb)
+	}, done)
+}
+
+// Listen wraps uv_listen, as [TCP.Listen] does.
+func (p *Pipe) Listen(backlog int, onConnection func(error)) error {
+	return p.listen(backlog, onConnection)
+}
+
+// Accept wraps uv_accept: it takes a server's next connection, or an IPC pipe's
+// next handle. client must be new, of the same loop, and of the right type: a
+// [*Pipe], or what [Pipe.PendingType] says. The error is [libuv.EAGAIN] if nothing
+// waits.
+func (p *Pipe) Accept(client Socket) error {
+	target := filedOf(client)
+	return p.doWith("uv_accept", target, func() C.int {
+		switch {
+		case !p.ipc && target.kind != libuv.PipeHandle:
+			return C.UV_EINVAL
+		case !p.ipc:
+			return p.accept(target)
+		case C.uv_pipe_pending_count(p.pipe()) == 0:
+			return C.UV_EAGAIN
+		case libuv.HandleType(C.uv_pipe_pending_type(p.pipe())) != target.kind:
+			return C.UV_EINVAL
+		}
+		return p.acceptHandle(target)
+	})
+}
+
+func (p *Pipe) acceptHandle(target *filed) C.int {
+	status := p.accept(target)
+	if status == 0 && target.kind != libuv.UDPHandle { // the sender's may be blocking
+		C.uv_stream_set_blocking((*C.uv_stream_t)(target.object.Ptr()), 0)
+	}
+	// uv_accept also watches the pipe for data, and would spin on it unread.
+	if !p.reading && p.readStart() == 0 {
+		C.uv_read_stop(p.uvStream())
+	}
+	return status
+}
+
+// PendingCount wraps uv_pipe_pending_count: the handles that have arrived with
+// the data read so far, and wait for [Pipe.Accept].
+func (p *Pipe) PendingCount() (count int) {
+	p.ask("uv_pipe_pending_count", func() { count = int(C.uv_pipe_pending_count(p.pipe())) })
+	return count
+}
+
+// PendingType wraps uv_pipe_pending_type: the type of the first of them.
+func (p *Pipe) PendingType() (kind libuv.HandleType) {
+	p.ask("uv_pipe_pending_type", func() { kind = libuv.HandleType(C.uv_pipe_pending_type(p.pipe())) })
+	return kind
+}
+
+// SetPendingInstances wraps uv_pipe_pending_instances, which matters only on
+// Windows.
+func (p *Pipe) SetPendingInstances(count int) error {
+	return p.withInt("uv_pipe_pending_instances", count, 1, func(count C.int) C.int {
+		C.uv_pipe_pending_instances(p.pipe(), count)
+		return 0
+	})
+}
+
+// sending makes a C call that passes a handle along with data.
+func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stream_t) C.int) error {
+	if len(data) == 0 {
+		return core.Refuse(op, errNoData)
+	}
+	return p.doWith(op, sent, func() C.int {
+		switch {
+		case !p.ipc:
+			return C.UV_EINVAL
+		case sent.fd() < 0:
+			return C.UV_EBADF
+		}
+		sent.adoption.Share()
+		return call((*C.uv_stream_t)(sent.object.Ptr()))
+	})
+}
+
+// WriteHandle wraps uv_write2: it is Write that also passes a copy of handle's
+// descriptor. If handle is closed before that goes out, done gets [libuv.EBADF].
+func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.Write, error) {
+	const op = "uv_write2"
+	var r *native.Request
+	var err error
+	refusal := p.sending(op, data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
+		release := handle.socket().object.Retain()
+		r, err = p.send(op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}},
+			func(m native.Memory) C.int {
+				return C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
+					(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sent, C.uv_write_cb(C.gouv_after_write))
+			},
+			func(err error) {
+				if release(); done != nil {
+					done(err)
+				}
+			})
+		if err != nil {
+			release()
+		}
+		return 0
+	})
+	return (*reqs.Write)(r), cmp.Or(refusal, err)
+}
+
+// TryWriteHandle wraps uv_try_write2: it is TryWrite that also passes a copy of
+// handle's descriptor, if any data goes out.
+func (p *Pipe) TryWriteHandle(data []byte, handle Socket) (int, error) {
+	var written C.int
+	err := p.sending("uv_try_write2", data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
+		bytes, size := bytesOf(data)
+		written = p.carry(func() C.int { return C.gouv_try_write(p.uvStream(), bytes, size, sent) })
+		return written
+	})
+	return int(max(written, 0)), err
+}
+
+// LocalName wraps uv_pipe_getsockname. It is empty for a socket with no name.
+func (p *Pipe) LocalName() (string, error) {
+	return socketName(p.text("uv_pipe_getsockname", func(buffer *C.char, size *C.size_t) C.int {
+		return C.uv_pipe_getsockname(p.pipe(), buffer, size)
+	}))
+}
+
+// RemoteName wraps uv_pipe_getpeername.
+func (p *Pipe) RemoteName() (string, error) {
+	return socketName(p.text("uv_pipe_getpeername", func(buffer *C.char, size *C.size_t) C.int {
+		return C.uv_pipe_getpeername(p.pipe(), buffer, size)
+	}))
+}
+
+func socketName(name string, err error) (string, error) {
+	if rest, abstract := strings.CutPrefix(name, "\x00"); abstract {
+		name = "@" + rest
+	}
+	return name, err
+}
+
+// Chmod wraps uv_pipe_chmod: it opens a bound socket's file to every user, for
+// [Readable], [Writable] or both.
+func (p *Pipe) Chmod(access Events) error {
+	return p.do("uv_pipe_chmod", func() C.int { return C.uv_pipe_chmod(p.pipe(), C.int(access)) })
+}

@@ -1,0 +1,204 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"os"
+	"syscall"
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// Process is a uv_process_t: a child process. It is active until the child exits.
+type Process struct {
+	handle
+	pid    int
+	onExit func(Exit) // nil once the child is reaped, and its id free for reuse
+}
+
+// ProcessOptions is a uv_process_options_t.
+type ProcessOptions struct {
+	// File is the program. Without a slash it is looked up in the PATH of Env.
+	File string
+	// Args includes the program's name, as in [os/exec.Cmd]. If empty, it is File.
+	Args []string
+	// Env has entries like "KEY=value". If nil, it is this process's environment.
+	Env []string
+	// Dir is the working directory. If empty, it is this process's.
+	Dir string
+	// Stdio has the child's descriptors, from 0 up. Missing ones among the first
+	// three are /dev/null.
+	Stdio []Stdio
+	// UID and GID, if not nil, are the user and group that the child runs as.
+	UID, GID *int
+	Flags    ProcessFlags
+}
+
+// ProcessFlags is a set of uv_process_flags.
+type ProcessFlags uint
+
+// The flags of a process. All but ProcessDetached matter only on Windows.
+const (
+	// ProcessDetached makes the child the leader of a new session.
+	ProcessDetached          ProcessFlags = C.UV_PROCESS_DETACHED
+	ProcessVerbatimArguments ProcessFlags = C.UV_PROCESS_WINDOWS_VERBATIM_ARGUMENTS
+	ProcessHide              ProcessFlags = C.UV_PROCESS_WINDOWS_HIDE
+	ProcessHideConsole       ProcessFlags = C.UV_PROCESS_WINDOWS_HIDE_CONSOLE
+	ProcessHideGUI           ProcessFlags = C.UV_PROCESS_WINDOWS_HIDE_GUI
+	// ProcessExactFileName needs libuv 1.48.
+	ProcessExactFileName ProcessFlags = 1 << 7
+
+	olderProcessFlags = ProcessDetached | ProcessVerbatimArguments | ProcessHide | ProcessHideConsole | ProcessHideGUI
+)
+
+// Exit is how a process ended.
+type Exit struct {
+	Code   int
+	Signal os.Signal // that killed it, or nil
+}
+
+var errEveryProcess = errors.New("the id would signal this process's group, or every process")
+
+// Spawn wraps uv_spawn. onExit runs when the child has ended, unless the handle is
+// closed first; the child then goes on, and a goroutine waits for it.
+//
+// After an error there is no handle to close, but the pipes of [CreatePipe] may
+// have been opened.
+//
+// libuv forks, which stops the loop for longer the more memory the program has.
+// A large program that spawns often is better served by [os/exec].
+func Spawn(loop *libuv.Loop, options ProcessOptions, onExit func(Exit)) (*Process, error) {
+	const op = "uv_spawn"
+	if onExit == nil {
+		return nil, core.Refuse(op, libuv.ErrNilCallback)
+	}
+	var memory native.Strings
+	defer memory.Free()
+	nativeOptions, err := options.convert(op, &memory)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{onExit: onExit}
+	err = withStdio(op, loop, options.Stdio, nativeOptions.stdio, func() error {
+		return p.open(loop, op, libuv.ProcessHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+			status := C.gouv_spawn(loop, (*C.uv_process_t)(h), nativeOptions)
+			p.pid = int(C.uv_process_get_pid((*C.uv_process_t)(h)))
+			return status
+		})
+	})
+	return opened(p, core.At(err, options.File))
+}
+
+func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_process_options_t, error) {
+	if len(o.Args) == 0 {
+		o.Args = []string{o.File}
+	}
+	if o.Env == nil {
+		o.Env = os.Environ() // C's could change under the fork
+	}
+	if err := cmp.Or(
+		native.CheckText(op, o.File, o.Dir), native.CheckText(op, o.Args...), native.CheckText(op, o.Env...),
+		checkFlags(op, o.Flags, olderProcessFlags, ProcessExactFileName, 48),
+		checkID(op, o.UID), checkID(op, o.GID),
+		core.Err(op, "", libuv.Errno(C.gouv_signal_status(C.SIGCHLD))),
+	); err != nil {
+		return nil, err
+	}
+	converted := &C.uv_process_options_t{
+		exit_cb: C.uv_exit_cb(C.gouv_on_exit),
+		file:    (*C.char)(memory.Add(o.File)),
+		args:    (**C.char)(memory.AddList(o.Args)),
+		env:     (**C.char)(memory.AddList(o.Env)),
+		flags:   C.uint(o.Flags),
+
+		stdio_count: C.int(len(o.Stdio)),
+		stdio:       (*C.uv_stdio_container_t)(memory.Zeroed(len(o.Stdio) * C.sizeof_uv_stdio_container_t)),
+	}
+	if o.Dir != "" {
+		converted.cwd = (*C.char)(memory.Add(o.Dir))
+	}
+	if o.UID != nil {
+		converted.uid, converted.flags = C.uv_uid_t(*o.UID), converted.flags|C.UV_PROCESS_SETUID
+	}
+	if o.GID != nil {
+		converted.gid, converted.flags = C.uv_gid_t(*o.GID), converted.flags|C.UV_PROCESS_SETGID
+	}
+	return converted, nil
+}
+
+// checkID keeps a large id from wrapping around to root's.
+func checkID(op string, id *int) error {
+	if id != nil && uint64(*id) >= math.MaxUint32 {
+		return core.Refuse(op, errOutOfRange)
+	}
+	return nil
+}
+
+// Pid wraps uv_process_get_pid. Any goroutine may call it.
+func (p *Process) Pid() int { return p.pid }
+
+// Kill wraps uv_process_kill. Once the child has exited, the error is
+// [libuv.ESRCH].
+func (p *Process) Kill(sig os.Signal) error {
+	const op = "uv_process_kill"
+	number, err := numberOf(op, sig)
+	if err != nil {
+		return err
+	}
+	return p.do(op, func() C.int {
+		if p.onExit == nil {
+			return C.UV_ESRCH
+		}
+		return C.uv_process_kill((*C.uv_process_t)(p.object.Ptr()), number)
+	})
+}
+
+func (p *Process) event(event core.Event) {
+	onExit, exit := p.onExit, Exit{Code: int(event.Status)}
+	if p.onExit = nil; event.Detail != 0 {
+		exit.Signal = syscall.Signal(event.Detail)
+	}
+	onExit(exit)
+}
+
+// afterClose keeps a child that libuv has stopped watching from staying a zombie.
+func (p *Process) afterClose() {
+	if p.onExit == nil {
+		return
+	}
+	p.onExit = nil
+	if child, err := os.FindProcess(p.pid); err == nil {
+		go func() {
+			if _, err := child.Wait(); err != nil { // libuv had just reaped it
+				_ = child.Release()
+			}
+		}()
+	}
+}
+
+// Kill wraps uv_kill. A pid below -1 names a process group; 0 and -1 are refused.
+// Signal 0 only asks whether the process exists.
+func Kill(pid int, sig os.Signal) error {
+	const op = "uv_kill"
+	number, err := numberOf(op, sig)
+	switch {
+	case err != nil:
+		return err
+	case pid == 0 || pid == -1:
+		return core.Refuse(op, errEveryProcess)
+	case int(C.int(pid)) != pid:
+		return core.Refuse(op, errOutOfRange)
+	}
+	return core.Err(op, "", libuv.Errno(C.uv_kill(C.int(pid), number)))
+}
+
+// DisableStdioInheritance wraps uv_disable_stdio_inheritance: it marks the
+// descriptors that this process inherited as closed on exec.
+func DisableStdioInheritance() { C.uv_disable_stdio_inheritance() }

@@ -1,0 +1,125 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"errors"
+	"math"
+	"net/netip"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// A Socket is a [*TCP], a [*Pipe] or a [*UDP]: a handle that can be accepted, or
+// passed to another process.
+type Socket interface {
+	libuv.Handle
+	socket() *filed
+}
+
+var (
+	errNilHandle    = errors.New("nil handle")
+	errOtherLoop    = errors.New("the other handle belongs to another loop")
+	errUnknownFlags = errors.New("unknown flags")
+	errOutOfRange   = errors.New("the number is out of range")
+)
+
+// peer checks a second handle that a call on loop is given. The call must then
+// make sure that it is still open.
+func peer(op string, loop *libuv.Loop, other *filed) error {
+	switch {
+	case other == nil:
+		return core.Refuse(op, errNilHandle)
+	case other.Loop() != loop:
+		return core.Refuse(op, errOtherLoop)
+	}
+	return nil
+}
+
+func filedOf(s Socket) *filed {
+	if s == nil {
+		return nil
+	}
+	return s.socket()
+}
+
+// doWith is do for a call that also uses another handle of the same loop.
+func (h *handle) doWith(op string, other *filed, call func() C.int) (err error) {
+	if err := peer(op, h.Loop(), other); err != nil {
+		return err
+	}
+	if refusal := other.do(op, func() C.int { err = h.do(op, call); return 0 }); refusal != nil {
+		return refusal
+	}
+	return err
+}
+
+// withAddress is do for a C call that takes an address, which it must not keep.
+func (h *handle) withAddress(op string, address netip.AddrPort, call func(*C.struct_sockaddr) C.int) error {
+	var sockaddr native.Sockaddr
+	if err := sockaddr.Set(op, address); err != nil {
+		return err
+	}
+	return atAddress(h.do(op, func() C.int { return call((*C.struct_sockaddr)(sockaddr.Ptr())) }), address)
+}
+
+func atAddress(err error, address netip.AddrPort) error {
+	if err == nil || !address.IsValid() {
+		return err
+	}
+	return core.At(err, address.String())
+}
+
+// address makes a C call that fills in an address.
+func (h *handle) address(op string, read func(*C.struct_sockaddr, *C.int) C.int) (netip.AddrPort, error) {
+	var sockaddr native.Sockaddr
+	size := C.int(native.SockaddrSize)
+	err := h.do(op, func() C.int { return read((*C.struct_sockaddr)(sockaddr.Ptr()), &size) })
+	return native.AddrPort(sockaddr.Ptr()), err
+}
+
+// withInt is do for a C call that takes a number from least up.
+func (h *handle) withInt(op string, value, least int, call func(C.int) C.int) error {
+	if value < least || value > math.MaxInt32 {
+		return core.Refuse(op, errOutOfRange)
+	}
+	return h.do(op, func() C.int { return call(C.int(value)) })
+}
+
+// SendBufferSize wraps uv_send_buffer_size: it sets the size of a socket's
+// buffer in the kernel, unless bytes is zero, and returns the size. Linux doubles
+// what it is given.
+func (f *filed) SendBufferSize(bytes int) (int, error) {
+	return f.bufferSize("uv_send_buffer_size", bytes, func(size *C.int) C.int { return C.uv_send_buffer_size(f.native(), size) })
+}
+
+// RecvBufferSize wraps uv_recv_buffer_size. It is SendBufferSize for the other
+// direction.
+func (f *filed) RecvBufferSize(bytes int) (int, error) {
+	return f.bufferSize("uv_recv_buffer_size", bytes, func(size *C.int) C.int { return C.uv_recv_buffer_size(f.native(), size) })
+}
+
+func (f *filed) bufferSize(op string, bytes int, access func(*C.int) C.int) (int, error) {
+	var size C.int
+	err := f.withInt(op, bytes, 0, func(wanted C.int) C.int {
+		if status := access(&wanted); status < 0 {
+			return status
+		}
+		return access(&size)
+	})
+	return int(size), err
+}
+
+// checkFlags refuses unknown flags, and newer ones before libuv 1.minor.
+func checkFlags[F ~uint](op string, flags, old, newer F, minor int) error {
+	switch {
+	case flags&^(old|newer) != 0:
+		return core.Refuse(op, errUnknownFlags)
+	case flags&newer != 0:
+		return core.Require(op, minor)
+	}
+	return nil
+}

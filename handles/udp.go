@@ -1,0 +1,186 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"net/netip"
+	"syscall"
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// UDP is a uv_udp_t. One that sends or receives before Bind is bound to a free
+// port on all interfaces.
+type UDP struct {
+	filed
+	onRecv func(Datagram, error)
+}
+
+// UDPFlags change how [UDP.Bind] binds.
+type UDPFlags uint
+
+const (
+	// UDPIPv6Only keeps an IPv6 socket from taking IPv4 too.
+	UDPIPv6Only UDPFlags = C.UV_UDP_IPV6ONLY
+	// UDPReuseAddr lets several sockets bind the address; the last one receives.
+	UDPReuseAddr UDPFlags = C.UV_UDP_REUSEADDR
+	// UDPRecvErrors reports ICMP errors to the receive callback, on Linux.
+	UDPRecvErrors UDPFlags = C.UV_UDP_LINUX_RECVERR
+	// UDPReusePort shares the port's datagrams among the sockets that set it. It
+	// needs libuv 1.49.
+	UDPReusePort UDPFlags = C.GOUV_UDP_REUSEPORT
+)
+
+// UDPOptions are the flags of uv_udp_init_ex.
+type UDPOptions struct {
+	// Family, unless it is [libuv.AnyFamily], has the socket made at once.
+	Family libuv.Family
+	// Batch receives up to 20 datagrams in one recvmmsg call. The rest of a batch
+	// is lost if the callback stops receiving.
+	Batch bool
+}
+
+// NewUDP wraps uv_udp_init.
+func NewUDP(loop *libuv.Loop) (*UDP, error) {
+	return newUDP(loop, "uv_udp_init", func(loop *C.uv_loop_t, udp *C.uv_udp_t) C.int { return C.uv_udp_init(loop, udp) })
+}
+
+// NewUDPWith wraps uv_udp_init_ex.
+func NewUDPWith(loop *libuv.Loop, options UDPOptions) (*UDP, error) {
+	return newUDP(loop, "uv_udp_init_ex", func(loop *C.uv_loop_t, udp *C.uv_udp_t) C.int {
+		if options.Family>>8 != 0 {
+			return C.UV_EINVAL
+		}
+		return C.uv_udp_init_ex(loop, udp, C.uint(options.Family)|C.uint(flag(options.Batch)*C.UV_UDP_RECVMMSG))
+	})
+}
+
+func newUDP(loop *libuv.Loop, op string, init func(*C.uv_loop_t, *C.uv_udp_t) C.int) (*UDP, error) {
+	u := new(UDP)
+	return opened(u, u.open(loop, op, libuv.UDPHandle, u, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+		if status := init(loop, (*C.uv_udp_t)(h)); status < 0 {
+			return status
+		}
+		return C.gouv_udp_recv_stop((*C.uv_udp_t)(h))
+	}))
+}
+
+func (u *UDP) udp() *C.uv_udp_t { return (*C.uv_udp_t)(u.object.Ptr()) }
+
+func (u *UDP) socket() *filed {
+	if u == nil {
+		return nil
+	}
+	return &u.filed
+}
+
+// Open wraps uv_udp_open: the handle takes a descriptor of its own for a UDP
+// socket, and sets [UDPReuseAddr] on it.
+func (u *UDP) Open(socket syscall.Conn) error {
+	return u.adopt("uv_udp_open", socket, func(fd C.int) C.int { return C.uv_udp_open(u.udp(), fd) })
+}
+
+// OpenWith wraps uv_udp_open_ex: it is Open with a choice of [UDPReuseAddr] and
+// [UDPReusePort]. It needs libuv 1.52.
+func (u *UDP) OpenWith(socket syscall.Conn, flags UDPFlags) error {
+	const op = "uv_udp_open_ex"
+	if err := core.Require(op, 52); err != nil {
+		return err
+	}
+	return u.adopt(op, socket, func(fd C.int) C.int { return C.uv_udp_open_ex(u.udp(), fd, C.uint(flags)) })
+}
+
+// Bind wraps uv_udp_bind.
+func (u *UDP) Bind(address netip.AddrPort, flags UDPFlags) error {
+	const op = "uv_udp_bind"
+	if err := checkFlags(op, flags, UDPIPv6Only|UDPReuseAddr|UDPRecvErrors, UDPReusePort, 49); err != nil {
+		return err
+	}
+	return u.withAddress(op, address, func(sockaddr *C.struct_sockaddr) C.int {
+		return C.uv_udp_bind(u.udp(), sockaddr, C.uint(flags))
+	})
+}
+
+// Connect wraps uv_udp_connect: the handle then exchanges datagrams with that
+// address alone.
+func (u *UDP) Connect(address netip.AddrPort) error {
+	return u.withAddress("uv_udp_connect", address, func(sockaddr *C.struct_sockaddr) C.int {
+		return C.uv_udp_connect(u.udp(), sockaddr)
+	})
+}
+
+// Disconnect undoes Connect.
+func (u *UDP) Disconnect() error {
+	return u.do("uv_udp_connect", func() C.int { return C.uv_udp_connect(u.udp(), nil) })
+}
+
+// LocalAddr wraps uv_udp_getsockname.
+func (u *UDP) LocalAddr() (netip.AddrPort, error) {
+	return u.address("uv_udp_getsockname", func(name *C.struct_sockaddr, size *C.int) C.int {
+		return C.uv_udp_getsockname(u.udp(), name, size)
+	})
+}
+
+// RemoteAddr wraps uv_udp_getpeername.
+func (u *UDP) RemoteAddr() (netip.AddrPort, error) {
+	return u.address("uv_udp_getpeername", func(name *C.struct_sockaddr, size *C.int) C.int {
+		return C.uv_udp_getpeername(u.udp(), name, size)
+	})
+}
+
+// A Datagram is one UDP packet.
+type Datagram struct {
+	Data []byte
+	// Addr is the sender, or the destination. It is zero for one that is sent on
+	// a connected handle.
+	Addr netip.AddrPort
+}
+
+// batchBuffer is the one buffer that all of a loop's batching handles read into.
+type batchBuffer []byte
+
+// maxBatch is how many datagrams libuv passes to one system call.
+const maxBatch = 20
+
+// RecvStart wraps uv_udp_recv_start. onRecv gets a datagram, whose data may be
+// empty and is valid until it returns, or an error, after which receiving goes on.
+func (u *UDP) RecvStart(onRecv func(Datagram, error)) error {
+	const op = "uv_udp_recv_start"
+	if onRecv == nil {
+		return core.Refuse(op, libuv.ErrNilCallback)
+	}
+	return u.do(op, func() C.int {
+		buffer, size := bufferOf[readBuffer](u.object.Loop(), readBufferSize)
+		if C.uv_udp_using_recvmmsg(u.udp()) != 0 {
+			buffer, size = bufferOf[batchBuffer](u.object.Loop(), maxBatch*readBufferSize)
+		}
+		status := C.gouv_udp_recv_start(u.udp(), buffer, size)
+		if status == 0 {
+			u.onRecv = onRecv
+		}
+		return status
+	})
+}
+
+func (u *UDP) event(event core.Event) {
+	if event.Status < 0 {
+		u.onRecv(Datagram{}, core.Err("uv_udp_recv_start", "", event.Status))
+		return
+	}
+	u.onRecv(Datagram{unsafe.Slice((*byte)(event.Data), event.Status), native.AddrPort(event.Extra)}, nil)
+}
+
+// RecvStop wraps uv_udp_recv_stop.
+func (u *UDP) RecvStop() error {
+	return u.do("uv_udp_recv_stop", func() C.int { return C.gouv_udp_recv_stop(u.udp()) })
+}
+
+// Batching wraps uv_udp_using_recvmmsg.
+func (u *UDP) Batching() (batching bool) {
+	u.ask("uv_udp_using_recvmmsg", func() { batching = C.uv_udp_using_recvmmsg(u.udp()) != 0 })
+	return batching
+}

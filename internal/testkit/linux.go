@@ -1,0 +1,82 @@
+//go:build linux
+
+package testkit
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+)
+
+// InNetworkNamespace is [Isolated] with a network that has only a loopback
+// interface, which can multicast.
+func InNetworkNamespace(t *testing.T) (inside bool) {
+	t.Helper()
+	if InChild(t) {
+		socket := Must(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0))
+		defer unix.Close(socket)
+		loopback := Must(unix.NewIfreq("lo"))
+		loopback.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_MULTICAST)
+		require.NoError(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback))
+		return true
+	}
+	namespace := &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
+	if os.Geteuid() != 0 {
+		namespace.Cloneflags |= syscall.CLONE_NEWUSER
+		namespace.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
+	}
+	probe, child := exec.CommandContext(t.Context(), "true"), Child(t)
+	probe.SysProcAttr, child.SysProcAttr = namespace, namespace
+	if err := probe.Run(); err != nil {
+		t.Skip("cannot make a network namespace: ", err)
+	}
+	Pass(t, child)
+	return false
+}
+
+// Pty returns the two sides of a pseudo-terminal, closed at the end of the test.
+func Pty(t testing.TB) (master, slave *os.File) {
+	t.Helper()
+	master = Must(os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0))
+	t.Cleanup(func() { _ = master.Close() })
+	number := OnFD(master, func(fd int) int {
+		require.NoError(t, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
+		return Must(unix.IoctlGetInt(fd, unix.TIOCGPTN))
+	})
+	name := fmt.Sprint("/dev/pts/", uint32(number))
+	// Blocking, as a program's standard input is.
+	slave = os.NewFile(uintptr(Must(unix.Open(name, unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC, 0))), name)
+	t.Cleanup(func() { _ = slave.Close() })
+	return master, slave
+}
+
+// OnFD calls fn with a file's descriptor.
+func OnFD[T any](file syscall.Conn, fn func(fd int) T) (result T) {
+	if err := Must(file.SyscallConn()).Control(func(fd uintptr) { result = fn(int(fd)) }); err != nil {
+		panic(err)
+	}
+	return result
+}
+
+// ExhaustDescriptors uses up the process's descriptors, but for spare of them,
+// until release is called. The test must be [Isolated].
+func ExhaustDescriptors(t testing.TB, spare int) (release func()) {
+	t.Helper()
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 128, Max: 128}))
+	var fds []int
+	for fd, err := unix.Dup(0); err == nil; fd, err = unix.Dup(0) {
+		fds = append(fds, fd)
+	}
+	closeAll := func(fds []int) {
+		for _, fd := range fds {
+			require.NoError(t, unix.Close(fd))
+		}
+	}
+	closeAll(fds[:spare])
+	return func() { closeAll(fds[spare:]) }
+}

@@ -1,0 +1,56 @@
+package testkit
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const childMarker = "GOUV_ISOLATED_TEST"
+
+// InChild reports whether the test is running in the process that [Child] made.
+func InChild(t *testing.T) bool { return os.Getenv(childMarker) == t.Name() }
+
+// Child returns a command that runs the current test again, in a new process.
+func Child(t *testing.T, env ...string) *exec.Cmd {
+	parts := strings.Split(t.Name(), "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	args := []string{"-test.v", "-test.run=" + strings.Join(parts, "/")}
+	flag.Visit(func(f *flag.Flag) {
+		if f.Name == "test.gocoverdir" || f.Name == "test.short" || f.Name == "test.timeout" || !strings.HasPrefix(f.Name, "test.") {
+			args = append(args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
+	child := exec.CommandContext(t.Context(), Must(os.Executable()), args...)
+	child.Env = append(append(os.Environ(), env...), childMarker+"="+t.Name())
+	return child
+}
+
+// Pass runs a [Child], and requires that its test passes.
+func Pass(t *testing.T, child *exec.Cmd) {
+	t.Helper()
+	output, err := child.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	if skip := regexp.MustCompile(`(?s)\n(.*)--- SKIP`).FindSubmatch(output); skip != nil {
+		t.Skipf("%s", skip[1])
+	}
+	require.Contains(t, string(output), "--- PASS: "+t.Name())
+}
+
+// Isolated is for a test that needs a process of its own. In the test's usual
+// process it runs the test again in a new one, with env added, and returns
+// false. In that new process it returns true.
+func Isolated(t *testing.T, env ...string) (inside bool) {
+	t.Helper()
+	if !InChild(t) {
+		Pass(t, Child(t, env...))
+	}
+	return InChild(t)
+}

@@ -1,0 +1,146 @@
+package reqs
+
+// #include "uv.h"
+import "C"
+
+import (
+	"errors"
+	"net/netip"
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// AddrLookup is a uv_getaddrinfo_t. Lookups of both kinds occupy at most half
+// of the pool, rounded up.
+type AddrLookup struct{ request }
+
+// NameLookup is a uv_getnameinfo_t.
+type NameLookup struct{ request }
+
+// SocketType is a type of socket.
+type SocketType int
+
+// The types of socket.
+const (
+	AnySocket      SocketType = 0
+	StreamSocket   SocketType = C.SOCK_STREAM
+	DatagramSocket SocketType = C.SOCK_DGRAM
+)
+
+// AddrFlags are getaddrinfo's AI_ flags.
+type AddrFlags int
+
+// The flags of [Hints].
+const (
+	AddrPassive        AddrFlags = C.AI_PASSIVE
+	AddrCanonicalName  AddrFlags = C.AI_CANONNAME
+	AddrNumericHost    AddrFlags = C.AI_NUMERICHOST
+	AddrNumericService AddrFlags = C.AI_NUMERICSERV
+	AddrV4Mapped       AddrFlags = C.AI_V4MAPPED
+	AddrAll            AddrFlags = C.AI_ALL
+	AddrConfigured     AddrFlags = C.AI_ADDRCONFIG
+)
+
+// Hints narrow an address lookup. The zero value asks for everything.
+type Hints struct {
+	Flags    AddrFlags
+	Family   libuv.Family
+	Socket   SocketType
+	Protocol int
+}
+
+// AddrInfo is one result of an address lookup.
+type AddrInfo struct {
+	Addr          netip.AddrPort
+	Socket        SocketType
+	Protocol      int
+	CanonicalName string // on the first result, with [AddrCanonicalName]
+}
+
+// Before 1.48, libuv would look up the start of a longer name.
+const maxHostLength = 255
+
+var errLongHost = errors.New("the host name is longer than 255 bytes")
+
+// GetAddrInfo wraps uv_getaddrinfo. Either host or service may be empty.
+func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func([]AddrInfo, error)) (*AddrLookup, error) {
+	const op = "uv_getaddrinfo"
+	switch err := native.CheckText(op, host, service); {
+	case err != nil:
+		return nil, err
+	case done == nil:
+		return nil, core.Refuse(op, libuv.ErrNilCallback)
+	case len(host) > maxHostLength:
+		return nil, core.Refuse(op, errLongHost)
+	}
+	r, payload := new(AddrLookup), native.Payload{Kind: C.UV_GETADDRINFO, Text: [2]string{host, service}}
+	err := r.submit(loop, op, &payload,
+		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
+			for i, text := range payload.Text {
+				if text == "" {
+					m.Text[i] = nil
+				}
+			}
+			return libuv.Errno(C.uv_getaddrinfo((*C.uv_loop_t)(loop), (*C.uv_getaddrinfo_t)(m.Request),
+				C.uv_getaddrinfo_cb(C.gouv_after_getaddrinfo), (*C.char)(m.Text[0]), (*C.char)(m.Text[1]),
+				&C.struct_addrinfo{
+					ai_flags: C.int(hints.Flags), ai_family: C.int(hints.Family),
+					ai_socktype: C.int(hints.Socket), ai_protocol: C.int(hints.Protocol),
+				}))
+		},
+		func(status libuv.Errno) {
+			var found []AddrInfo
+			for ai := (*C.uv_getaddrinfo_t)(r.state.Ptr()).addrinfo; ai != nil; ai = ai.ai_next {
+				found = append(found, AddrInfo{
+					native.AddrPort(unsafe.Pointer(ai.ai_addr)),
+					SocketType(ai.ai_socktype), int(ai.ai_protocol), C.GoString(ai.ai_canonname),
+				})
+			}
+			done(found, core.Err(op, host, status))
+		})
+	return submitted(r, core.At(err, host))
+}
+
+// NameFlags are getnameinfo's NI_ flags.
+type NameFlags int
+
+// The flags of [GetNameInfo].
+const (
+	NameRequired       NameFlags = C.NI_NAMEREQD
+	NameDatagram       NameFlags = C.NI_DGRAM
+	NameUnqualified    NameFlags = C.NI_NOFQDN
+	NameNumericHost    NameFlags = C.NI_NUMERICHOST
+	NameNumericService NameFlags = C.NI_NUMERICSERV
+)
+
+// GetNameInfo wraps uv_getnameinfo.
+func GetNameInfo(
+	loop *libuv.Loop, address netip.AddrPort, flags NameFlags, done func(host, service string, err error),
+) (*NameLookup, error) {
+	const op = "uv_getnameinfo"
+	var sockaddr native.Sockaddr
+	switch err := sockaddr.Set(op, address); {
+	case err != nil:
+		return nil, err
+	case done == nil:
+		return nil, core.Refuse(op, libuv.ErrNilCallback)
+	}
+	r := new(NameLookup)
+	err := r.submit(loop, op, &native.Payload{Kind: C.UV_GETNAMEINFO},
+		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
+			return libuv.Errno(C.uv_getnameinfo((*C.uv_loop_t)(loop), (*C.uv_getnameinfo_t)(m.Request),
+				C.uv_getnameinfo_cb(C.gouv_after_getnameinfo), (*C.struct_sockaddr)(sockaddr.Ptr()), C.int(flags)))
+		},
+		func(status libuv.Errno) {
+			if status < 0 {
+				done("", "", core.Err(op, address.String(), status))
+				return
+			}
+			req := (*C.uv_getnameinfo_t)(r.state.Ptr())
+			done(C.GoString(&req.host[0]), C.GoString(&req.service[0]), nil)
+		})
+	return submitted(r, err)
+}

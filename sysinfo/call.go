@@ -1,0 +1,56 @@
+package sysinfo
+
+/*
+#cgo CPPFLAGS: -I${SRCDIR}/..
+#cgo pkg-config: libuv
+#include "uv.h"
+*/
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+func check(op string, status C.int) error { return core.Err(op, "", libuv.Errno(status)) }
+
+// since makes a call that libuv has had since 1.minor.
+func since(op string, minor int, call func() C.int) error {
+	if err := core.Require(op, minor); err != nil {
+		return err
+	}
+	return check(op, call())
+}
+
+// text makes a call that fills a buffer.
+func text(op string, read func(buffer *C.char, size *C.size_t) C.int) (string, error) {
+	result, status := native.ReadText(func(buffer, size unsafe.Pointer) libuv.Errno {
+		return libuv.Errno(read((*C.char)(buffer), (*C.size_t)(size)))
+	})
+	return result, core.Err(op, "", status)
+}
+
+// withText makes a call that takes a string, which it must not keep.
+func withText(op, argument string, call func(*C.char) error) error {
+	if err := native.CheckText(op, argument); err != nil {
+		return err
+	}
+	var texts native.Strings
+	defer texts.Free()
+	return core.At(call((*C.char)(texts.Add(argument))), argument)
+}
+
+// convertAll converts a C array.
+func convertAll[T, U any](first *T, count C.int, convert func(*T) U) []U {
+	converted := make([]U, count)
+	for i := range converted {
+		converted[i] = convert(&unsafe.Slice(first, count)[i])
+	}
+	return converted
+}
+
+// fits reports whether an id survives conversion to C's type.
+func fits[T ~int32 | ~uint32](id int) bool { return int(T(id)) == id }

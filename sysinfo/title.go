@@ -1,0 +1,54 @@
+package sysinfo
+
+/*
+#include <string.h>
+#include "uv.h"
+
+// The size of the memory that holds the command line, or zero if it is unknown.
+static size_t room;
+static size_t title_room(void) { return room; }
+
+// A title overwrites the command line, which the strings of os.Args would point
+// into. So before Go's runtime starts, argv is pointed at libuv's copy. Only these
+// C libraries pass argv to a constructor.
+#if defined(__GLIBC__) || defined(__APPLE__)
+__attribute__((constructor)) static void move_arguments(int argc, char** argv) {
+  char** copy = uv_setup_args(argc, argv);
+  for (int i = 0; i < argc && copy != argv; i++) {
+    room += strlen(argv[i]) + 1;
+    argv[i] = copy[i];
+  }
+}
+#endif
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+var errNoTitle = fmt.Errorf("%w: this C library does not reveal the command line", errors.ErrUnsupported)
+
+// Title wraps uv_get_process_title. At first it is the program's name.
+func Title() (string, error) {
+	const op = "uv_get_process_title"
+	title := make([]C.char, C.title_room())
+	if len(title) == 0 {
+		return "", core.Refuse(op, errNoTitle)
+	}
+	err := check(op, C.uv_get_process_title(&title[0], C.size_t(len(title))))
+	return C.GoString(&title[0]), err
+}
+
+// SetTitle wraps uv_set_process_title: it changes the command line that ps shows,
+// and leaves [os.Args] alone. A title longer than the original line is cut short.
+func SetTitle(title string) error {
+	const op = "uv_set_process_title"
+	if C.title_room() == 0 {
+		return core.Refuse(op, errNoTitle)
+	}
+	return withText(op, title, func(title *C.char) error { return check(op, C.uv_set_process_title(title)) })
+}

@@ -1,0 +1,294 @@
+package tests
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"os"
+	"reflect"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/reqs"
+)
+
+var (
+	firstMonkey = flag.Uint64("monkey.seed", 1, "seed of the first run of random calls")
+	monkeys     = flag.Uint64("monkey.count", 300, "number of runs of random calls")
+)
+
+// The network namespace makes every address safe to bind and to send to.
+func TestRandomCallsNeverCrashHangOrLeak(t *testing.T) {
+	if !testkit.InNetworkNamespace(t) {
+		return
+	}
+	succeeded := map[string]bool{}
+	for seed := *firstMonkey; seed < *firstMonkey+*monkeys; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			m := &monkey{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), loop: testkit.NewLoop(t), succeeded: succeeded}
+			m.play()
+		})
+	}
+	// Or the calls are too random to reach the states that matter.
+	for _, call := range []string{"TCP.Accept", "TCP.Shutdown", "Pipe.WriteHandle", "Pipe.Accept", "UDP.Send", "TTY.Write", "Process.Kill"} {
+		assert.True(t, succeeded[call] || *monkeys < 300, "%s never succeeded", call)
+	}
+}
+
+// A monkey calls every method of every handle and request through reflection,
+// with arguments that may or may not be legal, also from inside the callbacks.
+type monkey struct {
+	*testing.T
+	*rand.Rand
+	loop      *libuv.Loop
+	makers    []any
+	objects   []any
+	files     []syscall.Conn
+	budget    int
+	owed      int // callbacks of requests and of Close
+	succeeded map[string]bool
+}
+
+var constructors = []any{
+	handles.NewTimer, handles.NewIdle, handles.NewPrepare, handles.NewCheck, handles.NewAsync,
+	handles.NewTCP, handles.NewTCPFamily, handles.NewPipe, handles.NewTTY, handles.NewUDP, handles.NewUDPWith,
+	handles.NewPoll, handles.NewSignal, handles.NewFSEvent, handles.NewFSPoll, handles.Spawn,
+	reqs.ReadRandom, reqs.Stat("a").Start, reqs.Mkdir("b", 0o700).Start, reqs.Rmdir("b").Start,
+}
+
+var errThrown = errors.New("thrown by the monkey")
+
+func (m *monkey) play() {
+	// Few kinds at a time, so that the calls meet on the same handles.
+	for range 3 {
+		m.makers = append(m.makers, pick(m, constructors...))
+	}
+	m.openFiles()
+	m.prepareStreams()
+	for m.budget = 400; m.budget > 0; {
+		if m.step(); m.IntN(6) == 0 {
+			m.turn(libuv.RunNoWait)
+		}
+	}
+	require.NoError(m, m.loop.Walk(func(h libuv.Handle) { _ = h.Close(nil) }))
+	for m.loop.Alive() {
+		m.turn(libuv.RunDefault)
+	}
+	assert.Zero(m, m.owed, "callbacks that never came")
+	assert.NoError(m, m.loop.Close())
+	for range 20 {
+		m.callMethod()
+	}
+}
+
+func (m *monkey) turn(mode libuv.RunMode) {
+	if err := testkit.PanicOf(func() { testkit.Must(m.loop.Run(mode)) }); err != nil {
+		require.ErrorIs(m, err, errThrown)
+		require.NotContains(m, err.Error(), "runtime error")
+	}
+}
+
+func (m *monkey) openFiles() {
+	_, terminal := testkit.Pty(m)
+	r, w, errPipe := handles.PipePair()
+	a, b, errPair := handles.SocketPair()
+	require.NoError(m, errors.Join(errPipe, errPair))
+	for _, file := range []interface {
+		syscall.Conn
+		Close() error
+	}{
+		terminal, r, w, a, b, testkit.Must(os.Create("file")),
+		testkit.Must(net.ListenTCP("tcp4", nil)), testkit.Must(net.ListenUDP("udp4", nil)),
+	} {
+		m.Cleanup(func() { _ = file.Close() })
+		if m.files = append(m.files, file); m.IntN(12) == 0 {
+			require.NoError(m, file.Close())
+		}
+	}
+}
+
+// prepareStreams gives some runs a head start on connected and listening streams.
+func (m *monkey) prepareStreams() {
+	ignore := func(error) {}
+	switch m.IntN(4) {
+	case 0:
+		server, client := testkit.Must(handles.NewTCP(m.loop)), testkit.Must(handles.NewTCP(m.loop))
+		_, _ = server.Bind(addresses[0], 0), server.Listen(4, func(error) { m.step() })
+		_, _ = client.Connect(addresses[0], ignore)
+		m.objects, m.makers = append(m.objects, server, client), append(m.makers, handles.NewTCP)
+	case 1:
+		for _, file := range m.files[3:5] {
+			pipe := testkit.Must(handles.NewPipe(m.loop, true))
+			_, _ = pipe.Open(file), pipe.ReadStart(func([]byte, error) { m.step() })
+			m.objects = append(m.objects, pipe)
+		}
+		m.makers = append(m.makers, handles.NewPipe, handles.NewTCPFamily)
+	}
+}
+
+func (m *monkey) step() {
+	if m.budget--; m.budget < 0 {
+		return
+	}
+	switch roll := m.IntN(400); {
+	case len(m.objects) == 0 || roll < 20:
+		m.call("", reflect.ValueOf(pick(m, m.makers...)))
+	case roll == 20:
+		runtime.GC()
+	default:
+		m.callMethod()
+	}
+}
+
+func (m *monkey) callMethod() {
+	if len(m.objects) == 0 {
+		return
+	}
+	object := reflect.ValueOf(pick(m, m.objects...))
+	method := object.Type().Method(m.IntN(object.NumMethod()))
+	switch {
+	case method.Name == "SetBlocking": // whose purpose is to hang
+	case strings.HasPrefix(method.Name, "Close") && m.IntN(4) > 0:
+	default:
+		m.call(object.Type().Elem().Name()+"."+method.Name, object.Method(method.Index))
+	}
+}
+
+func (m *monkey) call(name string, fn reflect.Value) {
+	signature := fn.Type()
+	// A request's callback, and that of a close, must come exactly once.
+	once := strings.Contains(name, ".Close") || signature.NumOut() == 2 && strings.HasPrefix(signature.Out(0).String(), "*reqs.")
+	accepted, calls, promised := false, 0, 0
+	var args []reflect.Value
+	for parameter := range signature.Ins() {
+		if parameter.Kind() != reflect.Func || m.IntN(20) == 0 {
+			args = append(args, m.argument(parameter))
+			continue
+		}
+		promised++
+		args = append(args, reflect.MakeFunc(parameter, func([]reflect.Value) []reflect.Value {
+			assert.True(m, accepted, "%s both failed and called back", name)
+			if calls++; once {
+				assert.Equal(m, 1, calls, name)
+				m.owed--
+			}
+			m.react()
+			return nil
+		}))
+	}
+	invoke := fn.Call
+	if signature.IsVariadic() {
+		invoke = fn.CallSlice
+	}
+	results := invoke(args)
+	if accepted = results[len(results)-1].Type() != reflect.TypeFor[error]() || results[len(results)-1].IsNil(); !accepted {
+		assert.ErrorAs(m, results[len(results)-1].Interface().(error), new(*libuv.Error), name)
+		return
+	}
+	if m.succeeded[name] = true; once {
+		m.owed += promised
+	}
+	if made := results[0]; name == "" && (len(m.objects) < 8 || m.IntN(2) == 0) {
+		m.objects = append(m.objects[max(len(m.objects)-9, 0):], made.Interface())
+	}
+}
+
+func (m *monkey) react() {
+	for range m.IntN(4) {
+		m.step()
+	}
+	if m.IntN(60) == 0 {
+		panic(errThrown)
+	}
+}
+
+func pick[T any](m *monkey, choices ...T) T { return choices[m.IntN(len(choices))] }
+
+var (
+	addresses = []netip.AddrPort{
+		netip.MustParseAddrPort("127.0.0.1:7000"), netip.MustParseAddrPort("127.0.0.1:7001"),
+		netip.MustParseAddrPort("[::1]:7000"), netip.MustParseAddrPort("0.0.0.0:0"),
+		netip.MustParseAddrPort("239.255.0.1:7000"), {},
+	}
+	payloads = [][]byte{nil, {1}, make([]byte, 3000), make([]byte, 1<<20)}
+)
+
+func (m *monkey) argument(t reflect.Type) reflect.Value {
+	value := reflect.New(t).Elem()
+	switch target := value.Addr().Interface().(type) {
+	case **libuv.Loop:
+		*target = m.loop
+	case *netip.AddrPort:
+		*target = pick(m, addresses[0], pick(m, addresses...))
+	case *netip.Addr:
+		*target = pick(m, addresses...).Addr()
+	case *string:
+		*target = pick(m, "a", "a", ".", "file", "@a", "", "a\x00", strings.Repeat("a", 300))
+	case *bool:
+		*target = m.IntN(2) == 0
+	case *time.Duration:
+		*target = pick(m, 0, time.Millisecond, time.Hour, -1)
+	case *[]byte:
+		*target = pick(m, payloads...)
+	case *[][]byte:
+		*target = [][]byte{pick(m, payloads...), nil, pick(m, payloads...)}[:m.IntN(4)]
+	case *[]handles.Datagram:
+		*target = []handles.Datagram{{Data: pick(m, payloads...), Addr: pick(m, addresses...)}, {}}[:m.IntN(3)]
+	case *os.Signal:
+		*target = pick[os.Signal](m, syscall.SIGWINCH, syscall.SIGCHLD, syscall.SIGKILL, syscall.Signal(0), syscall.Signal(999), nil)
+	case *syscall.Conn:
+		*target = pick(m, append(m.files, nil)...)
+	case *libuv.Family:
+		*target = pick(m, libuv.IPv4, libuv.IPv4, libuv.IPv6, libuv.AnyFamily, 5)
+	case *handles.UDPOptions:
+		*target = handles.UDPOptions{Family: libuv.IPv4, Batch: true}
+	case *handles.ProcessOptions:
+		*target = m.process()
+	case *fs.FileMode:
+		*target = 0o600
+	default:
+		m.fill(value)
+	}
+	return value
+}
+
+// fill sets a number, or a handle if there is one of the right type.
+func (m *monkey) fill(value reflect.Value) {
+	switch number := pick[int64](m, 0, 0, 1, 2, 3, 4, 32, 64, -1, 1<<40); {
+	case value.CanInt():
+		value.SetInt(number)
+	case value.CanUint():
+		value.SetUint(uint64(number))
+	default:
+		for range min(len(m.objects), 3) {
+			if object := reflect.ValueOf(pick(m, m.objects...)); object.Type().AssignableTo(value.Type()) {
+				value.Set(object)
+			}
+		}
+	}
+}
+
+func (m *monkey) process() handles.ProcessOptions {
+	pipe := m.argument(reflect.TypeFor[*handles.Pipe]()).Interface().(*handles.Pipe)
+	stream, _ := m.argument(reflect.TypeFor[handles.Stream]()).Interface().(handles.Stream)
+	// Inherited files stay clear of the first three, which a child makes blocking.
+	stdio := []handles.Stdio{
+		pick(m, handles.Stdio{}, handles.CreatePipe(pipe, handles.ChildReads|handles.ChildWrites)), {}, {},
+		pick(m, handles.InheritStream(stream), handles.InheritFile(pick(m, m.files...))),
+	}
+	return handles.ProcessOptions{File: pick(m, "true", "true", "missing"), Stdio: stdio[:m.IntN(5)]}
+}
