@@ -28,7 +28,7 @@ test-checked: deps
 
 # cgo's generated C has unused parameters, so only our own files face that warning.
 lint: deps
-	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(wildcard *.c)
+	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(wildcard *.c tests/bench/c/*.c)
 	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
 

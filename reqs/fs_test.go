@@ -182,6 +182,10 @@ func TestReadingAndWriting(t *testing.T) {
 		assert.Equal(r, "XYd efll", string(first)+" "+string(second[:4]))
 		assert.Zero(r, get(r, file.Read(8, first)))
 
+		require.NoError(r, testkit.Must(file.SyscallConn()).Control(func(fd uintptr) {
+			assert.Equal(r, int64(9), testkit.Must(syscall.Seek(int(fd), 0, io.SeekCurrent)))
+			assert.ErrorIs(r, file.Close().Run(), libuv.EBUSY)
+		}))
 		r.do(file.Close())
 		for _, err := range []error{r.try(file.Close()), r.try(file.Sync()), testkit.ErrorOf(reqs.NewFile(file, ""))} {
 			assert.ErrorIs(r, err, libuv.ErrClosed)

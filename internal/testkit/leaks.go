@@ -24,6 +24,7 @@ func NoLeaks(t testing.TB) {
 	}
 	loops, before, goroutines := core.OpenLoops(), descriptors(t), goleak.IgnoreCurrent()
 	t.Cleanup(func() {
+		watched.Delete(t)
 		assert.NoError(t, goleak.Find(goroutines))
 		assert.Equal(t, loops, core.OpenLoops(), "open loops")
 		assert.ElementsMatch(t, before, descriptors(t), "open descriptors")

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -23,8 +24,11 @@ func Child(t *testing.T, env ...string) *exec.Cmd {
 		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
 	}
 	args := []string{"-test.v", "-test.run=" + strings.Join(parts, "/")}
+	if deadline, ok := t.Deadline(); ok { // so that it is the child that reports a hang
+		args = append(args, "-test.timeout="+(time.Until(deadline)*9/10).String())
+	}
 	flag.Visit(func(f *flag.Flag) {
-		if f.Name == "test.gocoverdir" || f.Name == "test.short" || f.Name == "test.timeout" || !strings.HasPrefix(f.Name, "test.") {
+		if f.Name == "test.gocoverdir" || f.Name == "test.short" || !strings.HasPrefix(f.Name, "test.") {
 			args = append(args, "-"+f.Name+"="+f.Value.String())
 		}
 	})

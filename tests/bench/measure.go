@@ -5,14 +5,17 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja_nodejs/eventloop"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -21,6 +24,8 @@ type contender string
 
 const (
 	ours           contender = "go-libuv"
+	thin           contender = "thin layer"
+	plainC         contender = "C"
 	node           contender = "Node"
 	gojaLoop       contender = "goja_nodejs"
 	channels       contender = "channels"
@@ -33,15 +38,31 @@ type sample struct{ Nanoseconds, Allocations float64 }
 // sampleOf measures a workload in a process of its own.
 func sampleOf(who contender, name string, size, rounds int) (s sample) {
 	args := []string{name, strconv.Itoa(size), strconv.Itoa(rounds)}
-	program, args := must(os.Executable()), append([]string{"-child", string(who)}, args...)
-	if who == node {
-		program, args = *nodePath, append([]string{"node.js"}, args[2:]...)
+	program := must(os.Executable())
+	switch who {
+	case node:
+		program, args = *nodePath, append([]string{"node.js"}, args...)
+	case plainC:
+		program = cProgram()
+	default:
+		args = append([]string{"-child", string(who)}, args...)
 	}
 	command := exec.CommandContext(context.Background(), program, args...)
 	command.Stderr = os.Stderr
 	check(json.Unmarshal(must(command.Output()), &s))
 	return s
 }
+
+// cProgram compiles c/peer.c against the libuv that this program uses.
+var cProgram = sync.OnceValue(func() string {
+	const program = "../../.cache/bench-peer"
+	check(os.MkdirAll(filepath.Dir(program), 0o700))
+	compile := exec.CommandContext(context.Background(), "sh", "-c",
+		`${CC:-cc} -O2 -o "$0" c/peer.c $(pkg-config --cflags --libs libuv) $CGO_LDFLAGS`, program)
+	compile.Stderr = os.Stderr
+	check(compile.Run())
+	return program
+})
 
 // measure is the child's side of sampleOf.
 func measure(who contender, name string, size, rounds int) sample {
@@ -66,6 +87,12 @@ func roundOf(who contender, name string) func(size int) {
 		return func(size int) {
 			check(l.Post(func() { ourWorkloads[name](l, size, done) }))
 			<-finished
+		}
+	case thin:
+		loop := must(libuv.NewLoop())
+		return func(size int) {
+			thinWorkloads[name](loop, size)
+			must(loop.Run(libuv.RunDefault))
 		}
 	case gojaLoop:
 		l := eventloop.NewEventLoop()

@@ -18,13 +18,14 @@ type row struct {
 
 type table struct {
 	title      string
+	ours       contender
 	rows       []row
 	meanTarget float64
 	note       string
 }
 
 var tables = []table{
-	{title: "Scheduling", meanTarget: 3, rows: []row{
+	{title: "Scheduling", ours: ours, meanTarget: 3, rows: []row{
 		{"tick-chain", 1e6, 20, node, 4},
 		{"microtask-chain", 1e6, 20, node, 4},
 		{"then-chain", 1e6, 1, node, 2.5},
@@ -35,15 +36,24 @@ var tables = []table{
 		{"timer-set-clear", 1e6, 3, node, 2.5},
 		{"timer-fire", 1e6, 2, node, 2.5},
 	}, note: "An await that really suspends switches coroutines, hence its target below 1. " +
-		"The next table has the same hand-off with a goroutine and channels."},
-	{title: "Beside other Go designs", rows: []row{
+		"A table below has the same hand-off with a goroutine and channels."},
+	{title: "The thin layer", ours: thin, rows: []row{
+		{"callback", 1e6, 10, plainC, 0},
+		{"tcp-round-trip", 5e4, 2, plainC, 0.9},
+		{"tcp-try-write", 5e4, 2, plainC, 0.9},
+		{"tcp-64KiB", 1e4, 2, plainC, 0.9},
+		{"udp-packet", 1e5, 2, plainC, 0.9},
+		{"stat", 1e5, 2, plainC, 0.9},
+		{"pool-job", 1e5, 2, plainC, 0.9},
+	}, note: "A callback may add at most 80 ns to C's, and must allocate nothing."},
+	{title: "Beside other Go designs", ours: ours, rows: []row{
 		{"await-interleaved", 1e5, 5, channels, 0},
 		{"await-interleaved", 1e4, 5, lockedChannels, 0},
 		{"timer-set-clear", 1e5, 5, gojaLoop, 5},
 		{"timer-fire", 1e5, 5, gojaLoop, 5},
 		{"post", 1e6, 3, gojaLoop, 1},
 	}},
-	{title: "Other mixes", rows: []row{
+	{title: "Other mixes", ours: ours, rows: []row{
 		{"then-chain", 1e6, 5, node, 0},
 		{"then-chain", 1e4, 300, node, 0},
 		{"tick-burst", 1e6, 5, node, 0},
@@ -62,7 +72,6 @@ var costs = []row{
 	{workload: "then-chain", size: 1e5, rounds: 30},
 	{workload: "immediate-burst", size: 1e5, rounds: 50},
 	{workload: "thin-handles", size: 1e4, rounds: 100},
-	{workload: "thin-callback", size: 1e5, rounds: 30},
 	{workload: "pool-job", size: 1e4, rounds: 10},
 }
 
@@ -133,7 +142,7 @@ func (t table) print() {
 	printHeading(t.title, "Workload", "Size × rounds", "Peer", "Peer, ns", "Ours, ns", "Allocations", "Peer / ours", "Target")
 	var sumOfLogs float64
 	for _, r := range rows {
-		c := compare(func() sample { return r.sample(r.peer, 1) }, func() sample { return r.sample(ours, 1) })
+		c := compare(func() sample { return r.sample(r.peer, 1) }, func() sample { return r.sample(t.ours, 1) })
 		size, rounds := r.scaled(1)
 		sumOfLogs += math.Log(c.ratio)
 		fmt.Printf("| %s | %d × %d | %s | %.1f | %.1f | %.2f | %s | %s |\n",
@@ -141,7 +150,10 @@ func (t table) print() {
 	}
 	if t.meanTarget != 0 && len(rows) == len(t.rows) {
 		mean := math.Exp(sumOfLogs / float64(len(rows)))
-		fmt.Printf("| geometric mean | | | | | | %.2f | %s |\n\n%s\n", mean, verdict(mean, t.meanTarget), t.note)
+		fmt.Printf("| geometric mean | | | | | | %.2f | %s |\n", mean, verdict(mean, t.meanTarget))
+	}
+	if t.note != "" {
+		fmt.Printf("\n%s\n", t.note)
 	}
 }
 

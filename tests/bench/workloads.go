@@ -144,15 +144,6 @@ var ourWorkloads = map[string]workload{
 		step := countdown(n, done)
 		postFromGoroutines(n, func() { check(l.Post(step)) })
 	},
-	"thin-callback": func(l *uv.Loop, n int, done func()) {
-		// Many handles a turn, so that the turn's own system call hardly counts.
-		const idlers = 100
-		closed := countdown(idlers, done)
-		for range idlers {
-			idle := must(handles.NewIdle(l.Raw()))
-			check(idle.Start(countdown(n/idlers, func() { check(idle.Close(closed)) })))
-		}
-	},
 	"thin-handles": func(l *uv.Loop, n int, done func()) {
 		closed := countdown(n, done)
 		for range n {
