@@ -8,7 +8,6 @@ package libuv
 import "C"
 
 import (
-	"runtime/cgo"
 	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -33,9 +32,7 @@ func gouvFinish(loop, object C.uintptr_t, status C.ssize_t) (free C.int) {
 }
 
 //export gouvRunJob
-func gouvRunJob(job C.uintptr_t) {
-	cgo.Handle(job).Value().(func())()
-}
+func gouvRunJob(job unsafe.Pointer) { (*(*func())(job))() }
 
 // bridge implements [core.Bridge].
 type bridge struct{}

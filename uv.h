@@ -76,7 +76,7 @@ uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size);
 ssize_t gouv_req_await(uv_req_t* req);
 void gouv_req_free(uv_req_t* req);
 int gouv_pool_start(const char* size);
-int gouv_queue_work(uv_loop_t* loop, uv_work_t* req, uintptr_t job);
+int gouv_queue_work(uv_loop_t* loop, uv_work_t* req);
 
 // Signals.
 void gouv_signal_chain(void);

@@ -11,7 +11,7 @@
 // Exported by bridge.go. gouvFinish returns whether to free the object.
 void gouvDispatch(uintptr_t loop, uintptr_t object, ssize_t status, int detail, void* data, void* extra);
 int gouvFinish(uintptr_t loop, uintptr_t object, ssize_t status);
-void gouvRunJob(uintptr_t job);
+void gouvRunJob(void* job);
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -245,14 +245,10 @@ ssize_t gouv_req_await(uv_req_t* req) {
   }
 }
 
-// The job is a cgo.Handle, as pool threads cannot read a loop's registry. It is
-// kept after the request.
-static void on_work(uv_work_t* req) { gouvRunJob(*(uintptr_t*)(req + 1)); }
+// After the request is a pinned pointer to its job.
+static void on_work(uv_work_t* req) { gouvRunJob(*(void**)(req + 1)); }
 
-int gouv_queue_work(uv_loop_t* loop, uv_work_t* req, uintptr_t job) {
-  *(uintptr_t*)(req + 1) = job;
-  return uv_queue_work(loop, req, on_work, after_work);
-}
+int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop, req, on_work, after_work); }
 
 static void no_work(UNUSED uv_work_t* req) {}
 

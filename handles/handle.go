@@ -52,7 +52,8 @@ func (h *handle) open(
 	loop *libuv.Loop, op string, kind libuv.HandleType, self wrapper,
 	init func(loop *C.uv_loop_t, handle unsafe.Pointer) C.int,
 ) error {
-	h.self, h.kind, h.object.Handle, h.object.Fire = self, kind, self, h.fire
+	h.self, h.kind = self, kind
+	h.object.Handle, h.object.Fire, h.object.Last = self, self.event, (*closeCallback)(h)
 	return h.object.Open((*core.Loop)(loop), op, func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, libuv.Errno) {
 		ptr := unsafe.Pointer(C.gouv_handle_new(C.uv_handle_type(kind), C.uintptr_t(id)))
 		if ptr == nil {
@@ -75,11 +76,10 @@ func opened[H libuv.Handle](h H, err error) (H, error) {
 	return h, nil
 }
 
-func (h *handle) fire(event core.Event) {
-	if !event.Last {
-		h.self.event(event)
-		return
-	}
+// closeCallback keeps Finish out of the handle types' own methods.
+type closeCallback handle
+
+func (h *closeCallback) Finish(libuv.Errno) {
 	onClose := h.onClose
 	h.callback, h.onClose = nil, nil
 	if onClose != nil {

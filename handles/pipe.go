@@ -98,7 +98,7 @@ func (p *Pipe) Connect(name string, done func(error)) (*reqs.Connect, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.connect(op, name, &native.Payload{Text: [2]string{name}}, func(req *C.uv_connect_t, m native.Memory) C.int {
+	return p.connect(op, name, func(req *C.uv_connect_t, m native.Memory) C.int {
 		text, cb := (*C.char)(m.Text[0]), C.uv_connect_cb(C.gouv_after_connect)
 		if !abstract {
 			C.uv_pipe_connect(req, p.pipe(), text, cb)
@@ -190,26 +190,31 @@ func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stre
 // descriptor. If handle is closed before that goes out, done gets [libuv.EBADF].
 func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.Write, error) {
 	const op = "uv_write2"
-	var r *native.Request
+	var request *native.Request
 	var err error
 	refusal := p.sending(op, data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
-		release := handle.socket().object.Retain()
-		r, err = p.send(op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}},
-			func(m native.Memory) C.int {
-				return C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
-					(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sent, C.uv_write_cb(C.gouv_after_write))
-			},
-			func(err error) {
-				if release(); done != nil {
-					done(err)
-				}
-			})
-		if err != nil {
-			release()
-		}
+		request, err = p.write2(op, data, handle.socket().object.Retain(), sent, done)
 		return 0
 	})
-	return (*reqs.Write)(r), cmp.Or(refusal, err)
+	return (*reqs.Write)(request), cmp.Or(refusal, err)
+}
+
+// write2 calls release once libuv can no longer look at the sent handle.
+func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_t, done func(error)) (request *native.Request, err error) {
+	r := &outgoing{op: op, done: func(err error) {
+		if release(); done != nil {
+			done(err)
+		}
+	}}
+	m, err := p.prepare(&r.Request, op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}}, r)
+	if err == nil {
+		request, err = r.started(m, p.wrote(C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
+			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sent, C.uv_write_cb(C.gouv_after_write))))
+	}
+	if err != nil {
+		release()
+	}
+	return request, err
 }
 
 // TryWriteHandle wraps uv_try_write2: it is TryWrite that also passes a copy of
@@ -218,7 +223,7 @@ func (p *Pipe) TryWriteHandle(data []byte, handle Socket) (int, error) {
 	var written C.int
 	err := p.sending("uv_try_write2", data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
 		bytes, size := bytesOf(data)
-		written = p.carry(func() C.int { return C.gouv_try_write(p.uvStream(), bytes, size, sent) })
+		written = C.gouv_try_write(p.uvStream(), bytes, size, sent)
 		return written
 	})
 	return int(max(written, 0)), err

@@ -45,7 +45,7 @@ type stream struct {
 	carriesData bool
 	connecting  bool
 	reading     bool
-	requests    int32 // writes and shutdowns in flight
+	written     bool // a write or a shutdown has been started
 
 	// libuv could not make the terminal non-blocking, so it asserts that no write
 	// is ever queued behind another.
@@ -70,7 +70,7 @@ func (s *stream) uvStream() *C.uv_stream_t { return (*C.uv_stream_t)(s.object.Pt
 
 func (s *stream) event(event core.Event) {
 	switch {
-	case s.onConnection != nil:
+	case s.listening():
 		s.onConnection(core.Err("uv_listen", "", event.Status))
 	case event.Status > 0:
 		s.onRead(unsafe.Slice((*byte)(event.Data), event.Status), nil)
@@ -88,12 +88,11 @@ func (s *stream) afterClose() {
 	s.onRead, s.onConnection = nil, nil
 }
 
-// carry makes a C call that uses the stream for data.
-func (s *stream) carry(call func() C.int) C.int {
-	if s.onConnection != nil {
-		return C.UV_ENOTCONN
-	}
-	status := call()
+// listening is true of a server, which cannot carry data.
+func (s *stream) listening() bool { return s.onConnection != nil }
+
+// carried takes the status of a C call that uses the stream for data.
+func (s *stream) carried(status C.int) C.int {
 	s.carriesData = s.carriesData || status >= 0
 	return status
 }
@@ -107,7 +106,10 @@ func (s *stream) ReadStart(onRead func(p []byte, err error)) error {
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
 	return s.do(op, func() C.int {
-		status := s.carry(s.readStart)
+		if s.listening() {
+			return C.UV_ENOTCONN
+		}
+		status := s.carried(s.readStart())
 		if status == 0 {
 			s.onRead, s.reading = onRead, true
 		}
@@ -153,7 +155,7 @@ func (s *stream) listen(backlog int, onConnection func(error)) error {
 	}
 	return s.withInt(op, backlog, 0, func(backlog C.int) C.int {
 		switch {
-		case s.onConnection != nil:
+		case s.listening():
 			return C.UV_EALREADY
 		case s.carriesData:
 			return C.UV_EINVAL

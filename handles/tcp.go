@@ -92,14 +92,15 @@ func (t *TCP) Accept(client *TCP) error {
 	return t.doWith("uv_accept", client.socket(), func() C.int { return t.accept(client.socket()) })
 }
 
-// Connect wraps uv_tcp_connect. Writes may be queued before done is called.
+// Connect wraps uv_tcp_connect. Writes may be queued before done is called. A
+// handle that has been written to cannot connect again.
 func (t *TCP) Connect(address netip.AddrPort, done func(error)) (*reqs.Connect, error) {
 	const op = "uv_tcp_connect"
 	var sockaddr native.Sockaddr
 	if err := sockaddr.Set(op, address); err != nil {
 		return nil, err
 	}
-	return t.connect(op, address.String(), &native.Payload{}, func(req *C.uv_connect_t, _ native.Memory) C.int {
+	return t.connect(op, address.String(), func(req *C.uv_connect_t, _ native.Memory) C.int {
 		return C.uv_tcp_connect(req, t.tcp(), (*C.struct_sockaddr)(sockaddr.Ptr()), C.uv_connect_cb(C.gouv_after_connect))
 	}, done)
 }

@@ -3,6 +3,7 @@ package handles
 /*
 #cgo noescape gouv_udp_try_send
 #cgo nocallback gouv_udp_try_send
+#cgo noescape uv_udp_send
 #cgo nocallback uv_udp_send
 #include "uv.h"
 */
@@ -41,17 +42,14 @@ func (u *UDP) Sendv(buffers [][]byte, to netip.AddrPort, done func(error)) (*req
 	if err != nil {
 		return nil, err
 	}
-	r, err := u.submit(op, &native.Payload{Kind: C.UV_UDP_SEND, Buffers: buffers},
-		func(m native.Memory) C.int {
-			return C.uv_udp_send((*C.uv_udp_send_t)(m.Request), u.udp(),
-				(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sockaddr, C.uv_udp_send_cb(C.gouv_after_send))
-		},
-		func(status libuv.Errno) {
-			if done != nil {
-				done(atAddress(core.Err(op, "", status), to))
-			}
-		})
-	return (*reqs.UDPSend)(r), atAddress(err, to)
+	r := &outgoing{op: op, to: to, done: done}
+	m, err := u.prepare(&r.Request, op, &native.Payload{Kind: C.UV_UDP_SEND, Buffers: buffers}, r)
+	if err != nil {
+		return nil, err
+	}
+	request, err := r.started(m, C.uv_udp_send((*C.uv_udp_send_t)(m.Request), u.udp(),
+		(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sockaddr, C.uv_udp_send_cb(C.gouv_after_send)))
+	return (*reqs.UDPSend)(request), err
 }
 
 // TrySend wraps uv_udp_try_send: it sends p at once, or returns [libuv.EAGAIN].
@@ -61,10 +59,12 @@ func (u *UDP) TrySend(p []byte, to netip.AddrPort) error {
 	if err != nil {
 		return err
 	}
-	return atAddress(u.do(op, func() C.int {
-		data, size := bytesOf(p)
-		return C.gouv_udp_try_send(u.udp(), data, size, sockaddr)
-	}), to)
+	if err := u.object.Enter(op); err != nil {
+		return err
+	}
+	defer u.object.Loop().Leave()
+	data, size := bytesOf(p)
+	return atAddress(core.Err(op, "", libuv.Errno(C.gouv_udp_try_send(u.udp(), data, size, sockaddr))), to)
 }
 
 // TrySendBatch wraps uv_udp_try_send2: it sends as many of the datagrams as go
@@ -113,9 +113,12 @@ func (u *UDP) trySendBatch(op string, batch []Datagram) (int, error) {
 		}
 		a.bufs[i], a.counts[i] = &a.buffers[i], 1
 	}
-	return u.count(op, func() C.int {
-		return C.uv_udp_try_send2(u.udp(), C.uint(len(batch)), &a.bufs[0], &a.counts[0], &a.to[0], 0)
+	var sent C.int
+	err := u.do(op, func() C.int {
+		sent = C.uv_udp_try_send2(u.udp(), C.uint(len(batch)), &a.bufs[0], &a.counts[0], &a.to[0], 0)
+		return sent
 	})
+	return int(max(sent, 0)), err
 }
 
 // SendQueue wraps uv_udp_get_send_queue_count and uv_udp_get_send_queue_size: the

@@ -10,7 +10,7 @@ package handles
 import "C"
 
 import (
-	"cmp"
+	"net/netip"
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
@@ -19,37 +19,42 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 )
 
-// submit starts a request on an open handle.
-func (h *handle) submit(
-	op string, payload *native.Payload, start func(native.Memory) C.int, done func(libuv.Errno),
-) (*native.Request, error) {
-	r := new(native.Request)
-	var err error
-	refusal := h.do(op, func() C.int {
-		err = r.Submit(h.Loop(), op, payload, func(_ unsafe.Pointer, m native.Memory) libuv.Errno {
-			return libuv.Errno(start(m))
-		}, done)
-		return 0
-	})
-	if err = cmp.Or(refusal, err); err != nil {
-		return nil, err
+// prepare is [native.Request.Prepare] for a request on an open handle.
+func (h *handle) prepare(r *native.Request, op string, payload *native.Payload, completion native.Completion) (native.Memory, error) {
+	if err := h.object.Enter(op); err != nil {
+		return native.Memory{}, err
 	}
-	return r, nil
+	defer h.object.Loop().Leave()
+	return r.Prepare(h.Loop(), op, payload, completion)
 }
 
-// send starts a write or a shutdown. done may be nil.
-func (s *stream) send(op string, payload *native.Payload, start func(native.Memory) C.int, done func(error)) (*native.Request, error) {
-	return s.submit(op, payload,
-		func(m native.Memory) C.int {
-			status := s.carry(func() C.int { return start(m) })
-			s.requests += int32(flag(status == 0))
-			return status
-		},
-		func(status libuv.Errno) {
-			if s.requests--; done != nil {
-				done(core.Err(op, "", status))
-			}
-		})
+// An outgoing request is a write, a shutdown, a connect or a UDP send.
+type outgoing struct {
+	native.Request
+	op   string
+	to   netip.AddrPort
+	done func(error) // may be nil
+}
+
+func (r *outgoing) Complete(status libuv.Errno) {
+	done := r.done
+	if r.done = nil; done != nil {
+		done(atAddress(core.Err(r.op, "", status), r.to))
+	}
+}
+
+// started takes the status of the C call that follows prepare.
+func (r *outgoing) started(m native.Memory, status C.int) (*native.Request, error) {
+	if err := r.Started(r.op, m, libuv.Errno(status)); err != nil {
+		return nil, atAddress(err, r.to)
+	}
+	return &r.Request, nil
+}
+
+// wrote is carried for a write or a shutdown.
+func (s *stream) wrote(status C.int) C.int {
+	s.written = s.written || status == 0
+	return s.carried(status)
 }
 
 // Write wraps uv_write. Writes go out in order, and p must not change until done
@@ -61,36 +66,44 @@ func (s *stream) Write(p []byte, done func(error)) (*reqs.Write, error) {
 
 // Writev is Write for several buffers, any of which may be empty.
 func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error) {
-	r, err := s.send("uv_write", &native.Payload{Kind: C.UV_WRITE, Buffers: buffers}, func(m native.Memory) C.int {
-		if s.writesBlock && C.uv_stream_get_write_queue_size(s.uvStream()) > 0 {
-			return C.UV_EBUSY
-		}
-		return C.uv_write((*C.uv_write_t)(m.Request), s.uvStream(),
-			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), C.uv_write_cb(C.gouv_after_write))
-	}, done)
-	return (*reqs.Write)(r), err
+	r := &outgoing{op: "uv_write", done: done}
+	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_WRITE, Buffers: buffers}, r)
+	var status C.int
+	switch {
+	case err != nil:
+		return nil, err
+	case s.listening():
+		status = C.UV_ENOTCONN
+	case s.writesBlock && C.uv_stream_get_write_queue_size(s.uvStream()) > 0:
+		status = C.UV_EBUSY
+	default:
+		status = s.wrote(C.uv_write((*C.uv_write_t)(m.Request), s.uvStream(),
+			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), C.uv_write_cb(C.gouv_after_write)))
+	}
+	request, err := r.started(m, status)
+	return (*reqs.Write)(request), err
 }
 
 // TryWrite wraps uv_try_write: it writes what the stream takes at once, and
 // returns how much that was. If that is nothing, or writes are queued, the error
 // is [libuv.EAGAIN].
 func (s *stream) TryWrite(buffers ...[]byte) (int, error) {
-	return s.count("uv_try_write", func() C.int {
-		return s.carry(func() C.int {
-			if len(buffers) == 1 {
-				data, size := bytesOf(buffers[0])
-				return C.gouv_try_write(s.uvStream(), data, size, nil)
-			}
-			return withBuffers(buffers, func(bufs *C.uv_buf_t, count C.uint) C.int { return C.uv_try_write(s.uvStream(), bufs, count) })
-		})
-	})
-}
-
-// count is do for a C call that returns a count.
-func (h *handle) count(op string, call func() C.int) (int, error) {
-	var result C.int
-	err := h.do(op, func() C.int { result = call(); return result })
-	return int(max(result, 0)), err
+	const op = "uv_try_write"
+	if err := s.object.Enter(op); err != nil {
+		return 0, err
+	}
+	defer s.object.Loop().Leave()
+	var status C.int
+	switch {
+	case s.listening():
+		status = C.UV_ENOTCONN
+	case len(buffers) == 1:
+		data, size := bytesOf(buffers[0])
+		status = C.gouv_try_write(s.uvStream(), data, size, nil)
+	default:
+		status = withBuffers(buffers, func(bufs *C.uv_buf_t, count C.uint) C.int { return C.uv_try_write(s.uvStream(), bufs, count) })
+	}
+	return int(max(s.carried(status), 0)), core.Err(op, "", libuv.Errno(status))
 }
 
 // bytesOf is for a call that takes what it can of p, and does not keep it.
@@ -116,37 +129,42 @@ func (s *stream) WriteQueueSize() (bytes int) {
 // are out. done may be nil. While the stream is connecting, the error is
 // [libuv.ENOTCONN].
 func (s *stream) Shutdown(done func(error)) (*reqs.Shutdown, error) {
-	r, err := s.send("uv_shutdown", &native.Payload{Kind: C.UV_SHUTDOWN}, func(m native.Memory) C.int {
-		if s.connecting {
-			return C.UV_ENOTCONN
-		}
-		return C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown))
-	}, done)
-	return (*reqs.Shutdown)(r), err
+	r := &outgoing{op: "uv_shutdown", done: done}
+	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_SHUTDOWN}, r)
+	if err != nil {
+		return nil, err
+	}
+	status := C.int(C.UV_ENOTCONN)
+	if !s.connecting && !s.listening() {
+		status = s.wrote(C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown)))
+	}
+	request, err := r.started(m, status)
+	return (*reqs.Shutdown)(request), err
 }
 
-func (s *stream) connect(op, address string, payload *native.Payload, start func(*C.uv_connect_t, native.Memory) C.int, done func(error)) (*reqs.Connect, error) {
+// connect starts a connect request. A pipe's name is its address, and is laid out
+// as the request's first text.
+func (s *stream) connect(op, address string, start func(*C.uv_connect_t, native.Memory) C.int, done func(error)) (*reqs.Connect, error) {
 	if done == nil {
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
 	}
-	payload.Kind = C.UV_CONNECT
-	r, err := s.submit(op, payload,
-		func(m native.Memory) C.int {
-			switch {
-			case s.connecting:
-				return C.UV_EALREADY
-			case s.onConnection != nil:
-				return C.UV_EINVAL
-			case s.requests > 0:
-				return C.UV_EBUSY
-			}
-			status := s.carry(func() C.int { return start((*C.uv_connect_t)(m.Request), m) })
-			s.connecting = status == 0
-			return status
-		},
-		func(status libuv.Errno) {
-			s.connecting = false
-			done(core.Err(op, address, status))
-		})
-	return (*reqs.Connect)(r), core.At(err, address)
+	r := &outgoing{op: op, done: func(err error) {
+		s.connecting = false
+		done(core.At(err, address))
+	}}
+	m, err := s.prepare(&r.Request, op, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{address}}, r)
+	var status C.int
+	switch {
+	case err != nil:
+		return nil, err
+	case s.connecting:
+		status = C.UV_EALREADY
+	case s.listening() || s.written:
+		status = C.UV_EINVAL
+	default:
+		status = s.carried(start((*C.uv_connect_t)(m.Request), m))
+		s.connecting = status == 0
+	}
+	request, err := r.started(m, status)
+	return (*reqs.Connect)(request), core.At(err, address)
 }

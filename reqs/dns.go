@@ -78,20 +78,20 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 	}
 	r, payload := new(AddrLookup), native.Payload{Kind: C.UV_GETADDRINFO, Text: [2]string{host, service}}
 	err := r.submit(loop, op, &payload,
-		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
+		func(m native.Memory) libuv.Errno {
 			for i, text := range payload.Text {
 				if text == "" {
 					m.Text[i] = nil
 				}
 			}
-			return libuv.Errno(C.uv_getaddrinfo((*C.uv_loop_t)(loop), (*C.uv_getaddrinfo_t)(m.Request),
+			return libuv.Errno(C.uv_getaddrinfo((*C.uv_loop_t)(m.Loop), (*C.uv_getaddrinfo_t)(m.Request),
 				C.uv_getaddrinfo_cb(C.gouv_after_getaddrinfo), (*C.char)(m.Text[0]), (*C.char)(m.Text[1]),
 				&C.struct_addrinfo{
 					ai_flags: C.int(hints.Flags), ai_family: C.int(hints.Family),
 					ai_socktype: C.int(hints.Socket), ai_protocol: C.int(hints.Protocol),
 				}))
 		},
-		func(status libuv.Errno) {
+		native.CompletionFunc(func(status libuv.Errno) {
 			var found []AddrInfo
 			for ai := (*C.uv_getaddrinfo_t)(r.state.Ptr()).addrinfo; ai != nil; ai = ai.ai_next {
 				found = append(found, AddrInfo{
@@ -100,7 +100,7 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 				})
 			}
 			done(found, core.Err(op, host, status))
-		})
+		}))
 	return submitted(r, core.At(err, host))
 }
 
@@ -130,17 +130,17 @@ func GetNameInfo(
 	}
 	r := new(NameLookup)
 	err := r.submit(loop, op, &native.Payload{Kind: C.UV_GETNAMEINFO},
-		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
-			return libuv.Errno(C.uv_getnameinfo((*C.uv_loop_t)(loop), (*C.uv_getnameinfo_t)(m.Request),
+		func(m native.Memory) libuv.Errno {
+			return libuv.Errno(C.uv_getnameinfo((*C.uv_loop_t)(m.Loop), (*C.uv_getnameinfo_t)(m.Request),
 				C.uv_getnameinfo_cb(C.gouv_after_getnameinfo), (*C.struct_sockaddr)(sockaddr.Ptr()), C.int(flags)))
 		},
-		func(status libuv.Errno) {
+		native.CompletionFunc(func(status libuv.Errno) {
 			if status < 0 {
 				done("", "", core.Err(op, address.String(), status))
 				return
 			}
 			req := (*C.uv_getnameinfo_t)(r.state.Ptr())
 			done(C.GoString(&req.host[0]), C.GoString(&req.service[0]), nil)
-		})
+		}))
 	return submitted(r, err)
 }

@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"cmp"
-	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
@@ -45,8 +44,8 @@ type call struct {
 	memory        native.Memory
 }
 
-func newCall(loop unsafe.Pointer, m native.Memory, cb C.uv_fs_cb) call {
-	return call{(*C.uv_loop_t)(loop), (*C.uv_fs_t)(m.Request), cb, (*C.char)(m.Text[0]), (*C.char)(m.Text[1]), m}
+func newCall(m native.Memory, cb C.uv_fs_cb) call {
+	return call{(*C.uv_loop_t)(m.Loop), (*C.uv_fs_t)(m.Request), cb, (*C.char)(m.Text[0]), (*C.char)(m.Text[1]), m}
 }
 
 func onPaths(op, path, newPath string, fn func(call) C.int) operation {
@@ -107,20 +106,30 @@ func (q Query[T]) Start(loop *libuv.Loop, done func(T, error)) (*FS, error) {
 	if err := q.begin(); err != nil {
 		return nil, err
 	}
-	r := new(FS)
-	err := r.submit(loop, q.op, &q.payload,
-		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
-			return libuv.Errno(q.call(newCall(loop, m, C.uv_fs_cb(C.gouv_after_fs))))
-		},
-		func(status libuv.Errno) {
-			result, err := q.outcome((*C.uv_fs_t)(r.state.Ptr()), status)
-			q.end(status != libuv.ECANCELED)
-			done(result, err)
-		})
+	r := &started[T]{query: q, done: done}
+	err := r.submit(loop, q.op, &q.payload, func(m native.Memory) libuv.Errno {
+		return libuv.Errno(q.call(newCall(m, C.uv_fs_cb(C.gouv_after_fs))))
+	}, r)
 	if err != nil {
 		q.end(false)
+		return nil, core.At(err, q.subject())
 	}
-	return submitted(r, core.At(err, q.subject()))
+	return &r.FS, nil
+}
+
+// started is a query on the pool.
+type started[T any] struct {
+	FS
+	query Query[T]
+	done  func(T, error)
+}
+
+func (r *started[T]) Complete(status libuv.Errno) {
+	result, err := r.query.outcome((*C.uv_fs_t)(r.state.Ptr()), status)
+	r.query.end(status != libuv.ECANCELED)
+	done := r.done
+	r.query, r.done = Query[T]{}, nil // users may keep the request
+	done(result, err)
 }
 
 // Run performs the operation on the calling goroutine, which it blocks.
@@ -129,7 +138,7 @@ func (q Query[T]) Run() (result T, err error) {
 		return result, err
 	}
 	unallocated := q.payload.With(func(m native.Memory) libuv.Errno {
-		c := newCall(nil, m, nil)
+		c := newCall(m, nil)
 		status := libuv.Errno(q.call(c))
 		if c.req.result != 0 { // the returned int cannot hold a large count
 			status = libuv.Errno(c.req.result)

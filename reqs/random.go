@@ -26,10 +26,10 @@ func ReadRandom(loop *libuv.Loop, p []byte, done func(error)) (*Random, error) {
 	}
 	r := new(Random)
 	return submitted(r, r.submit(loop, op, &native.Payload{Kind: C.UV_RANDOM, Buffers: [][]byte{p}, Filled: true},
-		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
+		func(m native.Memory) libuv.Errno {
 			buffer := (*C.uv_buf_t)(m.Buffers)
-			return libuv.Errno(C.uv_random((*C.uv_loop_t)(loop), (*C.uv_random_t)(m.Request),
+			return libuv.Errno(C.uv_random((*C.uv_loop_t)(m.Loop), (*C.uv_random_t)(m.Request),
 				unsafe.Pointer(buffer.base), buffer.len, 0, C.uv_random_cb(C.gouv_after_random)))
 		},
-		func(status libuv.Errno) { done(core.Err(op, "", status)) }))
+		native.CompletionFunc(func(status libuv.Errno) { done(core.Err(op, "", status)) })))
 }

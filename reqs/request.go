@@ -1,8 +1,6 @@
 package reqs
 
 import (
-	"unsafe"
-
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/native"
 )
@@ -14,13 +12,16 @@ type request struct {
 
 func (r *request) submit(
 	loop *libuv.Loop, op string, payload *native.Payload,
-	start func(loop unsafe.Pointer, m native.Memory) libuv.Errno,
-	done func(libuv.Errno),
+	start func(native.Memory) libuv.Errno, completion native.Completion,
 ) error {
 	if err := native.StartPool(op); err != nil {
 		return err
 	}
-	return r.state.Submit(loop, op, payload, start, done)
+	m, err := r.state.Prepare(loop, op, payload, completion)
+	if err != nil {
+		return err
+	}
+	return r.state.Started(op, m, start(m))
 }
 
 // submitted returns the result of a function that starts a request.

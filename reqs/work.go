@@ -9,8 +9,6 @@ package reqs
 import "C"
 
 import (
-	"cmp"
-	"runtime/cgo"
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
@@ -32,32 +30,37 @@ func QueueWork(loop *libuv.Loop, job func(), done func(error)) (*Work, error) {
 	if job == nil || done == nil {
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
 	}
-	var failure error
-	handle := cgo.NewHandle(func() { failure = contain(job) })
-	w := new(Work)
-	err := w.submit(loop, op, &native.Payload{Kind: C.UV_WORK, Scratch: C.sizeof_uintptr_t},
-		func(loop unsafe.Pointer, m native.Memory) libuv.Errno {
-			return libuv.Errno(C.gouv_queue_work((*C.uv_loop_t)(loop), (*C.uv_work_t)(m.Request), C.uintptr_t(handle)))
-		},
-		func(status libuv.Errno) {
-			handle.Delete()
-			done(cmp.Or(core.Err(op, "", status), failure))
-		})
-	if err != nil {
-		handle.Delete()
-	}
-	return submitted(w, err)
+	j := &queuedJob{job: job, done: done}
+	j.run = j.contain
+	return submitted(&j.Work, j.submit(loop, op, &native.Payload{Kind: C.UV_WORK, Scratch: int(unsafe.Sizeof(&j.run))},
+		func(m native.Memory) libuv.Errno {
+			// A pool thread cannot read the loop's registry.
+			j.state.Pin(unsafe.Pointer(j))
+			*(**func())(m.Scratch) = &j.run
+			return libuv.Errno(C.gouv_queue_work((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request)))
+		}, j))
 }
 
-// contain runs job on a coroutine, since a Goexit on a thread of C's is fatal.
-func contain(job func()) error {
-	var failure *libuv.PanicError
-	exited := coro.Run(func() { core.TryInto(&failure, job) })
+type queuedJob struct {
+	Work
+	run, job func()
+	done     func(error)
+	failure  *libuv.PanicError
+	exited   bool
+}
+
+// contain runs the job on a coroutine, since a Goexit on a thread of C's is fatal.
+func (j *queuedJob) contain() { j.exited = coro.Run(func() { core.TryInto(&j.failure, j.job) }) }
+
+func (j *queuedJob) Complete(status libuv.Errno) {
+	done := j.done
+	j.job, j.done = nil, nil // users may keep the request
 	switch {
-	case failure != nil:
-		return failure
-	case exited:
-		return libuv.ErrGoexit
+	case j.failure != nil:
+		done(j.failure)
+	case j.exited:
+		done(libuv.ErrGoexit)
+	default:
+		done(core.Err("uv_queue_work", "", status))
 	}
-	return nil
 }

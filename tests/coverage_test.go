@@ -85,7 +85,9 @@ func TestEveryFunctionOfTheInstalledHeaderIsClassed(t *testing.T) {
 func TestTheClassesAreTrue(t *testing.T) {
 	isTest := func(path string) bool { return strings.HasSuffix(path, "_test.go") }
 	tests := sources(t, isTest)
-	code := sources(t, func(path string) bool { return !isTest(path) && slices.Contains([]string{".go", ".c"}, filepath.Ext(path)) })
+	code := sources(t, func(path string) bool {
+		return !isTest(path) && slices.Contains([]string{".go", ".c"}, filepath.Ext(path))
+	})
 	for _, f := range functions(t) {
 		// libuv's one-shot would reset the signal's action, so an ordinary watcher stands in.
 		called := strings.Contains(code, "."+f.name+"(") || strings.Contains(code, " "+f.name+"(") ||

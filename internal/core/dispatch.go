@@ -15,7 +15,7 @@ import "github.com/go-libuv/libuv/internal/registry"
 func Dispatch(loopID uintptr, id registry.ID, event Event) {
 	l := loopByID(loopID)
 	if object := l.objects.Get(id); object != nil && object.state == open {
-		l.guard(func() { l.deliver(object, event) })
+		l.deliver(object, event)
 	}
 }
 
@@ -26,24 +26,42 @@ func Finish(loopID uintptr, id registry.ID, status Errno) (free bool) {
 	if object == nil {
 		return false
 	}
-	l.guard(func() { l.deliver(object, Event{Status: status, Last: true}) })
+	l.finish(object, status)
 	l.objects.Remove(id)
 	return object.retained == 0
 }
 
+func (l *Loop) finish(object *Object, status Errno) {
+	object.state = finished
+	l.deliver(object, Event{Status: status})
+}
+
+// deliver is the guard around every callback. It has as few frames as it can: see
+// [Object.Enter].
 func (l *Loop) deliver(object *Object, event Event) {
-	if event.Last {
-		object.state = finished
-	}
+	returned := false
+	defer l.abandonUnless(&returned)
 	l.firing = object
-	failure := Try(func() { object.Fire(event) })
+	var failure *PanicError
+	object.call(event, &failure)
 	switch {
 	case l.host == nil && failure != nil:
 		l.stopWith(failure)
 	case l.host != nil && (!object.Internal || failure != nil):
 		l.host.AfterCallback(failure)
 	}
-	l.firing = nil
+	l.firing, returned = nil, true
+}
+
+func (o *Object) call(event Event, failure **PanicError) {
+	returned := false
+	defer catch(&returned, failure)
+	if o.state == finished {
+		o.Last.Finish(event.Status)
+	} else {
+		o.Fire(event)
+	}
+	returned = true
 }
 
 // stopWith keeps a panic for [Loop.Run]. libuv finishes its turn first, so
@@ -75,19 +93,24 @@ func gouvInvoke(loopID C.uintptr_t) {
 // guard calls fn, and abandons the loop if fn calls Goexit.
 func (l *Loop) guard(fn func()) {
 	returned := false
-	defer func() {
-		if !returned {
-			l.guard(l.abandon)
-		}
-	}()
+	defer l.abandonUnless(&returned)
 	fn()
 	returned = true
+}
+
+func (l *Loop) abandonUnless(returned *bool) {
+	if !*returned {
+		l.guard(l.abandon)
+	}
 }
 
 // abandon closes a loop whose uv_run will never get control back. It must run
 // before the Goexit leaves the callback, as libuv links handles into lists on
 // the C stack. It starts again if one of the last callbacks also calls Goexit.
 func (l *Loop) abandon() {
+	if l.ptr == nil {
+		return // such a second start has finished the job
+	}
 	if l.host != nil {
 		l.host.Abandon()
 	}
@@ -98,12 +121,12 @@ func (l *Loop) abandon() {
 			if object.state == open {
 				status = l.bridge.AwaitRequest(object.ptr)
 			}
-			l.deliver(object, Event{Status: status, Last: true})
+			l.finish(object, status)
 		}
 	}
 	for object := range l.objects.All() {
 		if object.state != finished {
-			l.deliver(object, Event{Last: true})
+			l.finish(object, 0)
 		}
 	}
 	if l.bridge.DiscardLoop(l.ptr) == 0 {

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/petermattis/goid"
+
 	"github.com/go-libuv/libuv/internal/registry"
 )
 
@@ -114,7 +116,7 @@ func (l *Loop) Do(op string, fn func(loop unsafe.Pointer) Errno) error {
 	if err := l.enter(op); err != nil {
 		return err
 	}
-	defer l.leave()
+	defer l.Leave()
 	return Err(op, "", fn(l.ptr))
 }
 
@@ -123,10 +125,10 @@ func (l *Loop) enter(op string) error {
 	switch {
 	case l == nil:
 		return Refuse(op, errNilLoop)
-	case !l.borrow():
+	case !l.Knows(goid.Get()) && !l.borrow():
 		return Refuse(op, ErrWrongGoroutine)
 	case l.ptr == nil:
-		l.leave()
+		l.Leave()
 		return Refuse(op, ErrClosed)
 	}
 	return nil
@@ -149,7 +151,7 @@ func (l *Loop) Close() error {
 	if err := l.enter(op); err != nil {
 		return err
 	}
-	defer l.leave()
+	defer l.Leave()
 	if l.running {
 		return Refuse(op, ErrRunning)
 	}
@@ -185,6 +187,9 @@ func (l *Loop) Flush() {
 		l.host.Flush()
 	}
 }
+
+// Ptr returns the uv_loop_t.
+func (l *Loop) Ptr() unsafe.Pointer { return l.ptr }
 
 // Lookup returns the object with that id, or nil.
 func (l *Loop) Lookup(id registry.ID) *Object { return l.objects.Get(id) }

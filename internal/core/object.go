@@ -17,8 +17,11 @@ import (
 
 // An Object is the state of one handle or request.
 type Object struct {
-	// Fire receives the object's events.
+	// Fire receives a handle's events.
 	Fire func(Event)
+	// Last receives a handle's close callback or a request's completion. C frees
+	// the object after it.
+	Last interface{ Finish(status Errno) }
 	// Handle is the value that users hold, or nil for a request.
 	Handle interface{ Close(func()) error }
 	// Hidden keeps a handle out of Walk.
@@ -49,9 +52,6 @@ type Event struct {
 	// the callback.
 	Detail      int
 	Data, Extra unsafe.Pointer
-	// Last marks a handle's close callback or a request's completion. C frees
-	// the object when it returns.
-	Last bool
 }
 
 // A Constructor allocates and initialises a C object with id in its data
@@ -60,20 +60,36 @@ type Constructor func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, Errn
 
 // Open registers o with the loop and creates its C side.
 func (o *Object) Open(l *Loop, op string, construct Constructor) error {
-	if err := l.enter(op); err != nil {
+	id, err := o.Reserve(l, op)
+	if err != nil {
 		return err
 	}
-	defer l.leave()
-	if l.sealed {
-		return Refuse(op, ErrClosed)
-	}
-	id := l.objects.Add(o)
+	defer l.Leave()
 	ptr, status := construct(l.ptr, id)
+	return o.Settle(op, ptr, status)
+}
+
+// Reserve is the first half of [Object.Open]. Unless it fails, the caller has
+// entered the loop, and must call [Object.Settle] and then [Loop.Leave].
+func (o *Object) Reserve(l *Loop, op string) (registry.ID, error) {
+	if err := l.enter(op); err != nil {
+		return 0, err
+	}
+	if l.sealed {
+		l.Leave()
+		return 0, Refuse(op, ErrClosed)
+	}
+	o.loop, o.id = l, l.objects.Add(o)
+	return o.id, nil
+}
+
+// Settle takes what became of the C side.
+func (o *Object) Settle(op string, ptr unsafe.Pointer, status Errno) error {
 	if status < 0 {
-		l.objects.Remove(id)
+		o.loop.objects.Remove(o.id)
 		return Err(op, "", status)
 	}
-	o.loop, o.self, o.ptr, o.id = l, o, ptr, id
+	o.self, o.ptr = o, ptr
 	return nil
 }
 
@@ -114,19 +130,32 @@ func (o *Object) End(op string, fn func() Errno) error {
 	})
 }
 
-// do is the one check of an object's state.
 func (o *Object) do(op string, latest state, fn func() Errno) error {
+	if err := o.enter(op, latest); err != nil {
+		return err
+	}
+	defer o.loop.Leave()
+	return Err(op, "", fn())
+}
+
+// Enter is the check of [Object.Do], for a caller that then calls [Loop.Leave].
+// The calls that read and write use it, as each frame that is open across a system
+// call costs a mispredicted return.
+func (o *Object) Enter(op string) error { return o.enter(op, open) }
+
+// enter is the one check of an object's state.
+func (o *Object) enter(op string, latest state) error {
 	if o.self != o {
 		return Refuse(op, errNotConstructed)
 	}
 	if err := o.loop.enter(op); err != nil {
 		return err
 	}
-	defer o.loop.leave()
 	if o.state > latest {
+		o.loop.Leave()
 		return Refuse(op, ErrClosed)
 	}
-	return Err(op, "", fn())
+	return nil
 }
 
 // Cancel wraps uv_cancel. A request that is over is busy, as in libuv.

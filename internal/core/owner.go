@@ -53,7 +53,7 @@ func (l *Loop) Owned() bool {
 // SwitchTo announces a coroutine that never runs off the loop's thread.
 func (l *Loop) SwitchTo(goroutine int64) { l.coroutine.Store(goroutine) }
 
-// borrow reports whether the caller may use the loop until it calls leave.
+// borrow reports whether the caller may use the loop until it calls Leave.
 func (l *Loop) borrow() bool {
 	if l.Owned() {
 		return true
@@ -70,7 +70,8 @@ func (l *Loop) borrow() bool {
 	return true
 }
 
-func (l *Loop) leave() {
+// Leave ends a call that has entered the loop.
+func (l *Loop) Leave() {
 	if l.depth == 0 {
 		return // the caller is on the running loop
 	}
@@ -92,7 +93,7 @@ func (l *Loop) Acquire(op string) error {
 	if err := l.enter(op); err != nil {
 		return err
 	}
-	defer l.leave()
+	defer l.Leave()
 	runtime.LockOSThread()
 	C.gouv_set_thread_loop(C.uintptr_t(l.id + 1))
 	l.running = true

@@ -40,14 +40,17 @@ func Try(fn func()) (failure *PanicError) {
 // fn is unwound by Goexit, after which nothing returns.
 func TryInto(failure **PanicError, fn func()) {
 	returned := false
-	defer func() {
-		if returned {
-			return
-		}
-		if value := recover(); value != nil {
-			*failure = &PanicError{Value: value, Stack: debug.Stack()}
-		}
-	}()
+	defer catch(&returned, failure)
 	fn()
 	returned = true
+}
+
+// catch must be deferred directly.
+func catch(returned *bool, failure **PanicError) {
+	if *returned {
+		return
+	}
+	if value := recover(); value != nil {
+		*failure = &PanicError{Value: value, Stack: debug.Stack()}
+	}
 }

@@ -29,6 +29,7 @@ type Payload struct {
 
 // Memory is a C request with its payload laid out after it.
 type Memory struct {
+	Loop             unsafe.Pointer // nil for a synchronous call
 	Request, Scratch unsafe.Pointer
 	Text             [2]unsafe.Pointer
 	Buffers          unsafe.Pointer // at least one uv_buf_t
@@ -111,47 +112,67 @@ func (p *Payload) With(call func(Memory) libuv.Errno) libuv.Errno {
 
 // A Request is the state that every type of request has.
 type Request struct {
-	object core.Object
-	pinner runtime.Pinner
-	done   func(libuv.Errno)
+	object     core.Object
+	pinner     runtime.Pinner
+	completion Completion
 }
 
-// Submit lays the payload out and calls start. Unless it returns an error, done
-// gets the request's status, once.
-func (r *Request) Submit(
-	loop *libuv.Loop, op string, payload *Payload,
-	start func(loop unsafe.Pointer, m Memory) libuv.Errno,
-	done func(libuv.Errno),
-) error {
-	r.object.Fire, r.done = r.fire, done
-	return r.object.Open((*core.Loop)(loop), op, func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, libuv.Errno) {
-		m, ok := payload.layOut(id, &r.pinner)
-		if !ok {
-			return nil, libuv.ENOMEM
-		}
-		status := start(loop, m)
-		if status < 0 {
-			C.gouv_req_free((*C.uv_req_t)(m.Request))
-			r.pinner.Unpin()
-		}
-		return m.Request, status
-	})
+// A Completion receives a request's status. It is usually the value that the
+// request is part of, which keeps a request to one allocation.
+type Completion interface{ Complete(status libuv.Errno) }
+
+// CompletionFunc is a function as a [Completion].
+type CompletionFunc func(status libuv.Errno)
+
+// Complete calls fn.
+func (fn CompletionFunc) Complete(status libuv.Errno) { fn(status) }
+
+// Prepare enters the loop and lays the payload out. Unless it fails, the caller
+// must make the C call that starts the request, and pass its status to Started.
+func (r *Request) Prepare(loop *libuv.Loop, op string, payload *Payload, completion Completion) (Memory, error) {
+	r.object.Last, r.completion = (*lastCallback)(r), completion
+	id, err := r.object.Reserve((*core.Loop)(loop), op)
+	if err != nil {
+		return Memory{}, err
+	}
+	m, ok := payload.layOut(id, &r.pinner)
+	if !ok {
+		return m, r.Started(op, m, libuv.ENOMEM)
+	}
+	m.Loop = r.object.Loop().Ptr()
+	return m, nil
 }
 
-func (r *Request) fire(event core.Event) {
-	done := r.done
-	r.done = nil
+// Started leaves the loop. Unless it returns an error, the completion will be
+// called, once.
+func (r *Request) Started(op string, m Memory, status libuv.Errno) error {
+	defer r.object.Loop().Leave()
+	if status < 0 && m.Request != nil {
+		C.gouv_req_free((*C.uv_req_t)(m.Request))
+		r.pinner.Unpin()
+	}
+	return r.object.Settle(op, m.Request, status)
+}
+
+// Pin keeps C's pointer to a Go value valid until the request completes.
+func (r *Request) Pin(pointer unsafe.Pointer) { r.pinner.Pin(pointer) }
+
+type lastCallback Request
+
+func (r *lastCallback) Finish(status libuv.Errno) {
+	completion := r.completion
+	r.completion = nil
 	r.pinner.Unpin()
-	done(event.Status)
+	completion.Complete(status)
 }
 
-// Ptr returns the C request, which is valid until done returns.
+// Ptr returns the C request, which is valid until its completion returns.
 func (r *Request) Ptr() unsafe.Pointer { return r.object.Ptr() }
 
 // Cancel wraps uv_cancel.
 func (r *Request) Cancel() error { return r.object.Cancel() }
 
-// Pending reports whether done has yet to be called.
+// Pending reports whether the completion has yet to be called.
 func (r *Request) Pending() bool {
 	return core.Must(r.object.Inspect("Pending", func() libuv.Errno { return 0 }))
 }
