@@ -16,7 +16,9 @@ linters:
   settings:
     gocritic:
       disabled-checks:
-        - dupSubExpr # fires on the pointer checks that cgo generates
+        # These fire on the pointer checks that cgo generates.
+        - dupSubExpr
+        - underef
     misspell:
       ignore-rules: [cancelled, cancelling]
   exclusions:

@@ -1,8 +1,11 @@
 package handles_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
+	"net/netip"
+	"os"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -10,26 +13,85 @@ import (
 
 func ExampleAsync() {
 	loop, err := libuv.NewLoop()
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(err)
 	var async *handles.Async
 	async, err = handles.NewAsync(loop, func() {
-		fmt.Println("woken; closing:", async.Close(nil))
+		fmt.Println("woken")
+		check(async.Close(nil))
 	})
+	check(err)
+	go func() { check(async.Send()) }()
+	_, err = loop.Run(libuv.RunDefault)
+	check(err)
+	check(loop.Close())
+	// Output: woken
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	go func() {
-		if err := async.Send(); err != nil {
-			log.Print(err)
-		}
-	}()
-	if _, err := loop.Run(libuv.RunDefault); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(loop.Close())
+}
+
+// An echo server and its client, on one loop.
+func ExampleTCP() {
+	loop, err := libuv.NewLoop()
+	check(err)
+	server, err := handles.NewTCP(loop)
+	check(err)
+	check(server.Bind(netip.MustParseAddrPort("127.0.0.1:0"), 0))
+	check(server.Listen(128, func(err error) {
+		check(err)
+		conn, err := handles.NewTCP(loop)
+		check(err)
+		check(server.Accept(conn))
+		check(server.Close(nil))
+		check(conn.ReadStart(func(p []byte, err error) {
+			if err != nil {
+				check(conn.Close(nil))
+				return
+			}
+			_, err = conn.Write(bytes.Clone(p), check) // p is the loop's
+			check(err)
+		}))
+	}))
+
+	address, err := server.LocalAddr()
+	check(err)
+	client, err := handles.NewTCP(loop)
+	check(err)
+	_, err = client.Connect(address, check)
+	check(err)
+	_, err = client.Write([]byte("hello"), check)
+	check(err)
+	check(client.ReadStart(func(p []byte, err error) {
+		fmt.Println(string(p), err)
+		check(client.Close(nil))
+	}))
+
+	_, err = loop.Run(libuv.RunDefault)
+	check(err)
+	check(loop.Close())
+	// Output: hello <nil>
+}
+
+func ExampleSpawn() {
+	loop, err := libuv.NewLoop()
+	check(err)
+	var child *handles.Process
+	child, err = handles.Spawn(loop, handles.ProcessOptions{
+		File:  "echo",
+		Args:  []string{"echo", "from the child"},
+		Stdio: []handles.Stdio{1: handles.InheritFile(os.Stdout)},
+	}, func(exit handles.Exit) {
+		fmt.Println("exit code", exit.Code)
+		check(child.Close(nil))
+	})
+	check(err)
+	_, err = loop.Run(libuv.RunDefault)
+	check(err)
+	check(loop.Close())
 	// Output:
-	// woken; closing: <nil>
-	// <nil>
+	// from the child
+	// exit code 0
 }

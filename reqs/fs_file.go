@@ -20,7 +20,7 @@ type File struct {
 	fd    C.uv_file
 }
 
-// CurrentOffset, as an offset, uses and advances the file's own position.
+// CurrentOffset is the offset that uses and advances the file's own position.
 const CurrentOffset = -1
 
 func newFile(name string, fd C.uv_file) File { return File{&resource{name: name, open: true}, fd} }

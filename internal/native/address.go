@@ -76,7 +76,7 @@ func zoneOf(scope C.uint32_t) string {
 		return ""
 	}
 	var name [C.IF_NAMESIZE]C.char
-	if C.if_indextoname(C.uint(scope), &name[0]) == nil {
+	if C.if_indextoname(scope, &name[0]) == nil {
 		return strconv.FormatUint(uint64(scope), 10)
 	}
 	return C.GoString(&name[0])
