@@ -133,7 +133,8 @@ static void on_read(uv_stream_t* h, ssize_t count, const uv_buf_t* buffer) {
 }
 
 static void on_recv(uv_udp_t* h, ssize_t count, const uv_buf_t* buffer, const struct sockaddr* from, unsigned flags) {
-  if (count != 0 || from) FIRE(h, count, flags, buffer->base, from);
+  // libuv 1.52 passes an ICMP error as an unsigned 32-bit number.
+  if (count != 0 || from) FIRE(h, (int32_t)count, flags, buffer->base, from);
 }
 
 int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size) {

@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"cmp"
 	"net/netip"
 	"syscall"
 	"unsafe"
@@ -28,7 +29,8 @@ const (
 	UDPIPv6Only UDPFlags = C.UV_UDP_IPV6ONLY
 	// UDPReuseAddr lets several sockets bind the address; the last one receives.
 	UDPReuseAddr UDPFlags = C.UV_UDP_REUSEADDR
-	// UDPRecvErrors reports ICMP errors to the receive callback, on Linux.
+	// UDPRecvErrors reports ICMP errors to the receive callback, on Linux. It
+	// needs libuv 1.52: older versions leave them queued, and spin.
 	UDPRecvErrors UDPFlags = C.UV_UDP_LINUX_RECVERR
 	// UDPReusePort shares the port's datagrams among the sockets that set it. It
 	// needs libuv 1.49.
@@ -97,7 +99,11 @@ func (u *UDP) OpenWith(socket syscall.Conn, flags UDPFlags) error {
 // Bind wraps uv_udp_bind.
 func (u *UDP) Bind(address netip.AddrPort, flags UDPFlags) error {
 	const op = "uv_udp_bind"
-	if err := checkFlags(op, flags, UDPIPv6Only|UDPReuseAddr|UDPRecvErrors, UDPReusePort, 49); err != nil {
+	const always = UDPIPv6Only | UDPReuseAddr
+	if err := cmp.Or(
+		checkFlags(op, flags, always|UDPReusePort, UDPRecvErrors, 52),
+		checkFlags(op, flags, always|UDPRecvErrors, UDPReusePort, 49),
+	); err != nil {
 		return err
 	}
 	return u.withAddress(op, address, func(sockaddr *C.struct_sockaddr) C.int {

@@ -107,6 +107,20 @@ func TestConnectedUDP(t *testing.T) {
 	assert.ErrorIs(t, testkit.ErrorOf(client.RemoteAddr()), libuv.ENOTCONN)
 }
 
+func TestICMPErrorsReachTheReceiver(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	udp, gone := must(handles.NewUDP(loop)), boundUDP(t, loop)
+	if !testkit.Since(t, 52, udp.Bind(anyLoopbackPort, handles.UDPRecvErrors)) {
+		return
+	}
+	to, in := must(gone.LocalAddr()), receive(t, udp)
+	require.NoError(t, gone.Close(nil))
+	require.NoError(t, udp.TrySend([]byte("x"), to))
+	testkit.Until(t, loop, func() bool { return in.failure.Calls > 0 })
+	assert.ErrorIs(t, in.failure.Err, libuv.ECONNREFUSED)
+	assert.Empty(t, in.messages)
+}
+
 func TestUDPInBatches(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	sender, receiver := boundUDP(t, loop), must(handles.NewUDPWith(loop, handles.UDPOptions{Family: libuv.IPv4, Batch: true}))

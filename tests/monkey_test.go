@@ -180,7 +180,12 @@ func (m *monkey) call(name string, fn reflect.Value) {
 			continue
 		}
 		promised++
-		args = append(args, reflect.MakeFunc(parameter, func([]reflect.Value) []reflect.Value {
+		args = append(args, reflect.MakeFunc(parameter, func(received []reflect.Value) []reflect.Value {
+			for _, value := range received {
+				if datagram, ok := value.Interface().(handles.Datagram); ok {
+					assert.LessOrEqual(m, len(datagram.Data), 64<<10)
+				}
+			}
 			assert.True(m, accepted, "%s both failed and called back", name)
 			if calls++; once {
 				assert.Equal(m, 1, calls, name)
