@@ -14,7 +14,7 @@ import (
 func (p *Promise[T]) Await(t *Task) (T, error) {
 	// With nothing else queued, this task would be the very next to run.
 	if t != nil && t.goroutine == goid.Get() && p != nil && p.ties != nil && p.loop() == t.loop &&
-		p.state == fulfilled && t.isNext() {
+		p.state() == fulfilled && t.isNext() {
 		return p.value, nil
 	}
 	if err := p.checkAwait("uv.Await", t); err != nil {

@@ -5,7 +5,7 @@ package uv
 // is why a chain of ordinary length gets none.
 const (
 	longChain   = 128
-	blockLength = 126 // of the usual 32 bytes, these fill the 4 KiB size class
+	blockLength = 125 // of the usual 24 bytes, these fill the 3 KiB size class
 )
 
 // A chain is the run of promises of one type, each derived from the one before,
@@ -32,7 +32,7 @@ type chainBlock[T, U any, H handler[T, U]] struct {
 // otherwise returns nil.
 func extendChain[T, U any, H handler[T, U]](c *chain, source *Promise[T], h H) *Promise[U] {
 	block, sameType := c.block.(*chainBlock[T, U, H])
-	if !sameType || c.tail != &source.promise || source.settled() || source.ties.link != nil {
+	if !sameType || c.tail != &source.promise || source.state() != pending || source.ties.link != nil {
 		c.block, c.length = (*chainBlock[T, U, H])(nil), 0
 	}
 	if c.length++; c.length <= longChain {
@@ -41,12 +41,12 @@ func extendChain[T, U any, H handler[T, U]](c *chain, source *Promise[T], h H) *
 	l := source.loop()
 	if block == nil || block.used == blockLength {
 		block = &chainBlock[T, U, H]{source: source}
-		block.ties, c.block = ties{l, block}, block
+		block.ties, c.block = ties{loop: l, link: block, shared: true}, block
 	}
-	source.ties, source.shared = &block.ties, true
+	source.ties = &block.ties
 	step := &block.steps[block.used]
 	block.used++
-	step.result.ties, step.result.shared, step.handler = &l.unlinked, true, h
+	step.result.ties, step.handler = &l.pendingTies, h
 	return &step.result
 }
 

@@ -21,7 +21,10 @@ type Loop struct {
 
 	ticks      queue.Queue[func()]
 	microtasks queue.Queue[job]
-	unlinked   ties     // shared by promises with no link
+
+	// Shared by the promises that have no link.
+	pendingTies, fulfilledTies ties
+
 	deciding   *promise // whose handler is running, and takes its panic
 	chain      chain
 	rejections rejections

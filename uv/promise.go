@@ -16,19 +16,18 @@ type Promise[T any] struct {
 }
 
 // promise is the part of a Promise that does not depend on its type.
-type promise struct {
-	ties   *ties
-	state  promiseState
-	shared bool // others have the same ties, so they are copied on write
-}
+type promise struct{ ties *ties }
 
-// ties are a promise's pointers. They are apart from it so that the promises of
-// a long chain can share them, which spares the collector most of its work.
+// ties are all of a promise but its value. They are apart from it so that the
+// promises of a long chain can share them, which spares the collector most of
+// its work.
 type ties struct {
 	loop *Loop
 	// link is one reaction or a *reactionList while the promise is pending, and
 	// its *Rejection once it is rejected.
-	link job
+	link   job
+	state  promiseState
+	shared bool // so they never change: a promise gets others instead
 }
 
 // standalone is a promise and its ties in one allocation.
@@ -44,14 +43,16 @@ func (s *standalone[T]) init(l *Loop) *Promise[T] {
 
 func (p *promise) loop() *Loop { return p.ties.loop }
 
-func (p *promise) setLink(link job) {
-	switch {
-	case !p.shared:
-		p.ties.link = link
-	case link == nil:
-		p.ties = &p.loop().unlinked
+func (p *promise) state() promiseState { return p.ties.state }
+
+func (p *promise) become(state promiseState, link job) {
+	switch t := p.ties; {
+	case !t.shared:
+		t.state, t.link = state, link
+	case state == fulfilled:
+		p.ties = &t.loop.fulfilledTies
 	default:
-		p.ties, p.shared = &ties{p.loop(), link}, false
+		p.ties = &ties{loop: t.loop, link: link, state: state}
 	}
 }
 
@@ -92,7 +93,7 @@ func WithResolvers[T any](l *Loop) (*Promise[T], Resolver[T]) {
 // Resolved returns a promise that is fulfilled with v.
 func Resolved[T any](l *Loop, v T) *Promise[T] {
 	l.own("uv.Resolved")
-	return &Promise[T]{promise{ties: &l.unlinked, state: fulfilled, shared: true}, v}
+	return &Promise[T]{promise{&l.fulfilledTies}, v}
 }
 
 // Rejected returns a promise that is rejected with err.
@@ -120,7 +121,7 @@ func (r Resolver[T]) Resolve(v T) {
 	switch {
 	case !r.onLoop("uv.Resolver.Resolve"):
 		r.postResolve(v)
-	case r.p.state == pending:
+	case r.p.state() == pending:
 		r.p.settle(v, nil)
 	}
 }
@@ -134,7 +135,7 @@ func (r Resolver[T]) Reject(err error) {
 	switch {
 	case !r.onLoop("uv.Resolver.Reject"):
 		r.loop.post(func() { r.Reject(err) })
-	case r.p.state == pending:
+	case r.p.state() == pending:
 		r.p.reject(err)
 	}
 }
@@ -146,7 +147,7 @@ func (r Resolver[T]) Adopt(source *Promise[T]) {
 	switch {
 	case !r.onLoop("uv.Resolver.Adopt"):
 		r.loop.post(func() { r.Adopt(source) })
-	case r.p.state == pending:
+	case r.p.state() == pending:
 		r.p.adopt(source)
 	}
 }
@@ -166,7 +167,7 @@ func (p *promise) try(fn func()) {
 
 // fail rejects p, unless it is decided already.
 func (p *promise) fail(err error) {
-	if p.state == pending {
+	if p.state() == pending {
 		p.reject(err)
 	}
 }
@@ -182,15 +183,13 @@ func (p *Promise[T]) settle(v T, err error) {
 
 func (p *promise) fulfil() {
 	reactions := p.ties.link
-	p.state = fulfilled
-	p.setLink(nil)
+	p.become(fulfilled, nil)
 	p.loop().trigger(reactions)
 }
 
 func (p *promise) reject(err error) {
 	reactions, rejection := p.ties.link, &Rejection{Reason: cmp.Or(err, errNilReason)}
-	p.state = rejected
-	p.setLink(rejection)
+	p.become(rejected, rejection)
 	if reactions == nil {
 		p.loop().rejections.track(rejection)
 	}
@@ -199,10 +198,10 @@ func (p *promise) reject(err error) {
 
 func (p *promise) rejection() *Rejection { return p.ties.link.(*Rejection) }
 
-func (p *promise) settled() bool { return p.state >= fulfilled }
+func (p *promise) settled() bool { return p.state() >= fulfilled }
 
 func (p *Promise[T]) outcome() (T, error) {
-	if p.state == rejected {
+	if p.state() == rejected {
 		return p.value, p.rejection().Reason
 	}
 	return p.value, nil
@@ -228,7 +227,7 @@ func (p *Promise[T]) adopt(source *Promise[T]) {
 		p.reject(core.Refuse("uv.Adopt", err))
 		return
 	}
-	p.state = following
+	p.become(following, p.ties.link)
 	p.loop().microtasks.Push(&adoption[T]{source: source, target: p})
 }
 

@@ -9,20 +9,20 @@ func (p *promise) subscribe(reaction job) {
 		p.markHandled()
 		p.loop().trigger(reaction)
 	case p.ties.link == nil:
-		p.setLink(reaction)
+		p.become(p.state(), reaction)
 	default:
 		list, ok := p.ties.link.(*reactionList)
 		if !ok {
 			list = &reactionList{loop: p.loop()}
 			list.jobs = append(list.inline[:0], p.ties.link)
-			p.setLink(list)
+			p.become(p.state(), list)
 		}
 		list.add(reaction)
 	}
 }
 
 func (p *promise) markHandled() {
-	if p.state == rejected {
+	if p.state() == rejected {
 		p.loop().rejections.markHandled(p.rejection())
 	}
 }

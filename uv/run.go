@@ -106,7 +106,8 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 		l.core.Release()
 		return nil, errors.Join(err, raw.Close())
 	}
-	l.unlinked.loop = l
+	l.pendingTies = ties{loop: l, state: pending, shared: true}
+	l.fulfilledTies = ties{loop: l, state: fulfilled, shared: true}
 	l.timers.init()
 	l.life.parent, l.life.done = config.parent, make(chan struct{})
 	// Detached, so that the loop has stopped before any job sees its end.

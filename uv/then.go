@@ -55,7 +55,7 @@ func Then[T, U any](p *Promise[T], fn func(T) (U, error)) *Promise[U] {
 type onValue[T, U any] func(T) (U, error)
 
 func (fn onValue[T, U]) Apply(source *Promise[T], result *Promise[U]) {
-	if source.state == rejected {
+	if source.state() == rejected {
 		result.reject(source.rejection().Reason)
 	} else {
 		result.settle(fn(source.value))
@@ -71,7 +71,7 @@ func ThenPromise[T, U any](p *Promise[T], fn func(T) *Promise[U]) *Promise[U] {
 type onValueAdopt[T, U any] func(T) *Promise[U]
 
 func (fn onValueAdopt[T, U]) Apply(source *Promise[T], result *Promise[U]) {
-	if source.state == rejected {
+	if source.state() == rejected {
 		result.reject(source.rejection().Reason)
 	} else {
 		result.adopt(fn(source.value))
@@ -90,7 +90,7 @@ type onEither[T, U any] struct {
 }
 
 func (h onEither[T, U]) Apply(source *Promise[T], result *Promise[U]) {
-	if source.state == rejected {
+	if source.state() == rejected {
 		result.settle(h.onError(source.rejection().Reason))
 	} else {
 		result.settle(h.onValue(source.value))
@@ -132,7 +132,7 @@ func (p *Promise[T]) Catch(fn func(error) (T, error)) *Promise[T] {
 type onError[T any] func(error) (T, error)
 
 func (fn onError[T]) Apply(source, result *Promise[T]) {
-	if source.state == rejected {
+	if source.state() == rejected {
 		result.settle(fn(source.rejection().Reason))
 	} else {
 		result.settle(source.value, nil)
