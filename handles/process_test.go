@@ -101,6 +101,8 @@ func TestStdio(t *testing.T) {
 }
 
 func TestAFailedSpawnLeavesNothing(t *testing.T) {
+	// A search that meets an unreadable directory ends in EACCES, not ENOENT.
+	t.Setenv("PATH", "/usr/bin:/bin")
 	loop, other := testkit.NewLoop(t), testkit.NewLoop(t)
 	open, _ := socketPair(t, loop, false)
 	fresh := must(handles.NewPipe(loop, false))
