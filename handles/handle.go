@@ -174,12 +174,9 @@ func (h *handle) text(op string, read func(buffer *C.char, size *C.size_t) C.int
 
 // withText is do for a C call that takes a path, which it must not keep.
 func (h *handle) withText(op, text string, call func(*C.char) C.int) error {
-	if err := native.CheckText(op, text); err != nil {
-		return err
-	}
-	var texts native.Strings
-	defer texts.Free()
-	return core.At(h.do(op, func() C.int { return call((*C.char)(texts.Add(text))) }), text)
+	return native.WithText(op, text, func(text unsafe.Pointer) error {
+		return h.do(op, func() C.int { return call((*C.char)(text)) })
+	})
 }
 
 func flag(set bool) C.int {

@@ -35,12 +35,7 @@ func text(op string, read func(buffer *C.char, size *C.size_t) C.int) (string, e
 
 // withText makes a call that takes a string, which it must not keep.
 func withText(op, argument string, call func(*C.char) error) error {
-	if err := native.CheckText(op, argument); err != nil {
-		return err
-	}
-	var texts native.Strings
-	defer texts.Free()
-	return core.At(call((*C.char)(texts.Add(argument))), argument)
+	return native.WithText(op, argument, func(text unsafe.Pointer) error { return call((*C.char)(text)) })
 }
 
 // convertAll converts a C array.

@@ -24,6 +24,16 @@ func CheckText(op string, texts ...string) error {
 	return nil
 }
 
+// WithText lends call a char* for text, and names text in its error.
+func WithText(op, text string, call func(unsafe.Pointer) error) error {
+	if err := CheckText(op, text); err != nil {
+		return err
+	}
+	copied := unsafe.Pointer(C.CString(text))
+	defer C.free(copied)
+	return core.At(call(copied), text)
+}
+
 // Strings owns C copies of Go strings, until Free.
 type Strings []unsafe.Pointer
 
