@@ -160,16 +160,20 @@ func (u *UDP) RecvStart(onRecv func(Datagram, error)) error {
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
 	return u.do(op, func() C.int {
-		buffer, size := bufferOf[readBuffer](u.object.Loop(), readBufferSize)
-		if C.uv_udp_using_recvmmsg(u.udp()) != 0 {
-			buffer, size = bufferOf[batchBuffer](u.object.Loop(), maxBatch*readBufferSize)
-		}
+		buffer, size := u.recvBuffer()
 		status := C.gouv_udp_recv_start(u.udp(), buffer, size)
 		if status == 0 {
 			u.onRecv = onRecv
 		}
 		return status
 	})
+}
+
+func (u *UDP) recvBuffer() (*C.char, C.size_t) {
+	if u.Batching() {
+		return bufferOf[batchBuffer](u.object.Loop(), maxBatch*readBufferSize)
+	}
+	return bufferOf[readBuffer](u.object.Loop(), readBufferSize)
 }
 
 func (u *UDP) event(event core.Event) {
