@@ -188,8 +188,9 @@ int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_
 // size covers the request, and after it whatever Go lays out there.
 uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size) {
   uv_req_t* req = malloc(size);
-  if (req) memset(req, 0, uv_req_size(type));
-  if (req) req->data = (void*)id;
+  if (!req) return NULL;
+  memset(req, 0, uv_req_size(type));
+  req->data = (void*)id;
   return req;
 }
 
