@@ -13,10 +13,12 @@ import (
 	"github.com/go-libuv/libuv/uv/looptest"
 )
 
-// Runner runs scenarios on a uv loop with the given checkpoint rule.
-func Runner(rule uv.CheckpointRule) looptest.Runner {
+// Runner runs scenarios on a uv loop with the given checkpoint rule and
+// further options.
+func Runner(rule uv.CheckpointRule, opts ...uv.Option) looptest.Runner {
 	return func(ctx context.Context, main func(looptest.Loop)) error {
-		return uv.Run(func(l *uv.Loop) { main(loop{l}) }, uv.WithContext(ctx), uv.WithCheckpoints(rule))
+		all := append([]uv.Option{uv.WithContext(ctx), uv.WithCheckpoints(rule)}, opts...)
+		return uv.Run(func(l *uv.Loop) { main(loop{l}) }, all...)
 	}
 }
 
