@@ -2,15 +2,15 @@ package uv
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/uv/events"
 )
 
 type hooks struct {
-	beforeExit         listeners[struct{}]
-	exit, uncaught     listeners[error]
-	unhandled, handled listeners[*Rejection]
+	beforeExit         events.Emitter[struct{}]
+	exit, uncaught     events.Emitter[error]
+	unhandled, handled events.Emitter[*Rejection]
 }
 
 // OnBeforeExit adds a hook that runs whenever nothing is left to keep the loop
@@ -21,7 +21,7 @@ type hooks struct {
 // called. Adding or removing one does not affect an event under way.
 func (l *Loop) OnBeforeExit(fn func()) (remove func()) {
 	l.accept("uv.OnBeforeExit", fn != nil)
-	return l.hooks.beforeExit.add(l, func(struct{}) { fn() })
+	return addHook(l, &l.hooks.beforeExit, func(struct{}) { fn() })
 }
 
 // OnExit adds a hook that runs once as the loop ends, however it ends, with the
@@ -29,7 +29,7 @@ func (l *Loop) OnBeforeExit(fn func()) (remove func()) {
 // microtasks if the loop ran out of work.
 func (l *Loop) OnExit(fn func(err error)) (remove func()) {
 	l.accept("uv.OnExit", fn != nil)
-	return l.hooks.exit.add(l, fn)
+	return addHook(l, &l.hooks.exit, fn)
 }
 
 // OnUncaught adds a handler for errors that would end the loop, which then
@@ -37,30 +37,30 @@ func (l *Loop) OnExit(fn func(err error)) (remove func()) {
 // no [Loop.OnUnhandledRejection] handler. A panic in the handler ends the loop.
 func (l *Loop) OnUncaught(fn func(err error)) (remove func()) {
 	l.accept("uv.OnUncaught", fn != nil)
-	return l.hooks.uncaught.add(l, fn)
+	return addHook(l, &l.hooks.uncaught, fn)
 }
 
 // OnUnhandledRejection adds a handler for promises that are rejected and still
 // have no handler at the end of a checkpoint.
 func (l *Loop) OnUnhandledRejection(fn func(*Rejection)) (remove func()) {
 	l.accept("uv.OnUnhandledRejection", fn != nil)
-	return l.hooks.unhandled.add(l, fn)
+	return addHook(l, &l.hooks.unhandled, fn)
 }
 
 // OnRejectionHandled adds a hook for promises that gain a handler after they
 // were reported as unhandled. It gets the same [*Rejection] as that report.
 func (l *Loop) OnRejectionHandled(fn func(*Rejection)) (remove func()) {
 	l.accept("uv.OnRejectionHandled", fn != nil)
-	return l.hooks.handled.add(l, fn)
+	return addHook(l, &l.hooks.handled, fn)
 }
 
-func (l *Loop) emitBeforeExit() { l.hooks.beforeExit.emit(struct{}{}) }
+func (l *Loop) emitBeforeExit() { l.hooks.beforeExit.Emit(struct{}{}) }
 
-func (l *Loop) emitExit() { l.hooks.exit.emit(l.err()) }
+func (l *Loop) emitExit() { l.hooks.exit.Emit(l.err()) }
 
 func (l *Loop) uncaught(err error) {
 	var handled bool
-	switch failure := core.Try(func() { handled = l.hooks.uncaught.emit(err) }); {
+	switch failure := core.Try(func() { handled = l.hooks.uncaught.Emit(err) }); {
 	case failure != nil:
 		l.fail(errors.Join(err, failure))
 	case !handled:
@@ -71,24 +71,12 @@ func (l *Loop) uncaught(err error) {
 	}
 }
 
-// listeners never changes an element in place, so emit needs no copy.
-type listeners[T any] []*func(T)
-
-func (s *listeners[T]) add(l *Loop, fn func(T)) (remove func()) {
-	*s = append(*s, &fn)
+func addHook[T any](l *Loop, hook *events.Emitter[T], fn func(T)) (remove func()) {
+	hook.SetLimit(0) // every library on the loop may have its own
+	listener := hook.On(fn)
 	return func() {
 		if l.ownUnlessEnded("remove a hook") {
-			if i := slices.Index(*s, &fn); i >= 0 {
-				*s = slices.Concat((*s)[:i], (*s)[i+1:])
-			}
+			hook.Off(listener)
 		}
 	}
-}
-
-func (s *listeners[T]) emit(event T) (heard bool) {
-	for _, fn := range *s {
-		(*fn)(event)
-		heard = true
-	}
-	return heard
 }

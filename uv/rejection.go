@@ -58,7 +58,7 @@ func (s *rejections) markHandled(r *Rejection) {
 func (l *Loop) reportRejections() {
 	s := &l.rejections
 	for s.handledLate.Len() > 0 && !l.stopped.Load() {
-		l.hooks.handled.emit(s.handledLate.Pop())
+		l.hooks.handled.Emit(s.handledLate.Pop())
 	}
 	// What the handlers themselves reject gets its microtasks first.
 	for last := s.serial; s.unhandled.Len() > 0 && !l.stopped.Load(); {
@@ -68,7 +68,7 @@ func (l *Loop) reportRejections() {
 		}
 		s.untrack(r)
 		r.reported = true
-		if !l.hooks.unhandled.emit(r) {
+		if !l.hooks.unhandled.Emit(r) {
 			l.uncaught(r)
 		}
 	}

@@ -1,0 +1,129 @@
+// Package module is what the I/O modules share: the checks of package uv, in
+// the same words, and one way to offer an event.
+package module
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/events"
+)
+
+var errNoLoop = errors.New("a nil loop, or a zero value; use the one that a constructor returned")
+
+// OnLoop reports whether the caller is a callback or a task of l.
+func OnLoop(l *uv.Loop) bool { return l != nil && (*core.Loop)(l.Raw()).Owned() }
+
+// Stopped reports whether l has stopped. libuv may still finish a batch of
+// callbacks, and calls more as it closes; users must hear of neither.
+func Stopped(l *uv.Loop) bool { return l.Context().Err() != nil }
+
+// Check refuses op unless the caller is on l.
+func Check(l *uv.Loop, op string) error {
+	switch {
+	case OnLoop(l):
+		return nil
+	case l == nil:
+		return core.Refuse(op, errNoLoop)
+	case Stopped(l):
+		return core.Refuse(op, uv.ErrStopped)
+	}
+	return core.Refuse(op, uv.ErrWrongGoroutine)
+}
+
+// Own is [Check] for a call that returns no error, and so panics.
+func Own(l *uv.Loop, op string) {
+	if err := Check(l, op); err != nil {
+		panic(err)
+	}
+}
+
+// OwnUnlessStopped is [Own] for a call that tidies up, and so has nothing to do
+// once the loop has gone.
+func OwnUnlessStopped(l *uv.Loop, op string) (owned bool) {
+	err := Check(l, op)
+	if err != nil && !errors.Is(err, uv.ErrStopped) {
+		panic(err)
+	}
+	return err == nil
+}
+
+// Accept is [Own] for a call that takes a callback.
+func Accept(l *uv.Loop, op string, hasCallback bool) {
+	if Own(l, op); !hasCallback {
+		panic(core.Refuse(op, libuv.ErrNilCallback))
+	}
+}
+
+// Listen is the body of an On method.
+func Listen[T any](l *uv.Loop, op string, event *events.Emitter[T], fn func(T)) (remove func()) {
+	Accept(l, op, fn != nil)
+	listener := event.On(fn)
+	return func() {
+		if OwnUnlessStopped(l, op) {
+			event.Off(listener)
+		}
+	}
+}
+
+// A Signal is an event that carries nothing.
+type Signal = events.Emitter[struct{}]
+
+// ListenFor is [Listen] for a [Signal].
+func ListenFor(l *uv.Loop, op string, event *Signal, fn func()) (remove func()) {
+	Accept(l, op, fn != nil)
+	return Listen(l, op, event, func(struct{}) { fn() })
+}
+
+// Fail emits an error. As in Node, one that nobody listens for is uncaught.
+func Fail(event *events.Emitter[error], err error) {
+	if !event.Emit(err) {
+		panic(err)
+	}
+}
+
+// Blocking runs body on the loop for a method with a blocking signature, such as
+// Read. It gets the running task, or nil in a plain callback. From another
+// goroutine it gets a new task, and that goroutine waits.
+func Blocking[T any](l *uv.Loop, body func(t *uv.Task) (T, error)) (T, error) {
+	if OnLoop(l) {
+		return body(l.CurrentTask())
+	}
+	return uv.Call(context.Background(), l, body)
+}
+
+// Anywhere runs fn on the loop: at once, or as a post from another goroutine.
+// Once the loop has stopped, it may never run.
+func Anywhere(l *uv.Loop, fn func()) {
+	if OnLoop(l) {
+		fn()
+	} else {
+		_ = l.Post(fn)
+	}
+}
+
+// Watch calls fn on the loop with ctx's cause when ctx ends, unless stop is called
+// first, on the loop. It does not keep the loop alive, and leaves nothing with ctx
+// once the loop has stopped.
+func Watch(ctx context.Context, l *uv.Loop, fn func(cause error)) (stop func()) {
+	if ctx.Done() == nil {
+		return func() {}
+	}
+	stopped := false
+	unwatch := context.AfterFunc(ctx, func() {
+		_ = l.Post(func() {
+			if !stopped {
+				fn(context.Cause(ctx))
+			}
+		})
+	})
+	forget := l.OnExit(func(error) { stopped = true; unwatch() })
+	return func() {
+		stopped = true
+		unwatch()
+		forget()
+	}
+}

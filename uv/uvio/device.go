@@ -1,0 +1,144 @@
+package uvio
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
+)
+
+// A Device is what a [Stream] reads and writes: implement it to make a new kind of
+// stream. It answers through the [Feed], from a later callback and never from
+// inside one of these methods. An error closes the stream.
+type Device interface {
+	// StartReading asks for calls of [Feed.Received], until StopReading. Data that
+	// was on its way may still be delivered after that.
+	StartReading(f *Feed) error
+	StopReading()
+	// Write takes at least one byte of p, which it must not keep. If it is busy, it
+	// gets no more until it has called [Feed.Flushed].
+	Write(f *Feed, p []byte) (n int, busy bool, err error)
+	// Shutdown follows the last write, and is answered by [Feed.Finished].
+	Shutdown(f *Feed)
+	// Close is the last call, and is answered by [Feed.Closed].
+	Close(f *Feed)
+	// SetRef says whether the device should keep the loop alive.
+	SetRef(referenced bool)
+}
+
+// A Feed is a [Stream] as its [Device] sees it. Once the stream is closing, all
+// but Closed do nothing.
+type Feed Stream
+
+func (f *Feed) live() bool { return f.state&closing == 0 && !module.Stopped(f.loop) }
+
+// Received takes some data, which it does not keep, or an error that ends reading:
+// [io.EOF] for a clean end.
+func (f *Feed) Received(p []byte, err error) {
+	switch s := (*Stream)(f); {
+	case !f.live():
+	case err == nil:
+		s.receive(p)
+	case err == io.EOF: //nolint:errorlint // a wrapped one is a failure, as in package io
+		s.receiveEnd()
+	default:
+		s.destroy(err)
+	}
+}
+
+// Flushed says that the device has written all that it took.
+func (f *Feed) Flushed(err error) {
+	if f.live() {
+		(*Stream)(f).flushed(err)
+	}
+}
+
+// Finished says that the writing side is shut down.
+func (f *Feed) Finished(err error) {
+	switch s := (*Stream)(f); {
+	case !f.live():
+	case err != nil:
+		s.destroy(err)
+	default:
+		s.loop.NextTick(s.finish)
+	}
+}
+
+// Closed says that the device is closed.
+func (f *Feed) Closed(err error) {
+	if !module.Stopped(f.loop) {
+		(*Stream)(f).closed(err)
+	}
+}
+
+// A HandleDevice is a libuv stream as a [Device].
+type HandleDevice struct{ Handle handles.Stream }
+
+// StartReading implements [Device].
+func (d HandleDevice) StartReading(f *Feed) error {
+	return d.Handle.ReadStart(func(p []byte, err error) {
+		if err == io.EOF { //nolint:errorlint // the handle never wraps it
+			err = endOf(d.Handle)
+		}
+		f.Received(p, err)
+	})
+}
+
+// StopReading implements [Device].
+func (d HandleDevice) StopReading() { core.Must(d.Handle.ReadStop()) }
+
+// queuedWrite is the most that is left with libuv. It serves to learn when the
+// handle takes data again, and is as much as a pipe writes atomically.
+const queuedWrite = 4 << 10
+
+// Write implements [Device].
+func (d HandleDevice) Write(f *Feed, p []byte) (n int, busy bool, err error) {
+	n, err = tryWrite(d.Handle, p)
+	if n == len(p) || err != nil && !errors.Is(err, libuv.EAGAIN) {
+		return n, false, err
+	}
+	next := slices.Clone(p[n:min(n+queuedWrite, len(p))])
+	if _, err := d.Handle.Write(next, f.Flushed); err != nil {
+		return n, false, err
+	}
+	return n + len(next), true, nil
+}
+
+// tryWrite avoids the interface, through which its argument list would be allocated.
+func tryWrite(handle handles.Stream, p []byte) (int, error) {
+	if tcp, ok := handle.(*handles.TCP); ok {
+		return tcp.TryWrite(p)
+	}
+	if pipe, ok := handle.(*handles.Pipe); ok {
+		return pipe.TryWrite(p)
+	}
+	return handle.TryWrite(p)
+}
+
+// Shutdown implements [Device]. As in Node it cannot fail: a pipe has nothing to
+// shut down, and a reset is for the reading side to report.
+func (d HandleDevice) Shutdown(f *Feed) {
+	if _, err := d.Handle.Shutdown(func(error) { f.Finished(nil) }); err != nil {
+		f.loop.NextTick(func() { f.Finished(nil) })
+	}
+}
+
+// Close implements [Device].
+func (d HandleDevice) Close(f *Feed) {
+	if !core.Must(d.Handle.Close(func() { f.Closed(nil) })) {
+		f.loop.NextTick(func() { f.Closed(nil) }) // the handle's owner got there first
+	}
+}
+
+// SetRef implements [Device].
+func (d HandleDevice) SetRef(referenced bool) {
+	if referenced {
+		core.Must(d.Handle.Ref())
+	} else {
+		core.Must(d.Handle.Unref())
+	}
+}
