@@ -85,6 +85,15 @@ func Fail(event *events.Emitter[error], err error) {
 	}
 }
 
+// Settle rejects r's promise with err, or fulfils it with v if that is nil.
+func Settle[T any](r uv.Resolver[T], v T, err error) {
+	if err != nil {
+		r.Reject(err)
+	} else {
+		r.Resolve(v)
+	}
+}
+
 // Blocking runs body on the loop for a method with a blocking signature, such as
 // Read. It gets the running task, or nil in a plain callback. From another
 // goroutine it gets a new task, and that goroutine waits.

@@ -126,14 +126,10 @@ func (s *Stream) Flush() *uv.Promise[struct{}] {
 	promise, r := uv.WithResolvers[struct{}](s.loop)
 	var stop func()
 	check := func() {
-		known, err := s.outcomeOfWrites()
-		if !known {
-			return
+		if known, err := s.outcomeOfWrites(); known {
+			stop()
+			module.Settle(r, struct{}{}, err)
 		}
-		if stop(); err != nil {
-			r.Reject(err)
-		}
-		r.Resolve(struct{}{})
 	}
 	stop = s.onChange(check)
 	check()

@@ -1,0 +1,40 @@
+package uvnet_test
+
+import (
+	"context"
+	"net"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+const anyPort = "127.0.0.1:0"
+
+// pair returns the two ends of a new connection.
+func pair(tk *uv.Task, network, addr string) (client, peer *uvnet.Socket) {
+	accepted, r := uv.WithResolvers[*uvnet.Socket](tk.Loop())
+	server := testkit.Must(uvnet.Listen(tk.Loop(), network, addr, r.Resolve))
+	defer server.Close()
+	client = testkit.Must(uvnet.Dial(tk.Loop(), network, server.Addr().String()).Await(tk))
+	return client, testkit.Must(accepted.Await(tk))
+}
+
+// closed waits for a socket's close event, and returns its error.
+func closed(tk *uv.Task, s interface{ OnClose(func(error)) func() }) error {
+	promise, r := uv.WithResolvers[error](tk.Loop())
+	s.OnClose(r.Resolve)
+	return testkit.Must(promise.Await(tk))
+}
+
+// dialFromGo connects with package net, until the end of the test.
+func dialFromGo(t *testing.T, addr net.Addr) *net.TCPConn {
+	t.Helper()
+	conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", addr.String())
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	return conn.(*net.TCPConn)
+}

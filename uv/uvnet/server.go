@@ -1,0 +1,232 @@
+package uvnet
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/events"
+)
+
+// DefaultHandshakeTimeout is how long a TLS handshake may take by default.
+const DefaultHandshakeTimeout = 30 * time.Second
+
+// The system cuts a backlog down to its own limit.
+const longestBacklog = 1 << 16
+
+var errNoCertificate = errors.New("the TLS configuration has no certificate")
+
+// ListenConfig has the options of [Listen]. The zero value is the default.
+type ListenConfig struct {
+	// Backlog is how many connections may wait to be accepted. Zero is the system's
+	// limit.
+	Backlog int
+	// ReusePort shares a TCP port with other sockets that set it. It needs libuv 1.49.
+	ReusePort bool
+	// TLS, unless it is nil, makes each connection a TLS server.
+	TLS *tls.Config
+	// HandshakeTimeout closes a client that has not finished its TLS handshake by
+	// then. Zero is [DefaultHandshakeTimeout].
+	HandshakeTimeout time.Duration
+}
+
+// A Server accepts connections. It keeps the loop alive until it is closed.
+type Server struct {
+	loop        *uv.Loop
+	handle      handles.Stream
+	addr        net.Addr
+	onConn      func(*Socket)
+	connections int
+	closing     bool
+
+	onClose             module.Signal
+	onError, onTLSError events.Emitter[error]
+}
+
+// Listen starts a server, and calls onConn with each connection.
+//
+// The host is an IP address, localhost, or empty for every interface; port 0 picks a
+// free one. A Unix socket's file must not exist, and is removed when the server closes.
+func Listen(l *uv.Loop, network, addr string, onConn func(*Socket)) (*Server, error) {
+	return ListenConfig{}.Listen(l, network, addr, onConn)
+}
+
+// ListenTLS is [Listen] that calls onConn once a connection has finished its TLS
+// handshake. A slow handshake delays no other.
+func ListenTLS(l *uv.Loop, network, addr string, config *tls.Config, onConn func(*Socket)) (*Server, error) {
+	return ListenConfig{TLS: cmp.Or(config, new(tls.Config))}.Listen(l, network, addr, onConn)
+}
+
+// Listen is [Listen] with options.
+func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Socket)) (*Server, error) {
+	const op = "uvnet.Listen"
+	switch err := module.Check(l, op); {
+	case err != nil:
+		return nil, err
+	case onConn == nil:
+		return nil, core.Refuse(op, libuv.ErrNilCallback)
+	case c.TLS != nil && len(c.TLS.Certificates) == 0 && c.TLS.GetCertificate == nil && c.TLS.GetConfigForClient == nil:
+		return nil, core.Refuse(op, errNoCertificate)
+	}
+	s := &Server{loop: l, onConn: onConn}
+	if c.TLS != nil {
+		s.onConn = func(raw *Socket) { s.shakeHands(raw, c, onConn) }
+	}
+	c.Backlog = cmp.Or(c.Backlog, longestBacklog)
+	var err error
+	if network == unixNetwork {
+		s.handle, err = s.listenUnix(addr, c)
+	} else {
+		s.handle, err = openOn(op, "tcp", network, addr, func(at netip.AddrPort, only6 bool) (handles.Stream, error) {
+			return s.listenTCP(at, only6, c)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.addr = localAddr(s.handle)
+	return s, nil
+}
+
+func (s *Server) listenTCP(at netip.AddrPort, only6 bool, c ListenConfig) (handles.Stream, error) {
+	flags := flagIf(only6, handles.TCPIPv6Only) | flagIf(c.ReusePort, handles.TCPReusePort)
+	tcp, err := handles.NewTCP(s.loop.Raw())
+	return setUp(tcp, err,
+		func() error { return tcp.Bind(at, flags) },
+		func() error { return tcp.SetNoDelay(true) }, // its connections inherit that
+		func() error { return tcp.Listen(c.Backlog, s.accept) })
+}
+
+func (s *Server) listenUnix(path string, c ListenConfig) (handles.Stream, error) {
+	pipe, err := newPipe(s.loop)
+	return setUp(pipe, err,
+		func() error { return pipe.Bind(path) },
+		func() error { return pipe.Listen(c.Backlog, s.accept) })
+}
+
+func newPipe(l *uv.Loop) (*handles.Pipe, error) { return handles.NewPipe(l.Raw(), false) }
+
+func flagIf[F ~uint](set bool, flag F) F {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+// setUp takes what a handle's constructor returned, and closes it if a step fails.
+func setUp[H libuv.Handle](handle H, err error, steps ...func() error) (none H, _ error) {
+	if err != nil {
+		return none, err
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			core.Must(handle.Close(nil))
+			return none, err
+		}
+	}
+	return handle, nil
+}
+
+func (s *Server) accept(err error) {
+	if module.Stopped(s.loop) {
+		return
+	}
+	var client handles.Stream
+	if err == nil {
+		client, err = s.nextClient()
+	}
+	if err != nil {
+		if !s.onError.Emit(err) {
+			slog.Warn("uvnet: a connection could not be accepted", "address", s.addr, "error", err)
+		}
+		return
+	}
+	s.connections++
+	s.onConn(newSocket(s.loop, client, s))
+}
+
+func (s *Server) nextClient() (handles.Stream, error) {
+	if listener, ok := s.handle.(*handles.TCP); ok {
+		tcp, err := handles.NewTCP(s.loop.Raw())
+		return setUp(tcp, err, func() error { return listener.Accept(tcp) })
+	}
+	pipe, err := newPipe(s.loop)
+	return setUp(pipe, err, func() error { return s.handle.(*handles.Pipe).Accept(pipe) })
+}
+
+func (s *Server) shakeHands(raw *Socket, c ListenConfig, onConn func(*Socket)) {
+	handshake(raw, tls.Server, c.TLS, c.HandshakeTimeout, func(socket *Socket, err error) {
+		if err != nil {
+			s.onTLSError.Emit(err)
+		} else {
+			onConn(socket)
+		}
+	})
+}
+
+// Addr returns a [*net.TCPAddr] or a [*net.UnixAddr]. Any goroutine may call it.
+func (s *Server) Addr() net.Addr { return s.addr }
+
+// Connections returns the number of its connections that are open.
+func (s *Server) Connections() int {
+	module.Own(s.loop, "uvnet.Server.Connections")
+	return s.connections
+}
+
+// Close stops accepting. As in Node, the connections go on, and the server emits
+// close when the last of them is closed. Later calls do nothing.
+func (s *Server) Close() {
+	if module.OwnUnlessStopped(s.loop, "uvnet.Server.Close") && !s.closing {
+		s.closing = true
+		core.Must(s.handle.Close(nil))
+		s.closeIfDrained()
+	}
+}
+
+func (s *Server) forget() {
+	s.connections--
+	s.closeIfDrained()
+}
+
+func (s *Server) closeIfDrained() {
+	if s.closing && s.connections == 0 {
+		s.loop.NextTick(func() { s.onClose.Emit(struct{}{}) })
+	}
+}
+
+// OnClose listens for the end of [Server.Close].
+func (s *Server) OnClose(fn func()) (remove func()) {
+	return module.ListenFor(s.loop, "uvnet.Server.OnClose", &s.onClose, fn)
+}
+
+// OnError listens for a failure to accept, which is otherwise logged through
+// [log/slog]. The server goes on.
+func (s *Server) OnError(fn func(err error)) (remove func()) {
+	return module.Listen(s.loop, "uvnet.Server.OnError", &s.onError, fn)
+}
+
+// OnTLSError is tlsClientError: it listens for handshakes that fail. Those
+// connections are closed, and never reach onConn.
+func (s *Server) OnTLSError(fn func(err error)) (remove func()) {
+	return module.Listen(s.loop, "uvnet.Server.OnTLSError", &s.onTLSError, fn)
+}
+
+// Ref makes the server keep the loop alive, as a new one does.
+func (s *Server) Ref() { setRef(s.loop, "uvnet.Server.Ref", s.handle.Ref) }
+
+// Unref lets the loop end while the server listens. Its connections still keep it alive.
+func (s *Server) Unref() { setRef(s.loop, "uvnet.Server.Unref", s.handle.Unref) }
+
+func setRef(l *uv.Loop, op string, set func() error) {
+	module.Own(l, op)
+	core.Must(set())
+}

@@ -1,0 +1,146 @@
+package uvnet
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvio"
+)
+
+var (
+	errNotTCP = errors.New("it is not a TCP socket")
+	errHandle = errors.New("the handle is nil, or belongs to another loop")
+)
+
+// A Socket is one end of a connection. Its events and most of its methods, such as
+// OnData, Send and End, are those of [uvio.Stream].
+type Socket struct {
+	*uvio.Stream
+	wire   wire    // unused if it is secure
+	secure *secure // nil without TLS
+}
+
+// wire is the device of a plain socket.
+type wire struct {
+	uvio.HandleDevice
+	server *Server
+	remote netip.AddrPort // asked for at once, as the system forgets it on a reset
+	resets bool
+}
+
+// NewSocket makes a socket of a connected [*handles.TCP] or [*handles.Pipe] of l,
+// such as one that another process has passed. The socket will close it.
+func NewSocket(l *uv.Loop, handle handles.Stream) (*Socket, error) {
+	const op = "uvnet.NewSocket"
+	if err := module.Check(l, op); err != nil {
+		return nil, err
+	}
+	if handle == nil || handle.Loop() != l.Raw() {
+		return nil, core.Refuse(op, errHandle)
+	}
+	return newSocket(l, handle, nil), nil
+}
+
+func newSocket(l *uv.Loop, handle handles.Stream, server *Server) *Socket {
+	s := &Socket{wire: wire{HandleDevice: uvio.HandleDevice{Handle: handle}, server: server}}
+	if tcp, ok := handle.(*handles.TCP); ok {
+		s.wire.remote, _ = tcp.RemoteAddr() // if it is reset already, the first read says so
+	}
+	s.Stream = newStream(l, &s.wire)
+	return s
+}
+
+func newStream(l *uv.Loop, device uvio.Device) *uvio.Stream {
+	return uvio.New(l, device, uvio.Options{Readable: true, Writable: true, Quiet: true})
+}
+
+func (w *wire) Close(f *uvio.Feed) {
+	// libuv cannot reset during a shutdown.
+	if !w.resets || w.Handle.(*handles.TCP).CloseReset(func() { f.Closed(nil) }) != nil {
+		w.HandleDevice.Close(f)
+	}
+	if w.server != nil {
+		w.server.forget()
+	}
+}
+
+func (s *Socket) bottom() *wire {
+	for s.secure != nil {
+		s = s.secure.raw
+	}
+	return &s.wire
+}
+
+// Handle returns the libuv handle underneath, for its options or to pass it to
+// another process. Reading, writing and closing are the socket's.
+func (s *Socket) Handle() handles.Stream { return s.bottom().Handle }
+
+// LocalAddr returns a [*net.TCPAddr] or a [*net.UnixAddr], which is empty once the
+// socket is closed.
+func (s *Socket) LocalAddr() net.Addr {
+	module.Own(s.Loop(), "uvnet.LocalAddr")
+	return localAddr(s.Handle())
+}
+
+func localAddr(handle handles.Stream) net.Addr {
+	if tcp, ok := handle.(*handles.TCP); ok {
+		address, _ := tcp.LocalAddr()
+		return net.TCPAddrFromAddrPort(unmapped(address))
+	}
+	return unixAddr(handle, (*handles.Pipe).LocalName)
+}
+
+func unixAddr(handle handles.Stream, nameOf func(*handles.Pipe) (string, error)) net.Addr {
+	address := &net.UnixAddr{Net: unixNetwork}
+	if pipe, ok := handle.(*handles.Pipe); ok {
+		address.Name, _ = nameOf(pipe)
+	}
+	return address
+}
+
+// RemoteAddr is [Socket.LocalAddr] for the peer. A TCP socket keeps it after closing.
+func (s *Socket) RemoteAddr() net.Addr {
+	module.Own(s.Loop(), "uvnet.RemoteAddr")
+	w := s.bottom()
+	if _, ok := w.Handle.(*handles.TCP); ok {
+		return net.TCPAddrFromAddrPort(unmapped(w.remote))
+	}
+	return unixAddr(w.Handle, (*handles.Pipe).RemoteName)
+}
+
+func (s *Socket) withTCP(op string, fn func(*handles.TCP) error) error {
+	if err := module.Check(s.Loop(), op); err != nil {
+		return err
+	}
+	if tcp, ok := s.Handle().(*handles.TCP); ok {
+		return fn(tcp)
+	}
+	return core.Refuse(op, errNotTCP)
+}
+
+// SetNoDelay turns Nagle's algorithm off, as it is at first, or on.
+func (s *Socket) SetNoDelay(noDelay bool) error {
+	return s.withTCP("uvnet.SetNoDelay", func(tcp *handles.TCP) error { return tcp.SetNoDelay(noDelay) })
+}
+
+// SetKeepAlive has the system probe the peer once the connection has been idle that
+// long. Zero, as at first, is never.
+func (s *Socket) SetKeepAlive(idle time.Duration) error {
+	return s.withTCP("uvnet.SetKeepAlive", func(tcp *handles.TCP) error { return tcp.SetKeepAlive(idle) })
+}
+
+// Reset is resetAndDestroy: it closes a TCP socket so that the peer gets an error,
+// and not an end.
+func (s *Socket) Reset() error {
+	return s.withTCP("uvnet.Reset", func(*handles.TCP) error {
+		s.bottom().resets = true
+		s.Close()
+		return nil
+	})
+}
