@@ -40,7 +40,7 @@ func (l *Loop) Configure(option LoopOption) error {
 // IdleTime wraps uv_metrics_idle_time: the time that the loop has spent waiting
 // since [MeasureIdleTime] was set.
 func (l *Loop) IdleTime() (idle time.Duration) {
-	core.Must(l.do("uv_metrics_idle_time", func(loop *C.uv_loop_t) { idle = time.Duration(C.uv_metrics_idle_time(loop)) }))
+	core.Must(l.do("uv_metrics_idle_time", func(*C.uv_loop_t) { idle = l.core().IdleTime() }))
 	return idle
 }
 

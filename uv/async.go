@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 // Async calls an async function: body runs at once, until it first awaits, and
@@ -21,7 +22,7 @@ func Async[T any](l *Loop, body func(t *Task) (T, error)) *Promise[T] {
 	l.accept("uv.Async", body != nil)
 	a := &asyncCall[T]{body: body}
 	result := a.result.init(l)
-	l.spawn(&a.task, a)
+	l.spawn(&a.task, a, probe.CodeOf(body))
 	return result
 }
 
@@ -31,7 +32,7 @@ func AsyncHandle[T any](l *Loop, body func(t *Task, r Resolver[T])) *Promise[T] 
 	l.accept("uv.AsyncHandle", body != nil)
 	a := &resolvingCall[T]{body: body}
 	result := a.result.init(l)
-	l.spawn(&a.task, a)
+	l.spawn(&a.task, a, probe.CodeOf(body))
 	return result
 }
 
@@ -89,7 +90,7 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T
 		case l.stopped.Load():
 			c.fail(ErrStopped)
 		default:
-			l.spawn(&c.task, c)
+			l.spawn(&c.task, c, probe.CodeOf(body))
 		}
 	})
 	if !accepted {

@@ -57,8 +57,8 @@ func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
 	wake := &wakeUp{t}
 	p.subscribe(wake)
 	defer context.AfterFunc(ctx, func() { l.post(func() { l.microtasks.Push(wake) }) })()
-	l.inbox.holds++
-	defer l.unhold()
+	t.setHolding(true)
+	defer t.setHolding(false)
 	l.tasks.group.Switch(t.stepAside())
 	t.unwindIfClosing()
 	if !p.settled() {

@@ -4,6 +4,7 @@ import (
 	"github.com/petermattis/goid"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 // A job is a microtask.
@@ -73,7 +74,20 @@ func (l *Loop) attempt(fn func()) (returned bool) {
 // them is left. As in Node, a panic outside a microtask cuts it short, and then
 // it returns false.
 func (l *Loop) checkpoint() (completed bool) {
-	for l.ticks.Len()|l.microtasks.Len()|l.rejections.len() != 0 && !l.stopped.Load() {
+	if !l.hasCheckpointWork() {
+		return true
+	}
+	completed = l.drain()
+	l.draining = 0
+	return completed
+}
+
+func (l *Loop) hasCheckpointWork() bool {
+	return l.ticks.Len()|l.microtasks.Len()|l.rejections.len() != 0
+}
+
+func (l *Loop) drain() (completed bool) {
+	for l.hasCheckpointWork() && !l.stopped.Load() {
 		if l.ticks.Len() > 0 && !l.attempt(l.runTicks) {
 			return false
 		}
@@ -91,19 +105,31 @@ func (l *Loop) checkpoint() (completed bool) {
 }
 
 func (l *Loop) runTicks() {
-	for l.ticks.Len() > 0 && !l.stopped.Load() {
+	l.draining = probe.TickQueue
+	for l.ticks.Len() > 0 && !l.careful.Load() {
 		l.ticks.Pop()()
+	}
+	for l.ticks.Len() > 0 && !l.stopped.Load() {
+		tick := l.ticks.Pop()
+		l.begin(tick, nil)
+		tick()
 	}
 }
 
 func (l *Loop) runMicrotasks() {
-	for l.microtasks.Len() > 0 && !l.stopped.Load() {
+	l.draining = probe.MicrotaskQueue
+	for l.microtasks.Len() > 0 && !l.careful.Load() {
 		switch next := l.microtasks.Pop().(type) {
 		case funcJob: // spares a second indirect call
 			next()
 		default:
 			next.run()
 		}
+	}
+	for l.microtasks.Len() > 0 && !l.stopped.Load() {
+		next := l.microtasks.Pop()
+		l.announce(probe.Callback{Code: codeOf(next)})
+		next.run()
 	}
 }
 

@@ -24,6 +24,10 @@ var (
 	ErrWrongTask = errors.New("the task is not the running one; await only with the *Task that the current function was given")
 	// ErrDeadlock says that the loop was asked to wait for itself.
 	ErrDeadlock = errors.New("called on the loop, which would wait for itself")
+	// ErrSynctest refuses a loop in a [testing/synctest] bubble, whose clock
+	// libuv cannot see: its timers would never fire.
+	ErrSynctest = errors.New("a loop cannot run in a testing/synctest bubble, where its timers would never fire; " +
+		"test it outside one, with VirtualTime of package github.com/go-libuv/libuv/uv/uvtest")
 	// ErrCycle rejects a promise that adopts itself, as TypeError does in
 	// JavaScript.
 	ErrCycle = errors.New("a promise cannot adopt itself")

@@ -1,5 +1,7 @@
 package uv
 
+import "github.com/go-libuv/libuv/internal/probe"
+
 // An Immediate is a callback that waits for the check phase.
 type Immediate struct {
 	loop       *Loop
@@ -57,6 +59,7 @@ func (l *Loop) SetImmediate(fn func()) *Immediate {
 	i := l.immediates.push()
 	i.loop, i.fn, i.referenced = l, fn, true
 	l.immediates.referenced++
+	l.created(probe.Key(i))
 	return i
 }
 
@@ -132,7 +135,9 @@ func (l *Loop) runBatch() (panics int, lastPanicked bool) {
 				break
 			}
 		}
-		if fn := q.pop().take(); fn != nil {
+		i := q.pop()
+		if fn := i.take(); fn != nil {
+			l.begin(fn, probe.Key(i))
 			lastPanicked = !l.runMacrotask(fn)
 			checkpointOwed = !lastPanicked && l.rule != Node10
 			panics += count(lastPanicked)

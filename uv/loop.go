@@ -18,12 +18,17 @@ type Loop struct {
 
 	// stopped ends every queue at its next callback. Any goroutine may set it.
 	stopped atomic.Bool
+	// careful says that the loop is stopped or observed, so that the fastest
+	// queues have one flag to test.
+	careful atomic.Bool
 
 	ticks      queue.Queue[func()]
 	microtasks queue.Queue[job]
 
 	// Shared by the promises that have no link.
 	pendingTies, fulfilledTies ties
+
+	observation
 
 	deciding   *promise // whose handler is running, and takes its panic
 	chain      chain

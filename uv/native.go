@@ -6,6 +6,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 // native is the four handles that carry all of a loop's timers, immediates and
@@ -37,12 +38,14 @@ func (l *Loop) openHandles() error {
 }
 
 func (l *Loop) pollPhase() {
-	l.runPosts()
+	l.runPosts(probe.PollPhase)
 	l.flush()
 }
 
 func (l *Loop) checkPhase() {
 	if l.native.order.admitCheck() {
+		l.iteration++
+		l.phase, l.queue = probe.CheckPhase, probe.ImmediateQueue
 		l.runImmediates()
 	}
 	l.flush()
@@ -54,6 +57,7 @@ func (l *Loop) timersPhase() {
 		l.flush()
 		return
 	}
+	l.phase, l.queue = probe.TimersPhase, probe.TimerQueue
 	l.runTimers()
 	l.flush()
 	l.native.order.afterTimers(l)
@@ -75,7 +79,7 @@ func (l *Loop) flush() {
 		// In this order, a delay between the two readings can only make the
 		// timer early, which the next pass corrects.
 		core.Must(l.Raw().UpdateTime())
-		core.Must(n.timer.Start(l.timers.untilDue(), 0, n.onTimer))
+		core.Must(n.timer.Start(l.timers.until(l.timers.due), 0, n.onTimer))
 	}
 	if want := l.timers.referenced > 0; want != n.timerReferenced {
 		n.timerReferenced = want
@@ -121,6 +125,7 @@ func (h *host) Flush() { (*Loop)(h).flush() }
 
 func (h *host) Abandon() {
 	l := (*Loop)(h)
+	l.draining = 0
 	l.fail(ErrGoexit)
 	l.shutDown()
 }

@@ -11,6 +11,7 @@ type Option func(*config)
 type config struct {
 	parent context.Context
 	rule   CheckpointRule
+	setUps []func(loop any) error // from packages monitor and uvtest
 }
 
 // WithContext stops the loop when ctx ends, with ctx's cause as its error.

@@ -7,14 +7,17 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/registry"
 )
 
 // inbox carries functions from any goroutine to the loop.
 type inbox struct {
 	// The loop's own.
 	holds    int
-	heldHere bool // one of the holds is for a post that the loop made itself
+	holders  registry.Table[holder] // of the holds that are not for a post or a task
+	heldHere bool                   // one of the holds is for a post that the loop made itself
 	batch    queue.Queue[func()]
 
 	_ [64]byte // keeps posting goroutines off the loop's cache lines
@@ -41,6 +44,7 @@ func (l *Loop) Post(fn func()) error {
 	if in := &l.inbox; l.core.Knows(goid.Get()) && !in.heldHere {
 		in.heldHere = true
 		in.holds++
+		l.created(probe.Key(&in.heldHere))
 	}
 	return nil
 }
@@ -66,12 +70,33 @@ func (l *Loop) post(fn func()) (accepted bool) {
 // nothing.
 func (l *Loop) Hold() (release func()) {
 	l.own("uv.Hold")
-	l.inbox.holds++
+	h := l.hold(probe.Hold, 0)
 	// Always a post, so that it takes effect after its caller's earlier ones.
-	return sync.OnceFunc(func() { l.post(l.unhold) })
+	return sync.OnceFunc(func() { l.post(func() { l.unhold(h) }) })
 }
 
-func (l *Loop) unhold() { l.inbox.holds-- }
+// A holder is a reason to keep the loop alive for a post.
+type holder struct {
+	id   registry.ID
+	kind string
+	code probe.Code
+}
+
+func (l *Loop) hold(kind string, code probe.Code) *holder {
+	h := &holder{kind: kind, code: code}
+	l.created(probe.Key(h))
+	h.id = l.inbox.holders.Add(h)
+	l.inbox.holds++
+	return h
+}
+
+func (l *Loop) unhold(h *holder) {
+	l.inbox.holders.Remove(h.id)
+	l.inbox.holds--
+	if l.origins != nil {
+		l.origins.Follow(probe.Key(h))
+	}
+}
 
 func (in *inbox) close() {
 	in.mu.Lock()
@@ -79,7 +104,8 @@ func (in *inbox) close() {
 	in.closed = true
 }
 
-func (l *Loop) runPosts() {
+func (l *Loop) runPosts(phase probe.Phase) {
+	l.phase, l.queue = phase, probe.PostQueue
 	in := &l.inbox
 	l.runBatchOfPosts() // what a Goexit left
 	in.mu.Lock()
@@ -92,6 +118,8 @@ func (l *Loop) runPosts() {
 
 func (l *Loop) runBatchOfPosts() {
 	for l.inbox.batch.Len() > 0 {
-		l.callback(l.inbox.batch.Pop())
+		fn := l.inbox.batch.Pop()
+		l.begin(fn, nil)
+		l.callback(fn)
 	}
 }

@@ -3,6 +3,7 @@ package uv
 import (
 	"container/list"
 
+	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
 )
 
@@ -57,6 +58,8 @@ func (s *rejections) markHandled(r *Rejection) {
 
 func (l *Loop) reportRejections() {
 	s := &l.rejections
+	l.draining = probe.RejectionQueue
+	l.begin(nil, nil)
 	for s.handledLate.Len() > 0 && !l.stopped.Load() {
 		l.hooks.handled.Emit(s.handledLate.Pop())
 	}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/registry"
 )
 
 // life is a loop's way from start to end.
@@ -18,6 +20,7 @@ type life struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	done   chan struct{}
+	setUps []func(loop any) error
 
 	mu  sync.Mutex
 	err error
@@ -63,7 +66,7 @@ func Start(opts ...Option) (*Loop, error) {
 		l, err := newLoop("uv.Start", opts)
 		started <- Result[*Loop]{l, err}
 		if err == nil {
-			l.run(func(l *Loop) { l.Hold() })
+			l.run(func(l *Loop) { l.hold(probe.Started, 0) })
 		}
 	}()
 	result := <-started
@@ -90,6 +93,9 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 	if err != nil {
 		return nil, core.Refuse(op, err)
 	}
+	if inSynctestBubble() {
+		return nil, core.Refuse(op, ErrSynctest)
+	}
 	if config.parent.Err() != nil {
 		return nil, context.Cause(config.parent)
 	}
@@ -109,7 +115,7 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 	l.pendingTies = ties{loop: l, state: pending, shared: true}
 	l.fulfilledTies = ties{loop: l, state: fulfilled, shared: true}
 	l.timers.init()
-	l.life.parent, l.life.done = config.parent, make(chan struct{})
+	l.life.parent, l.life.done, l.life.setUps = config.parent, make(chan struct{}), config.setUps
 	// Detached, so that the loop has stopped before any job sees its end.
 	l.life.ctx, l.life.cancel = context.WithCancelCause(context.WithoutCancel(config.parent))
 	l.core.SetHost((*host)(l))
@@ -121,6 +127,15 @@ func (l *Loop) run(main func(*Loop)) {
 	defer context.AfterFunc(l.life.parent, l.heedContext)()
 
 	l.invoke(func() {
+		for _, setUp := range l.life.setUps {
+			if err := setUp(l); err != nil {
+				l.fail(err)
+				return
+			}
+		}
+		if l.observed {
+			l.announce(probe.Callback{Code: probe.CodeOf(main)})
+		}
 		// Unlike a callback, a script that throws keeps its checkpoint.
 		if l.runMacrotask(func() { main(l) }) || l.rule != Node10 {
 			l.checkpoint()
@@ -129,7 +144,7 @@ func (l *Loop) run(main func(*Loop)) {
 	for revived := true; revived; {
 		l.runUntilIdle()
 		if !l.stopped.Load() {
-			l.invoke(func() { l.callback(l.emitBeforeExit) })
+			l.invoke(func() { l.runHooks(probe.BeforeExitPhase, l.emitBeforeExit) })
 		}
 		revived = l.alive()
 	}
@@ -142,7 +157,7 @@ func (l *Loop) run(main func(*Loop)) {
 func (l *Loop) runUntilIdle() {
 	for again := !l.stopped.Load(); again; again = l.alive() {
 		l.turn()
-		l.invoke(l.runPosts)
+		l.invoke(func() { l.runPosts(probe.PollPhase) })
 	}
 }
 
@@ -159,14 +174,21 @@ func (l *Loop) invoke(fn func()) {
 func (l *Loop) shutDown() {
 	l.heedContext()
 	l.inbox.close()
-	l.runPosts()
+	l.runPosts(probe.ExitPhase)
 	if l.life.stage < exiting {
 		l.life.stage = exiting
-		l.callback(l.emitExit)
+		l.runHooks(probe.ExitPhase, l.emitExit)
 	}
 	l.life.stage = closing
 	l.Stop()
 	l.unwindTasks()
+	l.endObservation()
+}
+
+func (l *Loop) runHooks(phase probe.Phase, emit func()) {
+	l.phase, l.queue = phase, probe.HookQueue
+	l.begin(nil, nil)
+	l.callback(emit)
 }
 
 func (l *Loop) closeHandles() {
@@ -183,7 +205,7 @@ func (l *Loop) release() {
 	// Users' timers and promises point at the Loop, and must not pin the rest.
 	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
 	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}
-	l.chain = chain{}
+	l.chain, l.inbox.holders = chain{}, registry.Table[holder]{}
 	close(l.life.done)
 }
 
@@ -213,6 +235,7 @@ func (l *Loop) end(err error, evenIfStopped bool) {
 		l.life.err = err
 		l.inbox.close()
 		l.stopped.Store(true)
+		l.careful.Store(true)
 		l.life.cancel(cmp.Or(err, ErrStopped))
 		l.wake()
 	case evenIfStopped && l.life.err == nil:

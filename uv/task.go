@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 // A Task is one call of an async function: the right to await. It is valid only
@@ -36,8 +37,10 @@ type worker struct {
 
 	task    *Task // nil between tasks
 	body    taskBody
+	code    probe.Code // of users' function in body
 	failure *PanicError
 	exited  bool
+	holding bool // the task keeps the loop alive
 
 	prev, next *worker
 }
@@ -56,14 +59,15 @@ type tasks struct {
 }
 
 // spawn runs body until it first suspends.
-func (l *Loop) spawn(t *Task, body taskBody) {
+func (l *Loop) spawn(t *Task, body taskBody, code probe.Code) {
 	if l.life.stage == closing {
 		// Or a deferred call that restarts its task would never let the loop end.
 		body.fail(ErrStopped)
 		return
 	}
+	l.created(probe.Key(t))
 	w := l.tasks.hire()
-	w.task, w.body = t, body
+	w.task, w.body, w.code = t, body, code
 	*t = Task{loop: l, goroutine: w.goroutine, worker: w}
 	t.enter()
 }
@@ -150,6 +154,12 @@ func (t *Task) stepAside() (from, to *coro.Coroutine) {
 	return &w.Coroutine, w.caller
 }
 
+// setHolding says whether t keeps the loop alive, for a post that may wake it.
+func (t *Task) setHolding(holding bool) {
+	t.loop.inbox.holds += count(holding) - count(t.worker.holding)
+	t.worker.holding = holding
+}
+
 // unwindIfClosing uses Goexit, which unlike a panic no retry loop can recover
 // from.
 func (t *Task) unwindIfClosing() {
@@ -162,7 +172,7 @@ func (t *Task) unwindIfClosing() {
 // loop would run it as soon as t suspends. Going there directly saves a switch.
 func (t *Task) successor() *Task {
 	l := t.loop
-	if !t.resumed || l.microtasks.Len() == 0 || l.stopped.Load() {
+	if !t.resumed || l.microtasks.Len() == 0 || l.careful.Load() {
 		return nil
 	}
 	next, ok := l.microtasks.Peek().(*Task)
@@ -188,6 +198,7 @@ func (t *Task) end() {
 		body.fail(ErrStopped)
 	case exited:
 		body.fail(ErrGoexit)
+		l.goexited()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 // MaxDelay is the longest delay that Node's timers take, about 24.8 days.
@@ -44,6 +45,7 @@ func (l *Loop) SetInterval(d time.Duration, fn func()) *Timer {
 
 func (l *Loop) newTimer(d time.Duration, fn func(), repeats bool) *Timer {
 	t := &Timer{loop: l, fn: fn, delay: delayOf(d), repeats: repeats, referenced: true}
+	l.created(probe.Key(t))
 	t.arm()
 	return t
 }
@@ -88,9 +90,13 @@ func (t *Timer) Stop() bool {
 // has fired, but not the callback of a timer that was stopped.
 func (t *Timer) Refresh() {
 	t.loop.own("uv.Timer.Refresh")
-	if t.delay != 0 {
-		t.arm()
+	if t.delay == 0 {
+		return
 	}
+	if l := t.loop; l.origins != nil {
+		l.origins.Revive(probe.Key(t), probe.Key(l.tasks.running))
+	}
+	t.arm()
 }
 
 // Ref makes the timer keep the loop alive, as a new one does.
@@ -128,10 +134,11 @@ func (t *Timer) fire() (checkpointOwed bool) {
 	t.unlink()
 	var start millis
 	if t.repeats {
-		start = timers.readClock()
+		start, timers.repeating = timers.readClock(), t
 	}
 	var failure *PanicError
 	if t.fn != nil {
+		t.loop.begin(t.fn, probe.Key(t))
 		core.TryInto(&failure, t.fn)
 	}
 	if t.repeats && t.delay != 0 {

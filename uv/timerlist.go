@@ -4,9 +4,6 @@ import (
 	"container/heap"
 	"maps"
 	"math"
-	"time"
-
-	"github.com/go-libuv/libuv"
 )
 
 // millis is a moment on the loop's clock.
@@ -24,8 +21,9 @@ type timers struct {
 	unused     []timerList
 	lastID     uint64
 	referenced int
+	repeating  *Timer // the last interval to fire, which is in no list while it does
 
-	origin    time.Time // when libuv's clock read zero
+	clock
 	lastRead  millis
 	scheduled millis // the expiry that due was set for
 	due       millis // when the libuv timer should fire
@@ -48,20 +46,15 @@ const (
 func (s *timers) init() {
 	s.byDelay = map[int32]*timerList{}
 	s.scheduled, s.due = never, never
-	s.origin = time.Now().Add(-libuv.Hrtime())
+	s.clock = realClock()
 }
 
-// readClock reads libuv's clock without the call into C.
 func (s *timers) readClock() millis {
-	s.lastRead = millis(time.Since(s.origin) / time.Millisecond)
+	s.lastRead = s.now()
 	return s.lastRead
 }
 
-func (s *timers) untilDue() time.Duration {
-	return time.Duration(max(s.due-millis(time.Since(s.origin)/time.Millisecond), 0)) * time.Millisecond
-}
-
-func (s *timers) isDue() bool { return s.due != never && s.untilDue() == 0 }
+func (s *timers) isDue() bool { return s.due != never && s.due <= s.now() }
 
 func (s *timers) schedule(expiry, due millis) { s.scheduled, s.due, s.moved = expiry, due, true }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -113,12 +114,12 @@ func (j *offLoop[T]) queue() *reqs.Work {
 
 func (j *offLoop[T]) spawn() {
 	l := j.loop
-	l.inbox.holds++
+	h := l.hold(probe.Goroutine, probe.CodeOf(j.fn))
 	go func() {
 		err := ErrGoexit
 		defer func() {
 			l.post(func() {
-				l.unhold()
+				l.unhold(h)
 				j.finish(err)
 			})
 		}()
@@ -133,6 +134,9 @@ func (j *offLoop[T]) spawn() {
 func (j *offLoop[T]) finish(err error) {
 	if errors.Is(err, libuv.ECANCELED) && !errors.As(err, new(*PanicError)) {
 		err = cmp.Or(context.Cause(j.ctx), err)
+	}
+	if errors.Is(err, ErrGoexit) {
+		j.loop.goexited()
 	}
 	if j.unwatch != nil {
 		j.unwatch()

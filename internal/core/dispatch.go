@@ -33,6 +33,7 @@ func Finish(loopID uintptr, id registry.ID, status Errno) (free bool) {
 
 func (l *Loop) finish(object *Object, status Errno) {
 	object.state = finished
+	object.weigh(-1)
 	l.deliver(object, Event{Status: status})
 }
 
@@ -42,6 +43,9 @@ func (l *Loop) deliver(object *Object, event Event) {
 	returned := false
 	defer l.abandonUnless(&returned)
 	l.firing = object
+	if l.tap != nil {
+		l.tap.Firing(object)
+	}
 	var failure *PanicError
 	object.call(event, &failure)
 	switch {
@@ -51,6 +55,13 @@ func (l *Loop) deliver(object *Object, event Event) {
 		l.host.AfterCallback(failure)
 	}
 	l.firing, returned = nil, true
+	l.returning()
+}
+
+func (l *Loop) returning() {
+	if l.tap != nil {
+		l.tap.Returning()
+	}
 }
 
 func (o *Object) call(event Event, failure **PanicError) {
@@ -88,6 +99,7 @@ func (l *Loop) Invoke(fn func()) {
 func gouvInvoke(loopID C.uintptr_t) {
 	l := loopByID(uintptr(loopID))
 	l.guard(l.invoked)
+	l.returning()
 }
 
 // guard calls fn, and abandons the loop if fn calls Goexit.

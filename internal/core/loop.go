@@ -29,6 +29,7 @@ type Loop struct {
 	release func() // gives up the uv_loop_t
 	pinner  runtime.Pinner
 	host    Host
+	tap     Tap
 	objects registry.Table[Object]
 	sealed  bool
 	panic   *PanicError
@@ -165,7 +166,7 @@ func (l *Loop) Close() error {
 
 func (l *Loop) forget() {
 	l.pinner.Unpin()
-	l.ptr, l.host, l.shared = nil, nil, nil
+	l.ptr, l.host, l.tap, l.shared = nil, nil, nil, nil
 	editLoops(func(table []*Loop) []*Loop {
 		table[l.id] = nil
 		return table

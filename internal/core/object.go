@@ -90,6 +90,10 @@ func (o *Object) Settle(op string, ptr unsafe.Pointer, status Errno) error {
 		return Err(op, "", status)
 	}
 	o.self, o.ptr = o, ptr
+	o.weigh(1)
+	if tap := o.loop.tap; tap != nil {
+		tap.Opened(o)
+	}
 	return nil
 }
 

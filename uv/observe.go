@@ -1,0 +1,186 @@
+package uv
+
+import (
+	"slices"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
+)
+
+func init() {
+	probe.Of = func(loop any) probe.Loop { return (*inside)(loop.(*Loop)) }
+	probe.Option = func(setUp func(loop any) error) any {
+		return Option(func(c *config) { c.setUps = append(c.setUps, setUp) })
+	}
+}
+
+// observation is where the loop is, and who wants to know.
+type observation struct {
+	// What the loop's own handles and invocations are doing.
+	iteration uint64
+	phase     probe.Phase
+	queue     probe.Queue
+	draining  probe.Queue // a queue of the checkpoint under way, or zero
+
+	observed    bool
+	endOnGoexit bool
+	observers   []probe.Observer
+	origins     *probe.Origins // nil unless they are tracked
+}
+
+// inside is the Loop as a [probe.Loop] and a [core.Tap].
+type inside Loop
+
+func (in *inside) Check(op string) error { return (*Loop)(in).checkOwner(op) }
+
+func (in *inside) EndOnGoexit() { in.endOnGoexit = true }
+
+func (in *inside) Where() probe.Position {
+	at := probe.Position{Iteration: in.iteration, Phase: in.phase, Queue: in.queue}
+	if object := in.core.Firing(); object != nil && !object.Internal {
+		at.Phase, at.Queue = phaseOf(object)
+		// The count moves with the loop's check handle, which users' precede.
+		if at.Phase <= probe.CheckPhase {
+			at.Iteration++
+		}
+	} else if at.Phase == probe.PollPhase {
+		at.Iteration++
+	}
+	if in.draining != 0 {
+		at.Queue = in.draining
+	}
+	return at
+}
+
+func phaseOf(object *core.Object) (probe.Phase, probe.Queue) {
+	handle, ok := object.Handle.(libuv.Handle)
+	if !ok {
+		return probe.PollPhase, probe.RequestQueue
+	}
+	phase := probe.PollPhase
+	switch kind := handle.Type(); {
+	case object.Finished():
+		phase = probe.ClosePhase
+	case kind == libuv.TimerHandle:
+		phase = probe.TimersPhase
+	case kind == libuv.IdleHandle:
+		phase = probe.IdlePhase
+	case kind == libuv.PrepareHandle:
+		phase = probe.PreparePhase
+	case kind == libuv.CheckHandle:
+		phase = probe.CheckPhase
+	}
+	return phase, probe.HandleQueue
+}
+
+func (in *inside) Observe(observer probe.Observer) bool {
+	if in.life.stage == closing {
+		return false
+	}
+	in.setObservers(append(in.observers, observer))
+	observer.Begin(probe.Callback{Position: in.Where()})
+	return true
+}
+
+func (in *inside) Forget(observer probe.Observer) {
+	in.setObservers(slices.DeleteFunc(in.observers, func(o probe.Observer) bool { return o == observer }))
+}
+
+func (in *inside) setObservers(observers []probe.Observer) {
+	in.observers, in.observed = observers, len(observers) > 0
+	if in.core.SetTap(nil); in.observed {
+		in.core.SetTap(in)
+	}
+	in.careful.Store(in.observed)
+	if in.stopped.Load() { // perhaps just now, by another goroutine
+		in.careful.Store(true)
+	}
+}
+
+func (in *inside) TrackOrigins() {
+	if in.origins == nil {
+		in.origins = probe.NewOrigins(in.Resources())
+		in.Observe(in.origins)
+	}
+}
+
+func (in *inside) Opened(object *core.Object) { (*Loop)(in).created(probe.Key(object)) }
+
+func (in *inside) Firing(object *core.Object) {
+	if !object.Internal {
+		(*Loop)(in).announce(probe.Callback{Kind: object.Kind(), Key: probe.Key(object)})
+	}
+}
+
+func (in *inside) Returning() {
+	for _, observer := range in.observers {
+		observer.Pause()
+	}
+}
+
+// begin tells the observers, if any, that fn is about to run. key is its
+// resource's, or nil.
+func (l *Loop) begin(fn func(), key probe.Key) {
+	if l.observed {
+		l.announceFunc(fn, key)
+	}
+}
+
+func (l *Loop) announceFunc(fn func(), key probe.Key) {
+	l.announce(probe.Callback{Code: probe.CodeOf(fn), Key: key})
+}
+
+func (l *Loop) announce(callback probe.Callback) {
+	callback.Position = (*inside)(l).Where()
+	for _, observer := range l.observers {
+		observer.Begin(callback)
+	}
+}
+
+// created records the origin of a resource, if that was asked for.
+func (l *Loop) created(key probe.Key) {
+	if l.origins != nil {
+		l.origins.Record(key, probe.Key(l.tasks.running))
+	}
+}
+
+func (l *Loop) endObservation() {
+	in, observers := (*inside)(l), l.observers
+	in.Returning()
+	in.setObservers(nil)
+	l.origins = nil
+	for _, observer := range observers {
+		observer.End()
+	}
+}
+
+// goexited is told of a task or a job that has called Goexit.
+func (l *Loop) goexited() {
+	if l.endOnGoexit {
+		l.fail(ErrGoexit)
+	}
+}
+
+// codeOf returns users' function behind a microtask, or zero.
+func codeOf(microtask job) probe.Code {
+	if j, ok := microtask.(interface{ code() probe.Code }); ok {
+		return j.code()
+	}
+	return 0
+}
+
+func (fn funcJob) code() probe.Code { return probe.CodeOf(fn) }
+
+func (t *Task) code() probe.Code { return t.worker.code }
+
+func (w *wakeUp) code() probe.Code {
+	if w.task == nil {
+		return 0
+	}
+	return w.task.code()
+}
+
+func (d *derived[T, U, H]) code() probe.Code { return probe.CodeIn(d.handler) }
+
+func (b *chainBlock[T, U, H]) code() probe.Code { return probe.CodeIn(b.steps[b.done].handler) }
