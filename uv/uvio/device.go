@@ -36,6 +36,9 @@ type Feed Stream
 
 func (f *Feed) live() bool { return f.state&closing == 0 && !module.Stopped(f.loop) }
 
+// HasListeners reports whether the stream has a data listener or a pipe.
+func (f *Feed) HasListeners() bool { return f.onData.Len() > 0 }
+
 // Received takes some data, which it does not keep, or an error that ends reading:
 // [io.EOF] for a clean end.
 func (f *Feed) Received(p []byte, err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
@@ -62,7 +63,7 @@ func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.
 			c.fail(&libuv.Error{Op: dialOp, Path: addr, Code: libuv.ETIMEDOUT, Cause: os.ErrDeadlineExceeded})
 		})
 	}
-	if network == unixNetwork {
+	if network == inet.Unix {
 		c.connectUnix(addr)
 	} else {
 		c.connectIP(network, addr)
@@ -94,15 +95,15 @@ func (c *dial) after(d time.Duration, fn func()) {
 }
 
 func (c *dial) connectUnix(path string) {
-	pipe, err := newPipe(c.loop)
+	pipe, err := handles.NewPipe(c.loop.Raw(), false)
 	c.attempt(pipe, err, func(done func(error)) (*reqs.Connect, error) { return pipe.Connect(path, done) })
 }
 
 func (c *dial) connectIP(network, addr string) {
-	e, err := parse(dialOp, "tcp", network, addr)
-	c.host = cmp.Or(e.host, "localhost")
+	e, err := inet.Parse(dialOp, "tcp", network, addr)
+	c.host = cmp.Or(e.Host, "localhost")
 	found := func(ips []netip.Addr, err error) {
-		c.untried = e.inTurns(ips)
+		c.untried = inTurns(e, ips)
 		switch {
 		case c.over:
 		case err != nil:
@@ -113,10 +114,10 @@ func (c *dial) connectIP(network, addr string) {
 			c.tryNext()
 		}
 	}
-	if err != nil || e.ip.IsValid() {
-		found([]netip.Addr{e.ip}, err)
+	if err != nil || e.IP.IsValid() {
+		found([]netip.Addr{e.IP}, err)
 	} else {
-		c.lookUp(e.family, found)
+		c.lookUp(e.Family, found)
 	}
 }
 
@@ -133,12 +134,12 @@ func (c *dial) lookUp(family libuv.Family, found func([]netip.Addr, error)) {
 }
 
 // inTurns keeps the addresses of e's family, and alternates between families.
-func (e endpoint) inTurns(ips []netip.Addr) (addresses []netip.AddrPort) {
+func inTurns(e inet.Endpoint, ips []netip.Addr) (addresses []netip.AddrPort) {
 	var byFamily [2][]netip.AddrPort
 	for _, ip := range ips {
-		if ip = ip.Unmap(); e.admits(ip) {
-			turn := flagIf[uint](ip.Is4() != ips[0].Unmap().Is4(), 1)
-			byFamily[turn] = append(byFamily[turn], netip.AddrPortFrom(ip, e.port))
+		if ip = ip.Unmap(); e.Admits(ip) {
+			turn := inet.FlagIf[uint](ip.Is4() != ips[0].Unmap().Is4(), 1)
+			byFamily[turn] = append(byFamily[turn], netip.AddrPortFrom(ip, e.Port))
 		}
 	}
 	for i := range ips {

@@ -23,12 +23,16 @@ func pair(tk *uv.Task, network, addr string) (client, peer *uvnet.Socket) {
 	return client, testkit.Must(accepted.Await(tk))
 }
 
-// closed waits for a socket's close event, and returns its error.
-func closed(tk *uv.Task, s interface{ OnClose(func(error)) func() }) error {
-	promise, r := uv.WithResolvers[error](tk.Loop())
+type closer interface{ OnClose(func(error)) func() }
+
+// closing is a socket's close event, with its error.
+func closing(l *uv.Loop, s closer) *uv.Promise[error] {
+	promise, r := uv.WithResolvers[error](l)
 	s.OnClose(r.Resolve)
-	return testkit.Must(promise.Await(tk))
+	return promise
 }
+
+func closed(tk *uv.Task, s closer) error { return testkit.Must(closing(tk.Loop(), s).Await(tk)) }
 
 // dialFromGo connects with package net, until the end of the test.
 func dialFromGo(t *testing.T, addr net.Addr) *net.TCPConn {

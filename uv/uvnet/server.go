@@ -3,15 +3,14 @@ package uvnet
 import (
 	"cmp"
 	"crypto/tls"
-	"errors"
 	"log/slog"
 	"net"
-	"net/netip"
 	"time"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
@@ -19,11 +18,6 @@ import (
 
 // DefaultHandshakeTimeout is how long a TLS handshake may take by default.
 const DefaultHandshakeTimeout = 30 * time.Second
-
-// The system cuts a backlog down to its own limit.
-const longestBacklog = 1 << 16
-
-var errNoCertificate = errors.New("the TLS configuration has no certificate")
 
 // ListenConfig has the options of [Listen]. The zero value is the default.
 type ListenConfig struct {
@@ -42,7 +36,7 @@ type ListenConfig struct {
 // A Server accepts connections. It keeps the loop alive until it is closed.
 type Server struct {
 	loop        *uv.Loop
-	handle      handles.Stream
+	handle      inet.Listener
 	addr        net.Addr
 	onConn      func(*Socket)
 	connections int
@@ -74,66 +68,23 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 		return nil, err
 	case onConn == nil:
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
-	case c.TLS != nil && len(c.TLS.Certificates) == 0 && c.TLS.GetCertificate == nil && c.TLS.GetConfigForClient == nil:
-		return nil, core.Refuse(op, errNoCertificate)
 	}
 	s := &Server{loop: l, onConn: onConn}
 	if c.TLS != nil {
+		if err := inet.CheckServerTLS(c.TLS); err != nil {
+			return nil, core.Refuse(op, err)
+		}
 		s.onConn = func(raw *Socket) { s.shakeHands(raw, c, onConn) }
 	}
-	c.Backlog = cmp.Or(c.Backlog, longestBacklog)
 	var err error
-	if network == unixNetwork {
-		s.handle, err = s.listenUnix(addr, c)
-	} else {
-		s.handle, err = openOn(op, "tcp", network, addr, func(at netip.AddrPort, only6 bool) (handles.Stream, error) {
-			return s.listenTCP(at, only6, c)
-		})
-	}
-	if err != nil {
+	if s.handle, err = inet.Bind(l.Raw(), op, network, addr, c.ReusePort); err != nil {
 		return nil, err
 	}
-	s.addr = localAddr(s.handle)
+	if err := inet.Listen(s.handle, c.Backlog, s.accept); err != nil {
+		return nil, core.At(err, addr)
+	}
+	s.addr = inet.LocalAddr(s.handle)
 	return s, nil
-}
-
-func (s *Server) listenTCP(at netip.AddrPort, only6 bool, c ListenConfig) (handles.Stream, error) {
-	flags := flagIf(only6, handles.TCPIPv6Only) | flagIf(c.ReusePort, handles.TCPReusePort)
-	tcp, err := handles.NewTCP(s.loop.Raw())
-	return setUp(tcp, err,
-		func() error { return tcp.Bind(at, flags) },
-		func() error { return tcp.SetNoDelay(true) }, // its connections inherit that
-		func() error { return tcp.Listen(c.Backlog, s.accept) })
-}
-
-func (s *Server) listenUnix(path string, c ListenConfig) (handles.Stream, error) {
-	pipe, err := newPipe(s.loop)
-	return setUp(pipe, err,
-		func() error { return pipe.Bind(path) },
-		func() error { return pipe.Listen(c.Backlog, s.accept) })
-}
-
-func newPipe(l *uv.Loop) (*handles.Pipe, error) { return handles.NewPipe(l.Raw(), false) }
-
-func flagIf[F ~uint](set bool, flag F) F {
-	if set {
-		return flag
-	}
-	return 0
-}
-
-// setUp takes what a handle's constructor returned, and closes it if a step fails.
-func setUp[H libuv.Handle](handle H, err error, steps ...func() error) (none H, _ error) {
-	if err != nil {
-		return none, err
-	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			core.Must(handle.Close(nil))
-			return none, err
-		}
-	}
-	return handle, nil
 }
 
 func (s *Server) accept(err error) {
@@ -142,7 +93,7 @@ func (s *Server) accept(err error) {
 	}
 	var client handles.Stream
 	if err == nil {
-		client, err = s.nextClient()
+		client, err = inet.Accept(s.handle)
 	}
 	if err != nil {
 		if !s.onError.Emit(err) {
@@ -152,15 +103,6 @@ func (s *Server) accept(err error) {
 	}
 	s.connections++
 	s.onConn(newSocket(s.loop, client, s))
-}
-
-func (s *Server) nextClient() (handles.Stream, error) {
-	if listener, ok := s.handle.(*handles.TCP); ok {
-		tcp, err := handles.NewTCP(s.loop.Raw())
-		return setUp(tcp, err, func() error { return listener.Accept(tcp) })
-	}
-	pipe, err := newPipe(s.loop)
-	return setUp(pipe, err, func() error { return s.handle.(*handles.Pipe).Accept(pipe) })
 }
 
 func (s *Server) shakeHands(raw *Socket, c ListenConfig, onConn func(*Socket)) {

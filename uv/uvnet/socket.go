@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -85,23 +86,7 @@ func (s *Socket) Handle() handles.Stream { return s.bottom().Handle }
 // socket is closed.
 func (s *Socket) LocalAddr() net.Addr {
 	module.Own(s.Loop(), "uvnet.LocalAddr")
-	return localAddr(s.Handle())
-}
-
-func localAddr(handle handles.Stream) net.Addr {
-	if tcp, ok := handle.(*handles.TCP); ok {
-		address, _ := tcp.LocalAddr()
-		return net.TCPAddrFromAddrPort(unmapped(address))
-	}
-	return unixAddr(handle, (*handles.Pipe).LocalName)
-}
-
-func unixAddr(handle handles.Stream, nameOf func(*handles.Pipe) (string, error)) net.Addr {
-	address := &net.UnixAddr{Net: unixNetwork}
-	if pipe, ok := handle.(*handles.Pipe); ok {
-		address.Name, _ = nameOf(pipe)
-	}
-	return address
+	return inet.LocalAddr(s.Handle())
 }
 
 // RemoteAddr is [Socket.LocalAddr] for the peer. A TCP socket keeps it after closing.
@@ -109,9 +94,9 @@ func (s *Socket) RemoteAddr() net.Addr {
 	module.Own(s.Loop(), "uvnet.RemoteAddr")
 	w := s.bottom()
 	if _, ok := w.Handle.(*handles.TCP); ok {
-		return net.TCPAddrFromAddrPort(unmapped(w.remote))
+		return net.TCPAddrFromAddrPort(inet.Unmapped(w.remote))
 	}
-	return unixAddr(w.Handle, (*handles.Pipe).RemoteName)
+	return inet.UnixAddr(w.Handle, (*handles.Pipe).RemoteName)
 }
 
 func (s *Socket) withTCP(op string, fn func(*handles.TCP) error) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
@@ -46,9 +47,9 @@ func ListenUDP(l *uv.Loop, network, addr string) (*UDPSocket, error) {
 
 // Listen is [ListenUDP] with options.
 func (c UDPConfig) Listen(l *uv.Loop, network, addr string) (*UDPSocket, error) {
-	flags := flagIf(c.ReuseAddr, handles.UDPReuseAddr) | flagIf(c.ReusePort, handles.UDPReusePort)
+	flags := inet.FlagIf(c.ReuseAddr, handles.UDPReuseAddr) | inet.FlagIf(c.ReusePort, handles.UDPReusePort)
 	return openUDP(l, "uvnet.ListenUDP", network, addr, func(udp *handles.UDP, at netip.AddrPort, only6 bool) error {
-		return udp.Bind(at, flags|flagIf(only6, handles.UDPIPv6Only))
+		return udp.Bind(at, flags|inet.FlagIf(only6, handles.UDPIPv6Only))
 	})
 }
 
@@ -66,9 +67,9 @@ func openUDP(l *uv.Loop, op, network, addr string, attach func(*handles.UDP, net
 	}
 	s := &UDPSocket{loop: l}
 	var err error
-	s.handle, err = openOn(op, "udp", network, addr, func(at netip.AddrPort, only6 bool) (*handles.UDP, error) {
+	s.handle, err = inet.OpenOn(op, "udp", network, addr, func(at netip.AddrPort, only6 bool) (*handles.UDP, error) {
 		udp, err := handles.NewUDPWith(l.Raw(), handles.UDPOptions{Batch: true})
-		return setUp(udp, err,
+		return inet.SetUp(udp, err,
 			func() error { return attach(udp, at, only6) },
 			func() (err error) { s.local, err = udp.LocalAddr(); return err },
 			func() error { return udp.RecvStart(s.receive) })
@@ -106,7 +107,7 @@ func (s *UDPSocket) OnMessage(fn func(p []byte, from netip.AddrPort)) (remove fu
 func (s *UDPSocket) OnMessageBorrowed(fn func(p []byte, from netip.AddrPort)) (remove func()) {
 	const op = "uvnet.OnMessageBorrowed"
 	module.Accept(s.loop, op, fn != nil)
-	return module.Listen(s.loop, op, &s.onMessage, func(d handles.Datagram) { fn(d.Data, unmapped(d.Addr)) })
+	return module.Listen(s.loop, op, &s.onMessage, func(d handles.Datagram) { fn(d.Data, inet.Unmapped(d.Addr)) })
 }
 
 // OnError listens for errors that come later than a call, such as a refusal by a
@@ -140,7 +141,7 @@ func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) 
 	if s.closed {
 		return false, uvio.ErrClosed
 	}
-	if to = unmapped(to); to.Addr().Is4() && s.local.Addr().Is6() {
+	if to = inet.Unmapped(to); to.Addr().Is4() && s.local.Addr().Is6() {
 		to = netip.AddrPortFrom(netip.AddrFrom16(to.Addr().As16()), to.Port())
 	}
 	if err = s.handle.TrySend(p, to); err == nil || !errors.Is(err, libuv.EAGAIN) {

@@ -1,0 +1,94 @@
+package inet
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// A Listener is a [*handles.TCP] or a [*handles.Pipe].
+type Listener interface {
+	handles.Stream
+	Listen(backlog int, onConnection func(error)) error
+}
+
+// Bind returns a handle that is bound to address, and does not listen yet.
+func Bind(loop *libuv.Loop, op, network, address string, reusePort bool) (Listener, error) {
+	if network == Unix {
+		pipe, err := handles.NewPipe(loop, false)
+		return SetUp[Listener](pipe, err, func() error { return pipe.Bind(address) })
+	}
+	return OpenOn(op, "tcp", network, address, func(at netip.AddrPort, only6 bool) (Listener, error) {
+		tcp, err := handles.NewTCP(loop)
+		return SetUp[Listener](tcp, err,
+			func() error {
+				return tcp.Bind(at, FlagIf(only6, handles.TCPIPv6Only)|FlagIf(reusePort, handles.TCPReusePort))
+			},
+			func() (err error) { _, err = tcp.LocalAddr(); return err }, // reports the EADDRINUSE that Bind held back
+			func() error { return tcp.SetNoDelay(true) })                // which its connections inherit
+	})
+}
+
+// The system cuts a backlog down to its own limit.
+const longestBacklog = 1 << 16
+
+// Listen starts a listener, or closes it. A backlog of zero is the longest.
+func Listen(listener Listener, backlog int, onConnection func(error)) error {
+	_, err := SetUp(listener, nil, func() error { return listener.Listen(cmp.Or(backlog, longestBacklog), onConnection) })
+	return err
+}
+
+// Accept takes a listener's next connection.
+func Accept(listener Listener) (handles.Stream, error) {
+	if server, ok := listener.(*handles.TCP); ok {
+		tcp, err := handles.NewTCP(server.Loop())
+		return SetUp[handles.Stream](tcp, err, func() error { return server.Accept(tcp) })
+	}
+	pipe, err := handles.NewPipe(listener.Loop(), false)
+	return SetUp[handles.Stream](pipe, err, func() error { return listener.(*handles.Pipe).Accept(pipe) })
+}
+
+// SetUp takes what a handle's constructor returned, and closes it if a step fails.
+func SetUp[H libuv.Handle](handle H, err error, steps ...func() error) (none H, _ error) {
+	if err != nil {
+		return none, err
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			core.Must(handle.Close(nil))
+			return none, err
+		}
+	}
+	return handle, nil
+}
+
+// FlagIf returns flag, or none.
+func FlagIf[F ~uint](set bool, flag F) F {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+// LocalAddr returns a [*net.TCPAddr] or a [*net.UnixAddr], which is empty if the handle
+// has no address.
+func LocalAddr(handle handles.Stream) net.Addr {
+	if tcp, ok := handle.(*handles.TCP); ok {
+		address, _ := tcp.LocalAddr()
+		return net.TCPAddrFromAddrPort(Unmapped(address))
+	}
+	return UnixAddr(handle, (*handles.Pipe).LocalName)
+}
+
+// UnixAddr returns one of a pipe's names as an address.
+func UnixAddr(handle handles.Stream, nameOf func(*handles.Pipe) (string, error)) net.Addr {
+	address := &net.UnixAddr{Net: Unix}
+	if pipe, ok := handle.(*handles.Pipe); ok {
+		address.Name, _ = nameOf(pipe)
+	}
+	return address
+}

@@ -1,0 +1,78 @@
+package uvnet_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+func resolvingTo(l *uv.Loop, ips ...string) uvnet.Dialer {
+	return uvnet.Dialer{Lookup: func(string) *uv.Promise[[]netip.Addr] {
+		var found []netip.Addr
+		for _, ip := range ips {
+			found = append(found, netip.MustParseAddr(ip))
+		}
+		return uv.Resolved(l, found)
+	}}
+}
+
+// jam makes an address where connecting hangs: a server whose backlog is full.
+func jam(t *testing.T, at string) (addr string) {
+	server := testkit.Must(handles.NewTCP(testkit.NewLoop(t)))
+	require.NoError(t, server.Bind(netip.MustParseAddrPort(at), 0))
+	require.NoError(t, server.Listen(0, func(error) {}))
+	bound := net.TCPAddrFromAddrPort(testkit.Must(server.LocalAddr()))
+	dialFromGo(t, bound)
+	return bound.String()
+}
+
+func TestDialTriesEachAddressOfAName(t *testing.T) {
+	_, port, _ := net.SplitHostPort(jam(t, "127.0.0.2:0"))
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		defer testkit.Must(uvnet.Listen(l, "tcp", "127.0.0.1:"+port, (*uvnet.Socket).Close)).Close()
+		for _, dialer := range []uvnet.Dialer{{}, resolvingTo(l, "::1", "127.0.0.3", "127.0.0.2", "127.0.0.1")} {
+			socket := testkit.Must(dialer.Dial(t.Context(), l, "tcp", "localhost:"+port).Await(tk))
+			assert.Equal(t, "127.0.0.1:"+port, socket.RemoteAddr().String())
+		}
+
+		_, err := resolvingTo(l, "127.0.0.3", "127.0.0.4", "::1").Dial(t.Context(), l, "tcp", "localhost:"+port).Await(tk)
+		assert.ErrorIs(t, err, libuv.ECONNREFUSED)
+		assert.Regexp(t, `(?s)127.0.0.3.*::1.*127.0.0.4`, fmt.Sprint(err))
+		_, err = resolvingTo(l, "::1").Dial(t.Context(), l, "tcp4", "localhost:"+port).Await(tk)
+		assert.ErrorIs(t, err, libuv.EAI_NODATA)
+	})
+}
+
+func TestDialGivesUp(t *testing.T) {
+	addr := jam(t, anyPort)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		_, err := uvnet.Dialer{Timeout: 10 * time.Millisecond}.Dial(t.Context(), l, "tcp", addr).Await(tk)
+		assert.ErrorIs(t, err, os.ErrDeadlineExceeded)
+
+		defer testkit.BlockPool(t, l.Raw())()
+		for _, to := range []string{addr, "localhost:1"} { // in the connect, and in the lookup
+			ctx, cancel := context.WithCancel(t.Context())
+			l.SetImmediate(cancel)
+			assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dialer{}.Dial(ctx, l, "tcp", to).Await(tk)), context.Canceled)
+		}
+
+		assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dial(l, "unix", filepath.Join(t.TempDir(), "none")).Await(tk)), os.ErrNotExist)
+		assert.ErrorContains(t, testkit.ErrorOf(uvnet.Dial(l, "tcp", "no port").Await(tk)), "missing port")
+		uvnet.Dial(l, "tcp", addr)
+		l.SetImmediate(l.Stop)
+	})
+}

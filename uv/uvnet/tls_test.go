@@ -1,0 +1,129 @@
+package uvnet_test
+
+import (
+	"crypto/tls"
+	"io"
+	"net"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvio"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+// dribble writes a byte at a time, so that every record is split.
+type dribble struct{ net.Conn }
+
+func (d dribble) Write(p []byte) (int, error) {
+	for i := range p {
+		if _, err := d.Conn.Write(p[i : i+1]); err != nil {
+			return i, err
+		}
+	}
+	return len(p), nil
+}
+
+func TestTheTLSServerServesOthersWhileOneClientStalls(t *testing.T) {
+	id, l := testkit.NewIdentity(t), testkit.StartLoop(t)
+	id.Client.ServerName = "localhost"
+	const page = "HTTP/1.0 200 OK\r\n\r\nsecret"
+	server := testkit.On(l, func(*uv.Task) *uvnet.Server {
+		return testkit.Must(uvnet.ListenTLS(l, "tcp", anyPort, id.Server, func(s *uvnet.Socket) {
+			s.OnData(func([]byte) {
+				_, _ = s.Send([]byte(page))
+				s.End()
+			})
+		}))
+	})
+	testkit.Must(dialFromGo(t, server.Addr()).Write([]byte{22, 3, 1, 2, 0, 1})) // the start of a hello
+
+	for _, version := range []uint16{tls.VersionTLS12, tls.VersionTLS13} {
+		id.Client.MaxVersion = version
+		client := tls.Client(dribble{dialFromGo(t, server.Addr())}, id.Client)
+		testkit.Must(client.Write([]byte("page, please")))
+		assert.Equal(t, page, string(testkit.Must(io.ReadAll(client))))
+	}
+	assert.Equal(t, "secret", string(testkit.Must(testkit.Curl(t, "--cacert", id.CertFile, "https://"+server.Addr().String()).Output())))
+}
+
+func TestFailedHandshakes(t *testing.T) {
+	id := testkit.NewIdentity(t)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		listen := func(timeout time.Duration) (addr string, failure *uv.Promise[error]) {
+			config := uvnet.ListenConfig{TLS: id.Server, HandshakeTimeout: timeout}
+			server := testkit.Must(config.Listen(l, "tcp", anyPort, func(*uvnet.Socket) { t.Error("connected") }))
+			failure, r := uv.WithResolvers[error](l)
+			server.OnTLSError(r.Resolve)
+			failure.Finally(server.Close)
+			return server.Addr().String(), failure
+		}
+		wrongName := id.Client.Clone()
+		wrongName.ServerName = "other.invalid"
+		for _, config := range []*tls.Config{nil, wrongName} {
+			addr, failure := listen(0)
+			assert.ErrorAs(t, testkit.ErrorOf(uvnet.DialTLS(l, "tcp", addr, config).Await(tk)), new(*tls.CertificateVerificationError))
+			assert.ErrorContains(t, testkit.Must(failure.Await(tk)), "TLS handshake with 127.0.0.1")
+		}
+
+		addr, failure := listen(10 * time.Millisecond)
+		assert.NoError(t, closed(tk, testkit.Must(uvnet.Dial(l, "tcp", addr).Await(tk))))
+		assert.ErrorIs(t, testkit.Must(failure.Await(tk)), os.ErrDeadlineExceeded)
+
+		assert.ErrorContains(t, testkit.ErrorOf(uvnet.ListenTLS(l, "tcp", anyPort, nil, func(*uvnet.Socket) {})), "no certificate")
+	})
+}
+
+func TestTheTLSClientGetsAllFromAServerThatSpeaksAndLeavesAtOnce(t *testing.T) {
+	id := testkit.NewIdentity(t)
+	testkit.NoLeaks(t)
+	listener := testkit.Must(tls.Listen("tcp", anyPort, id.Server))
+	defer listener.Close()
+	for _, size := range []int{0, 5, 3 << 20} {
+		go func() {
+			conn := testkit.Must(listener.Accept()).(*tls.Conn)
+			defer conn.Close()
+			assert.NoError(t, conn.Handshake())
+			testkit.Must(conn.Write(pattern(size)))
+		}()
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+			socket := testkit.Must(uvnet.DialTLS(l, "tcp", listener.Addr().String(), id.Client).Await(tk))
+			assert.Len(t, socket.TLS().VerifiedChains, 1)
+			reader := socket.Reader()
+			defer reader.Close()
+			testkit.Must(l.Sleep(10 * time.Millisecond).Await(tk))
+			assert.Len(t, testkit.Must(io.ReadAll(reader)), size)
+		})
+	}
+}
+
+func TestStartTLSAndAForgedRecord(t *testing.T) {
+	id := testkit.NewIdentity(t)
+	id.Client.ServerName = "localhost"
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		a, b := pair(tk, "tcp", anyPort)
+		assert.Nil(t, a.TLS())
+		upgraded, r := uv.WithResolvers[*uvnet.Socket](l)
+		b.OnData(func([]byte) {
+			testkit.Must(b.Send([]byte("ok")))
+			r.Adopt(uvnet.TLSServer(b, id.Server))
+		})
+		testkit.Must(a.Send([]byte("STARTTLS")))
+		testkit.Must(io.ReadFull(a.Reader(), make([]byte, 2)))
+		client := testkit.Must(uvnet.TLSClient(a, id.Client).Await(tk))
+		defer client.Close()
+		server := testkit.Must(upgraded.Await(tk))
+		echoed := uvio.Pipe(server, server)
+
+		testkit.Must(client.Send([]byte("hidden")))
+		assert.Equal(t, "hidden", string(testkit.Must(io.ReadAll(io.LimitReader(client.Reader(), 6)))))
+		testkit.Must(a.Send(append([]byte{23, 3, 3, 0, 32}, pattern(32)...)))
+		require.ErrorContains(t, testkit.ErrorOf(echoed.Await(tk)), "bad record MAC")
+		assert.ErrorContains(t, testkit.ErrorOf(io.ReadAll(client.Reader())), "bad record MAC")
+	})
+}
