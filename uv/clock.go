@@ -3,6 +3,7 @@ package uv
 import (
 	"bytes"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/go-libuv/libuv"
@@ -41,7 +42,9 @@ func (in *inside) SetTime(now time.Duration) {
 }
 
 func (in *inside) NextTimer() (due time.Duration, ok bool) {
-	return in.timers.due.duration(), in.timers.due != never
+	// A timer that is stopped leaves due as it was.
+	s := &in.timers
+	return s.due.duration(), s.due != never && slices.ContainsFunc(s.byExpiry, func(list *timerList) bool { return list.first() != nil })
 }
 
 // inSynctestBubble reads the first line of the caller's stack trace, as package

@@ -6,9 +6,6 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -23,27 +20,7 @@ func run(t *testing.T, main func(*uv.Loop), opts ...uv.Option) error {
 	return uv.Run(main, opts...)
 }
 
-// task calls an async function that has no result.
-func task(l *uv.Loop, body func(*uv.Task)) *uv.Promise[struct{}] {
-	return uv.Async(l, func(tk *uv.Task) (struct{}, error) {
-		body(tk)
-		return struct{}{}, nil
-	})
-}
-
-// runTask runs body as the loop's main task, and requires that it gets to its end.
-func runTask(t *testing.T, body func(*uv.Loop, *uv.Task)) {
-	t.Helper()
-	finished := false
-	require.NoError(t, run(t, func(l *uv.Loop) {
-		task(l, func(tk *uv.Task) {
-			body(l, tk)
-			finished = true
-		})
-	}))
-	assert.True(t, finished, "the task never finished")
-}
-
+// start is testkit.StartLoop for a loop that may end with an error.
 func start(t *testing.T, opts ...uv.Option) *uv.Loop {
 	t.Helper()
 	testkit.NoLeaks(t)

@@ -14,7 +14,7 @@ import (
 
 func TestAllocations(t *testing.T) {
 	nothing, same := func() {}, func(v int) (int, error) { return v, nil }
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		settled, delay := uv.Resolved(l, 0), time.Hour
 		await := func() { testkit.Must(settled.Await(tk)) }
 		for name, budget := range map[string]struct {
@@ -37,7 +37,7 @@ func TestAllocations(t *testing.T) {
 func TestMemoryReturnsAfterABurst(t *testing.T) {
 	const burst, allowance = 100_000, 512 << 10
 	nothing := func() {}
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		longLived, tail := never(l), uv.Resolved(l, 0)
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
@@ -72,7 +72,7 @@ func TestMemoryReturnsAfterABurst(t *testing.T) {
 }
 
 func TestCoroutinesEndAfterABurst(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		before, gate := runtime.NumGoroutine(), l.Sleep(0)
 		for range 2000 {
 			uv.Async(l, gate.Await)

@@ -25,8 +25,9 @@ type observation struct {
 
 	observed    bool
 	endOnGoexit bool
-	observers   []probe.Observer
-	origins     *probe.Origins // nil unless they are tracked
+	attachments []probe.Attachment
+	observers   []probe.Observer // among those
+	origins     *probe.Origins   // nil unless they are tracked
 }
 
 // inside is the Loop as a [probe.Loop] and a [core.Tap].
@@ -74,21 +75,31 @@ func phaseOf(object *core.Object) (probe.Phase, probe.Queue) {
 	return phase, probe.HandleQueue
 }
 
-func (in *inside) Observe(observer probe.Observer) bool {
+func (in *inside) Goroutines() (runner, task int64) { return in.core.Goroutines() }
+
+func (in *inside) Attach(attachment probe.Attachment) bool {
 	if in.life.stage == closing {
 		return false
 	}
-	in.setObservers(append(in.observers, observer))
-	observer.Begin(probe.Callback{Position: in.Where()})
+	in.setAttachments(append(in.attachments, attachment))
+	if observer, ok := attachment.(probe.Observer); ok {
+		observer.Begin(probe.Callback{Position: in.Where()})
+	}
 	return true
 }
 
-func (in *inside) Forget(observer probe.Observer) {
-	in.setObservers(slices.DeleteFunc(in.observers, func(o probe.Observer) bool { return o == observer }))
+func (in *inside) Detach(attachment probe.Attachment) {
+	in.setAttachments(slices.DeleteFunc(in.attachments, func(a probe.Attachment) bool { return a == attachment }))
 }
 
-func (in *inside) setObservers(observers []probe.Observer) {
-	in.observers, in.observed = observers, len(observers) > 0
+func (in *inside) setAttachments(attachments []probe.Attachment) {
+	in.attachments, in.observers = attachments, nil
+	for _, attachment := range attachments {
+		if observer, ok := attachment.(probe.Observer); ok {
+			in.observers = append(in.observers, observer)
+		}
+	}
+	in.observed = len(in.observers) > 0
 	if in.core.SetTap(nil); in.observed {
 		in.core.SetTap(in)
 	}
@@ -101,9 +112,11 @@ func (in *inside) setObservers(observers []probe.Observer) {
 func (in *inside) TrackOrigins() {
 	if in.origins == nil {
 		in.origins = probe.NewOrigins(in.Resources())
-		in.Observe(in.origins)
+		in.Attach(in.origins)
 	}
 }
+
+func (in *inside) TracksOrigins() bool { return in.origins != nil }
 
 func (in *inside) Opened(object *core.Object) { (*Loop)(in).created(probe.Key(object)) }
 
@@ -132,7 +145,7 @@ func (l *Loop) announceFunc(fn func(), key probe.Key) {
 }
 
 func (l *Loop) announce(callback probe.Callback) {
-	callback.Position = (*inside)(l).Where()
+	callback.Position, callback.Origin = (*inside)(l).Where(), l.origins.Of(callback.Key)
 	for _, observer := range l.observers {
 		observer.Begin(callback)
 	}
@@ -146,12 +159,12 @@ func (l *Loop) created(key probe.Key) {
 }
 
 func (l *Loop) endObservation() {
-	in, observers := (*inside)(l), l.observers
+	in, attachments := (*inside)(l), l.attachments
 	in.Returning()
-	in.setObservers(nil)
+	in.setAttachments(nil)
 	l.origins = nil
-	for _, observer := range observers {
-		observer.End()
+	for _, attachment := range attachments {
+		attachment.End()
 	}
 }
 

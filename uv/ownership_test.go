@@ -65,7 +65,7 @@ func loopOnlyCalls(l *uv.Loop) (calls, tidying []func()) {
 }
 
 func TestNilCallbacksPanicAtTheCall(t *testing.T) {
-	runTask(t, func(l *uv.Loop, _ *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
 		for i, call := range callsWithCallback(l) {
 			assert.ErrorIs(t, testkit.PanicOf(call), libuv.ErrNilCallback, "call %d", i)
 		}
@@ -75,7 +75,7 @@ func TestNilCallbacksPanicAtTheCall(t *testing.T) {
 }
 
 func TestOtherGoroutinesAreToldToPost(t *testing.T) {
-	l := start(t)
+	l := testkit.StartLoop(t)
 	calls := testkit.Must(uv.Call(t.Context(), l, func(tk *uv.Task) ([]func(), error) {
 		calls, tidying := loopOnlyCalls(l)
 		p := uv.Resolved(l, 0)
@@ -114,10 +114,10 @@ func TestUseAfterTheEnd(t *testing.T) {
 
 func TestAnIteratorSharesItsLoop(t *testing.T) {
 	var got trace
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		next, stop := iter.Pull(func(yield func(error) bool) {
 			l.NextTick(got.note("tick"))
-			task(l, func(*uv.Task) { got.add("inner task") })
+			testkit.Task(l, func(*uv.Task) { got.add("inner task") })
 			yield(testkit.ErrorOf(l.Sleep(time.Millisecond).Await(tk)))
 		})
 		defer stop()

@@ -83,7 +83,7 @@ func TestHoldLastsUntilItsOwnRelease(t *testing.T) {
 }
 
 func TestResolversWorkFromAnyGoroutine(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		defer l.Hold()()
 		source := uv.Resolved(l, 2)
 		settled := func(settle func(uv.Resolver[int])) *uv.Promise[int] {
@@ -99,7 +99,7 @@ func TestResolversWorkFromAnyGoroutine(t *testing.T) {
 }
 
 func TestCall(t *testing.T) {
-	l := start(t)
+	l := testkit.StartLoop(t)
 	call := func(ctx context.Context, body func(*uv.Task)) error {
 		return testkit.ErrorOf(uv.Call(ctx, l, func(tk *uv.Task) (int, error) {
 			body(tk)

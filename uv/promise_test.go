@@ -84,11 +84,11 @@ func TestTimingAndOutcomeOfEachForm(t *testing.T) {
 }
 
 func TestMisusedPromisesAreRejectedClearly(t *testing.T) {
-	other := start(t)
+	other := testkit.StartLoop(t)
 	foreign := testkit.Must(uv.Call(t.Context(), other, func(*uv.Task) (*uv.Promise[int], error) {
 		return uv.Resolved(other, 1), nil
 	}))
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		for message, source := range map[string]*uv.Promise[int]{"nil promise": nil, "another loop": foreign} {
 			adopting := uv.ThenPromise(uv.Resolved(l, 0), func(int) *uv.Promise[int] { return source })
 			assert.ErrorContains(t, testkit.ErrorOf(adopting.Await(tk)), message)
@@ -104,7 +104,7 @@ func TestMisusedPromisesAreRejectedClearly(t *testing.T) {
 }
 
 func TestTimeoutAndAnyErrors(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		slow, r := uv.WithResolvers[int](l)
 		err := testkit.ErrorOf(slow.Timeout(time.Millisecond).Await(tk))
 		for _, target := range []error{uv.ErrTimeout, context.DeadlineExceeded, os.ErrDeadlineExceeded} {
@@ -119,7 +119,7 @@ func TestTimeoutAndAnyErrors(t *testing.T) {
 }
 
 func TestLongChainsKeepEveryValue(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		links := []*uv.Promise[int]{uv.Resolved(l, 0)}
 		for i := range 1000 {
 			source := links[i]
@@ -159,7 +159,7 @@ func TestLongChainsBehaveAsShortOnes(t *testing.T) {
 					}
 				}))
 				if watched := random.IntN(20 * len(links)); watched < len(links) {
-					task(l, func(tk *uv.Task) { got.add(links[watched].Await(tk)) })
+					testkit.Task(l, func(tk *uv.Task) { got.add(links[watched].Await(tk)) })
 				}
 			}
 		}))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/probe"
 )
 
@@ -12,12 +13,26 @@ func (in *inside) Resources() iter.Seq[probe.Resource] {
 	return func(yield func(probe.Resource) bool) {
 		for _, kind := range []iter.Seq[probe.Resource]{in.objects, in.timers.all, in.immediates.all, in.inbox.all, in.tasks.all} {
 			for resource := range kind {
-				if in.origins != nil {
-					resource.Origin = in.origins.Of(resource.Key)
-				}
+				resource.Origin = in.origins.Of(resource.Key)
 				if !yield(resource) {
 					return
 				}
+			}
+		}
+	}
+}
+
+func (in *inside) Work() iter.Seq[probe.Key] {
+	return func(yield func(probe.Key) bool) {
+		for object := range in.core.Objects() {
+			child, _ := object.Handle.(*handles.Process)
+			if (object.Handle == nil || child != nil && child.IsActive()) && !yield(probe.Key(object)) {
+				return
+			}
+		}
+		for h := range in.inbox.holders.All() {
+			if h.kind != probe.Started && !yield(probe.Key(h)) {
+				return
 			}
 		}
 	}
@@ -30,8 +45,7 @@ func (in *inside) objects(yield func(probe.Resource) bool) {
 		}
 		r := probe.Resource{Key: probe.Key(object), Kind: object.Kind()}
 		r.Handle, _ = object.Handle.(libuv.Handle)
-		r.Request = r.Handle == nil
-		r.KeepsAlive = r.Request || r.Handle.IsClosing() || r.Handle.IsActive() && r.Handle.HasRef()
+		r.KeepsAlive = r.Handle == nil || r.Handle.IsClosing() || r.Handle.IsActive() && r.Handle.HasRef()
 		if !yield(r) {
 			return
 		}

@@ -52,7 +52,7 @@ func once(on func(func()) func(), fn func()) {
 func debts(t *testing.T, l *uv.Loop) (assertPaid func()) {
 	var got trace
 	l.OnExit(func(error) { got.add("exit") })
-	task(l, func(tk *uv.Task) {
+	testkit.Task(l, func(tk *uv.Task) {
 		defer got.add("unwound")
 		t.Error("Await returned", testkit.ErrorOf(never(l).Await(tk)))
 	})
@@ -161,7 +161,7 @@ func forever(schedule func(func())) {
 }
 
 func awaitForever(l *uv.Loop) {
-	task(l, func(tk *uv.Task) {
+	testkit.Task(l, func(tk *uv.Task) {
 		for settled := uv.Resolved(l, 0); ; {
 			_, _ = settled.Await(tk)
 		}
@@ -245,7 +245,7 @@ func TestRunRefusesMisuse(t *testing.T) {
 	assert.ErrorIs(t, run(t, nil), libuv.ErrNilCallback)
 	assert.ErrorContains(t, run(t, nothing, uv.WithCheckpoints(9)), "unknown checkpoint rule")
 	assert.ErrorContains(t, testkit.ErrorOf(uv.Start(uv.WithCheckpoints(-1))), "unknown checkpoint rule")
-	runTask(t, func(l *uv.Loop, _ *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
 		assert.ErrorIs(t, uv.Run(nothing), libuv.ErrRunning)
 		assert.ErrorIs(t, testkit.ErrorOf(l.Raw().Run(libuv.RunNoWait)), libuv.ErrRunning)
 		assert.ErrorIs(t, l.Raw().Close(), libuv.EBUSY)
@@ -282,7 +282,7 @@ func TestManyLoopsStopWithTasksSuspended(t *testing.T) {
 				l, unwound := testkit.Must(uv.Start()), 0
 				testkit.Must(uv.Call(t.Context(), l, func(*uv.Task) (int, error) {
 					for range 5 {
-						task(l, func(tk *uv.Task) {
+						testkit.Task(l, func(tk *uv.Task) {
 							defer func() { unwound++ }()
 							for {
 								func() {

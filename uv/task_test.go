@@ -23,7 +23,7 @@ func TestEndlessLoopsInterleave(t *testing.T) {
 		var got trace
 		require.NoError(t, run(t, func(l *uv.Loop) {
 			for _, side := range []string{"left", "right"} {
-				task(l, func(tk *uv.Task) {
+				testkit.Task(l, func(tk *uv.Task) {
 					for {
 						if got.add(side); len(got) == 10 {
 							l.Stop()
@@ -39,11 +39,11 @@ func TestEndlessLoopsInterleave(t *testing.T) {
 
 func TestPanicOrGoexitInATaskRejectsIt(t *testing.T) {
 	for want, fail := range map[error]func(){errBoom: explode, uv.ErrGoexit: runtime.Goexit} {
-		runTask(t, func(l *uv.Loop, tk *uv.Task) {
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 			// Several, so that they die after switching straight to one another.
 			var failing []*uv.Promise[struct{}]
 			for awaits := range 6 {
-				failing = append(failing, task(l, func(inner *uv.Task) {
+				failing = append(failing, testkit.Task(l, func(inner *uv.Task) {
 					for range awaits {
 						testkit.Must(uv.Resolved(l, 0).Await(inner))
 					}
@@ -58,16 +58,16 @@ func TestPanicOrGoexitInATaskRejectsIt(t *testing.T) {
 }
 
 func TestAwaitRefusesAnotherTask(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		p := uv.Resolved(l, 0)
 		var finished *uv.Task
-		testkit.Must(task(l, func(inner *uv.Task) {
+		testkit.Must(testkit.Task(l, func(inner *uv.Task) {
 			finished = inner
 			assert.Same(t, l, inner.Loop())
 			assert.ErrorIs(t, testkit.ErrorOf(p.Await(tk)), uv.ErrWrongTask)
 			testkit.Must(p.Await(inner))
 		}).Await(tk))
-		task(l, func(*uv.Task) { // on the same coroutine
+		testkit.Task(l, func(*uv.Task) { // on the same coroutine
 			assert.ErrorIs(t, testkit.ErrorOf(p.Await(finished)), uv.ErrWrongTask)
 		})
 		assert.ErrorIs(t, testkit.ErrorOf(p.Await(nil)), uv.ErrWrongTask)
@@ -81,11 +81,11 @@ func TestUnwinding(t *testing.T) {
 	var got trace
 	err := run(t, func(l *uv.Loop) {
 		for _, name := range []string{"older", "newer"} {
-			task(l, func(tk *uv.Task) {
+			testkit.Task(l, func(tk *uv.Task) {
 				defer func() {
 					got.add(name)
 					assert.ErrorIs(t, testkit.ErrorOf(l.Sleep(0).Await(tk)), uv.ErrStopped)
-					task(l, func(*uv.Task) { t.Error("a task began while unwinding") })
+					testkit.Task(l, func(*uv.Task) { t.Error("a task began while unwinding") })
 					if name == "newer" {
 						explode()
 					}
@@ -100,7 +100,7 @@ func TestUnwinding(t *testing.T) {
 }
 
 func TestAwaitContext(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Millisecond, errBoom)
 		defer cancel()
 		abandoned, r := uv.WithResolvers[int](l)

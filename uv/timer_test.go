@@ -12,7 +12,7 @@ import (
 )
 
 func TestStopReportsWhetherItPreventedARun(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		for _, pending := range []interface{ Stop() bool }{
 			l.SetTimeout(0, explode), l.SetInterval(0, explode), l.SetImmediate(explode),
 		} {
@@ -53,7 +53,7 @@ func TestRefUndoesUnref(t *testing.T) {
 }
 
 func TestATimerIsNeverEarlyByAWholeMillisecond(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		for _, d := range []time.Duration{2, 5, 20} {
 			start := time.Now()
 			testkit.Must(l.Sleep(d * time.Millisecond).Await(tk))

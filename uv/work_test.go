@@ -28,7 +28,7 @@ func offLoopForms(ctx context.Context) map[string]func(*uv.Loop, offLoopFunc) *u
 
 func TestOutcomesOffTheLoop(t *testing.T) {
 	for name, begin := range offLoopForms(t.Context()) {
-		runTask(t, func(l *uv.Loop, tk *uv.Task) {
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 			assert.Equal(t, 7, testkit.Must(begin(l, func(ctx context.Context) (int, error) { return 7, ctx.Err() }).Await(tk)), name)
 			for i, failure := range []struct {
 				fn   offLoopFunc
@@ -62,7 +62,7 @@ func TestStoppingEndsAJobsContext(t *testing.T) {
 }
 
 func TestCancellingQueuedWorkRejectsItAtOnce(t *testing.T) {
-	runTask(t, func(l *uv.Loop, tk *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		defer testkit.BlockPool(t, l.Raw())()
 		ctx, cancel := context.WithCancelCause(t.Context())
 		queued := uv.WorkContext(ctx, l, func(context.Context) (int, error) { panic("the job ran") })

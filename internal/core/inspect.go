@@ -45,6 +45,10 @@ func (l *Loop) Conceal(handle interface{ Close(func()) error }) {
 	}
 }
 
+// Goroutines returns the ids of the loop's runner, and of the last coroutine that
+// it announced. Anyone may call it.
+func (l *Loop) Goroutines() (runner, coroutine int64) { return l.runner.Load(), l.coroutine.Load() }
+
 // IdleTime wraps uv_metrics_idle_time. Anyone may call it who knows that the loop
 // stays open meanwhile.
 func (l *Loop) IdleTime() time.Duration {

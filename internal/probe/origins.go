@@ -56,12 +56,12 @@ func (o *Origins) Revive(resource, task Key) {
 	}
 }
 
-// Of returns the origin of a resource.
-func (o *Origins) Of(resource Key) Place {
-	if place := o.places[uintptr(resource)]; place != nil {
-		return *place
+// Of returns the origin of a resource, or nil. o may be nil too.
+func (o *Origins) Of(resource Key) *Place {
+	if o == nil {
+		return nil
 	}
-	return Place{}
+	return o.places[uintptr(resource)]
 }
 
 func (o *Origins) caller() *Place {
@@ -96,9 +96,8 @@ func classify(address uintptr) *Place {
 func (o *Origins) sweep() {
 	kept := map[uintptr]*Place{}
 	for resource := range o.live {
-		kept[uintptr(resource.Key)] = o.places[uintptr(resource.Key)]
+		kept[uintptr(resource.Key)] = resource.Origin
 	}
-	delete(kept, 0)
 	o.places, o.sweepAt = kept, 2*len(kept)+minSweep
 }
 
@@ -108,7 +107,7 @@ func (o *Origins) Follow(resource Key) { o.cause = o.places[uintptr(resource)] }
 // Begin implements [Observer]. A checkpoint keeps the cause of its callback.
 func (o *Origins) Begin(callback Callback) {
 	if callback.Queue < TickQueue {
-		o.Follow(callback.Key)
+		o.cause = callback.Origin
 	}
 }
 

@@ -3,6 +3,7 @@
 package probe
 
 import (
+	"cmp"
 	"iter"
 	"time"
 	"unsafe"
@@ -29,13 +30,21 @@ type Loop interface {
 	Where() Position
 	// Resources yields what is pending or open. It must not change meanwhile.
 	Resources() iter.Seq[Resource]
-	// Observe adds an observer, which begins with the callback under way. It
-	// reports false if the loop is closing.
-	Observe(Observer) bool
-	// Forget removes an observer, without a call to its End.
-	Forget(Observer)
+	// Work yields the resources that should end by themselves: requests, child
+	// processes, goroutines and holds.
+	Work() iter.Seq[Key]
+	// Goroutines returns the ids of the goroutine that runs the loop, and of the
+	// last task to run. Anyone may call it.
+	Goroutines() (runner, task int64)
+	// Attach adds an attachment, and reports false if the loop is closing. One that
+	// is an [Observer] begins with the callback under way.
+	Attach(Attachment) bool
+	// Detach removes an attachment, without a call to its End.
+	Detach(Attachment)
 	// TrackOrigins has the loop record where each new resource is created.
 	TrackOrigins()
+	// TracksOrigins reports whether it does.
+	TracksOrigins() bool
 	// EndOnGoexit makes a Goexit in a task or a job end the loop, as one in a
 	// callback does.
 	EndOnGoexit()
@@ -46,23 +55,37 @@ type Loop interface {
 	NextTimer() (due time.Duration, ok bool)
 }
 
-// An Observer follows a loop's callbacks. It is called on the loop, and must not
-// add or remove observers.
+// An Attachment lasts at most as long as its loop. It is called on the loop, and
+// must not attach or detach anything.
+type Attachment interface {
+	// End is the last call. The loop is still open, and no callback is running.
+	End()
+}
+
+// An Observer follows a loop's callbacks, which slows the cheapest of them.
 type Observer interface {
+	Attachment
 	// Begin precedes a callback, and ends the one before, if any.
 	Begin(Callback)
 	// Pause says that no callback is running any more. It may be repeated.
 	Pause()
-	// End is the last call, after a Pause. The loop is still open.
-	End()
 }
 
 // A Callback is one piece of users' code that the loop runs.
 type Callback struct {
 	Position
-	Code Code   // zero if unknown
-	Kind string // libuv's name for its handle or request, if it has one
-	Key  Key    // of its resource, if it has one
+	Code   Code   // zero if unknown
+	Kind   string // libuv's name for its handle or request, if it has one
+	Key    Key    // of its resource, if it has one
+	Origin *Place // of that resource, if it is known
+}
+
+// Source returns the callback's function or, failing that, what kind it is.
+func (c Callback) Source() Place {
+	if c.Code != 0 {
+		return c.Code.Place()
+	}
+	return Place{Function: cmp.Or(c.Kind, c.Queue.String())}
 }
 
 // A Key identifies a resource.
@@ -86,10 +109,9 @@ type Resource struct {
 	Kind       string
 	KeepsAlive bool
 	Code       Code
-	Origin     Place
+	Origin     *Place // nil if unknown
 
 	Handle     libuv.Handle  // if it is one
-	Request    bool          // if it is one
 	Delay, Due time.Duration // of a timer; Due counts from now
-	Goroutine  int64         // of a suspended task
+	Goroutine  int64         // of a task
 }

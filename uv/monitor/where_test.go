@@ -1,7 +1,6 @@
 package monitor_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -21,25 +20,6 @@ func run(t *testing.T, main func(*uv.Loop), opts ...uv.Option) {
 	t.Helper()
 	testkit.NoLeaks(t)
 	require.NoError(t, uv.Run(main, opts...))
-}
-
-func start(t *testing.T, opts ...uv.Option) *uv.Loop {
-	t.Helper()
-	testkit.NoLeaks(t)
-	l := testkit.Must(uv.Start(opts...))
-	t.Cleanup(func() {
-		l.Stop()
-		assert.NoError(t, l.Wait())
-	})
-	return l
-}
-
-// on runs fn on a started loop, and waits for it.
-func on(l *uv.Loop, fn func()) {
-	testkit.Must(uv.Call(context.Background(), l, func(*uv.Task) (any, error) {
-		fn()
-		return nil, nil
-	}))
 }
 
 func nothing() {}
@@ -101,6 +81,6 @@ func TestWhereInARequestAndATask(t *testing.T) {
 }
 
 func TestWhereBelongsToTheLoop(t *testing.T) {
-	l := start(t)
+	l := testkit.StartLoop(t)
 	assert.ErrorIs(t, testkit.PanicOf(func() { monitor.Where(l) }), uv.ErrWrongGoroutine)
 }

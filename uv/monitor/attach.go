@@ -1,0 +1,51 @@
+package monitor
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/uv"
+)
+
+var errNilLoop = errors.New("nil loop")
+
+// onLoop calls fn at once if the caller is on the loop, and otherwise posts it.
+func onLoop(op string, l *uv.Loop, fn func()) error {
+	switch {
+	case l == nil:
+		return core.Refuse(op, errNilLoop)
+	case probe.Of(l).Check(op) == nil:
+		fn()
+	case l.Post(fn) != nil:
+		return core.Refuse(op, uv.ErrStopped)
+	}
+	return nil
+}
+
+// attach adds an attachment to the loop, and there calls start, if any, which
+// returns how to undo what it did. The attachment's End must be safe to repeat,
+// and to call from any goroutine, which detach does without waiting for the loop.
+func attach(op string, l *uv.Loop, attachment probe.Attachment, start func() (undo func())) (detach func(), err error) {
+	var undo func()
+	err = onLoop(op, l, func() {
+		if !probe.Of(l).Attach(attachment) {
+			attachment.End()
+		} else if start != nil {
+			undo = start()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return sync.OnceFunc(func() {
+		attachment.End()
+		// A loop that refuses is ending, which does the same.
+		_ = onLoop(op, l, func() {
+			if probe.Of(l).Detach(attachment); undo != nil {
+				undo()
+			}
+		})
+	}), nil
+}

@@ -1,0 +1,164 @@
+package uvtest
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// A clock is a loop's virtual time.
+//
+// When it has somewhere to go, it keeps the loop from waiting in poll. If a whole
+// turn then passes without a callback, the loop would have waited, and the clock
+// jumps just after the poll: where a real wait would have ended.
+type clock struct {
+	loop      *uv.Loop
+	inside    probe.Loop
+	automatic bool
+	now       time.Duration
+	stops     []stop // in order of time
+
+	spin     *handles.Idle  // keeps the poll from waiting
+	reminder *handles.Timer // ends the poll when patience runs out
+	eager    bool           // this poll does not wait
+	active   bool           // a callback has run since the last poll
+
+	workSince map[probe.Key]time.Time
+}
+
+// A stop is a time that a call of Advance waits for.
+type stop struct {
+	at      time.Duration
+	arrived uv.Resolver[struct{}]
+}
+
+// endOfTime leaves room for a timer's delay.
+const endOfTime = math.MaxInt64 - 2*uv.MaxDelay
+
+func startClock(l *uv.Loop, automatic bool) error {
+	c := shared[clock](l)
+	if c.automatic = automatic; c.loop != nil {
+		return nil // the last option wins
+	}
+	c.loop, c.inside = l, probe.Of(l)
+	c.set(0)
+	c.inside.Attach(c)
+
+	var errs [4]error
+	var prepare *handles.Prepare
+	var check *handles.Check
+	c.spin, errs[0] = handles.NewIdle(l.Raw())
+	c.reminder, errs[1] = handles.NewTimer(l.Raw())
+	prepare, errs[2] = handles.NewPrepare(l.Raw())
+	check, errs[3] = handles.NewCheck(l.Raw())
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	for _, handle := range []libuv.Handle{c.spin, c.reminder, prepare, check} {
+		(*core.Loop)(l.Raw()).Conceal(handle)
+		core.Must(handle.Unref())
+	}
+	return errors.Join(prepare.Start(c.beforePoll), check.Start(c.afterPoll))
+}
+
+func (c *clock) Begin(probe.Callback) { c.active = true }
+func (*clock) Pause()                 {}
+func (*clock) End()                   {}
+
+func (c *clock) set(now time.Duration) {
+	c.now = now
+	c.inside.SetTime(now)
+}
+
+func (c *clock) after(d time.Duration) time.Duration { return c.now + min(d, endOfTime-c.now) }
+
+func (c *clock) addStop(s stop) {
+	place := sort.Search(len(c.stops), func(i int) bool { return c.stops[i].at > s.at })
+	c.stops = slices.Insert(c.stops, place, s)
+	c.holdForStops()
+}
+
+// holdForStops keeps the loop alive while it has any, by a reminder that is
+// always active then.
+func (c *clock) holdForStops() {
+	if len(c.stops) > 0 {
+		c.remindIn(0)
+		core.Must(c.reminder.Ref())
+	} else {
+		core.Must(c.reminder.Unref())
+	}
+}
+
+func (c *clock) remindIn(d time.Duration) {
+	core.Must(c.loop.Raw().UpdateTime())
+	core.Must(c.reminder.Start(max(d, time.Millisecond), uv.MaxDelay, func() {}))
+}
+
+// next returns the time that the clock goes to when the loop would wait.
+func (c *clock) next() (at time.Duration, ok bool) {
+	at, ok = c.inside.NextTimer()
+	if len(c.stops) == 0 {
+		return at, ok && c.automatic && at <= endOfTime
+	}
+	if !ok || c.stops[0].at < at {
+		at = c.stops[0].at
+	}
+	return at, true
+}
+
+func (c *clock) beforePoll() {
+	_, c.eager = c.next()
+	// After a callback there is no jump, so the walk over the work can wait a turn.
+	if c.eager && !c.active {
+		if left := c.patienceLeft(); left > 0 {
+			c.eager = false
+			c.remindIn(left)
+		}
+	}
+	if c.eager {
+		core.Must(c.spin.Spin())
+	} else {
+		core.Must(c.spin.Stop())
+	}
+}
+
+// patienceLeft returns how much longer the clock waits for the newest work.
+func (c *clock) patienceLeft() (left time.Duration) {
+	now, known := time.Now(), c.workSince
+	c.workSince = nil
+	for work := range c.inside.Work() {
+		since, ok := known[work]
+		if !ok {
+			since = now
+		}
+		if c.workSince == nil {
+			c.workSince = map[probe.Key]time.Time{}
+		}
+		c.workSince[work], left = since, max(left, Patience-now.Sub(since))
+	}
+	return left
+}
+
+func (c *clock) afterPoll() {
+	wouldWait := c.eager && !c.active && c.loop.Raw().Alive()
+	if c.active = false; !wouldWait {
+		return
+	}
+	if at, _ := c.next(); at > c.now {
+		c.set(at)
+	} else if due, ok := c.inside.NextTimer(); !ok || due > c.now {
+		arrived := c.stops[0].arrived
+		c.stops = c.stops[1:]
+		c.holdForStops()
+		// An immediate, as no checkpoint follows this callback.
+		c.loop.SetImmediate(func() { arrived.Resolve(struct{}{}) })
+	}
+}
