@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
@@ -301,4 +302,26 @@ func TestManyLoopsStopWithTasksSuspended(t *testing.T) {
 		})
 	}
 	loops.Wait()
+}
+
+type lastWord struct{ say func() }
+
+func (w *lastWord) LoopClosed() { w.say() }
+
+func TestASharedValueHearsOfTheCloseLast(t *testing.T) {
+	testkit.NoLeaks(t)
+	for name, end := range map[string]func(){"return": func() {}, "panic": explode, "Goexit": runtime.Goexit} {
+		var got trace
+		testkit.Elsewhere(func() {
+			_ = uv.Run(func(l *uv.Loop) {
+				core.Shared[lastWord]((*core.Loop)(l.Raw())).say = got.note("closed")
+				uv.Async(l, func(tk *uv.Task) (int, error) {
+					defer got.add("unwound")
+					return never(l).Await(tk)
+				})
+				end()
+			})
+		})
+		assert.Equal(t, trace{"unwound", "closed"}, got, name)
+	}
 }

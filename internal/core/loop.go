@@ -165,6 +165,11 @@ func (l *Loop) Close() error {
 }
 
 func (l *Loop) forget() {
+	for _, value := range l.shared {
+		if listener, ok := value.(interface{ LoopClosed() }); ok {
+			listener.LoopClosed()
+		}
+	}
 	l.pinner.Unpin()
 	l.ptr, l.host, l.tap, l.shared = nil, nil, nil, nil
 	editLoops(func(table []*Loop) []*Loop {
@@ -225,6 +230,9 @@ func (l *Loop) Firing() *Object { return l.firing }
 
 // Shared returns the loop's one value of type T, which starts as zero. It is
 // where a wrapper keeps what all its handles on one loop share.
+//
+// If *T has a method LoopClosed, that is called once as the loop is closed, on
+// every way out and after all callbacks and tasks. It must not use the loop.
 func Shared[T any](l *Loop) *T {
 	for _, value := range l.shared {
 		if found, ok := value.(*T); ok {
