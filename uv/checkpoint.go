@@ -106,9 +106,16 @@ func (l *Loop) drain() (completed bool) {
 
 func (l *Loop) runTicks() {
 	l.draining = probe.TickQueue
-	for l.ticks.Len() > 0 && !l.careful.Load() {
+	for l.ticks.Len() > 0 {
+		if l.careful.Load() {
+			l.runTicksCarefully()
+			return
+		}
 		l.ticks.Pop()()
 	}
+}
+
+func (l *Loop) runTicksCarefully() {
 	for l.ticks.Len() > 0 && !l.stopped.Load() {
 		tick := l.ticks.Pop()
 		l.begin(tick, nil)
@@ -118,7 +125,11 @@ func (l *Loop) runTicks() {
 
 func (l *Loop) runMicrotasks() {
 	l.draining = probe.MicrotaskQueue
-	for l.microtasks.Len() > 0 && !l.careful.Load() {
+	for l.microtasks.Len() > 0 {
+		if l.careful.Load() {
+			l.runMicrotasksCarefully()
+			return
+		}
 		switch next := l.microtasks.Pop().(type) {
 		case funcJob: // spares a second indirect call
 			next()
@@ -126,6 +137,9 @@ func (l *Loop) runMicrotasks() {
 			next.run()
 		}
 	}
+}
+
+func (l *Loop) runMicrotasksCarefully() {
 	for l.microtasks.Len() > 0 && !l.stopped.Load() {
 		next := l.microtasks.Pop()
 		l.announce(probe.Callback{Code: codeOf(next)})

@@ -129,7 +129,7 @@ func (l *Loop) runBatch() (panics int, lastPanicked bool) {
 	q := &l.immediates
 	checkpointOwed := false
 	for left := q.len(); left > 0 && !l.stopped.Load(); left-- {
-		if checkpointOwed && q.front().fn != nil {
+		if checkpointOwed && l.hasCheckpointWork() && q.front().fn != nil {
 			checkpointOwed = false
 			if l.checkpoint(); l.stopped.Load() {
 				break
