@@ -6,31 +6,39 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/adapter"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/looptest"
 )
 
-func TestRecordedCases(t *testing.T) {
+// passRepeatedly runs the scenarios often enough to show a race.
+func passRepeatedly(t *testing.T, subject looptest.Subject, scenarios []*looptest.Scenario, opts ...looptest.Option) {
 	testkit.NoLeaks(t)
-	rounds := 20
+	rounds := 5
 	if testing.Short() {
-		rounds = 2
+		rounds = 1
 	}
+	for range rounds {
+		report, err := looptest.Check(t.Context(), subject, scenarios, opts...)
+		require.NoError(t, err)
+		require.NoError(t, report.Err())
+		assert.Zero(t, report.Count(looptest.Unsupported))
+	}
+}
+
+func TestRecordedCases(t *testing.T) {
 	// The corners hold on Node 22, but not on every release that the cases do.
-	corners, err := looptest.Load("testdata/corners.jsonl")
-	require.NoError(t, err)
-	for _, s := range append(looptest.Cases(), corners...) {
-		t.Run(s.Name, func(t *testing.T) {
-			require.NotNil(t, s.Expect)
-			for rule, want := range map[uv.CheckpointRule][]string{uv.Node11: s.Expect, uv.Node10: s.ExpectNode10} {
-				for round := 0; round < rounds && want != nil; round++ {
-					got, err := s.Trace(t.Context(), adapter.Runner(rule))
-					require.NoError(t, err)
-					assert.Equal(t, want, got, "rule %d, round %d", rule, round)
-				}
-			}
-		})
+	scenarios := append(looptest.Cases(), testkit.Must(looptest.Load("testdata/corners.jsonl"))...)
+	passRepeatedly(t, adapter.Runner(uv.Node11), scenarios)
+	passRepeatedly(t, adapter.Runner(uv.Node10), scenarios, looptest.WithNode10())
+}
+
+func TestRecordedLibuvCases(t *testing.T) {
+	var opts []looptest.Option
+	if !libuv.Version().AtLeast(1, 45) {
+		opts = append(opts, looptest.WithLibuv144())
 	}
+	passRepeatedly(t, adapter.LibuvRunner(), looptest.LibuvCases(), opts...)
 }

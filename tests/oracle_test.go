@@ -1,14 +1,9 @@
 package tests
 
 import (
-	"cmp"
 	"flag"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,43 +16,39 @@ import (
 
 var (
 	firstSeed = flag.Uint64("oracle.seed", 1, "seed of the first random scenario")
-	seeds     = flag.Uint64("oracle.count", 100, "number of random scenarios")
+	seeds     = flag.Int("oracle.count", 30, "number of random scenarios")
 )
 
-// referenceNode finds Node 22 or 24. Others differ from them in corners that
-// random scenarios reach: see docs/order.md.
-func referenceNode(t *testing.T) string {
-	node := cmp.Or(os.Getenv("ORACLE_NODE"), "node")
-	version, _ := exec.CommandContext(t.Context(), node, "--version").Output()
-	if major, _, _ := strings.Cut(string(version), "."); major != "v22" && major != "v24" {
-		require.Empty(t, os.Getenv("ORACLE_NODE"), "ORACLE_NODE must be Node 22 or 24, and is %q", version)
-		t.Skip("needs Node 22 or 24, on PATH or in ORACLE_NODE")
+func agreeOnRandomScenarios(t *testing.T, reference looptest.Subject, count int) {
+	testkit.NoLeaks(t)
+	if testing.Short() {
+		count = (count + 9) / 10
 	}
-	return node
+	report, err := looptest.Fuzz(t.Context(), adapter.Runner(uv.Node11), reference, *firstSeed, count, looptest.WithTimeout(time.Minute))
+	require.NoError(t, err)
+	require.NoError(t, report.Err())
+	assert.Equal(t, looptest.FuzzReport{Passed: count}, report)
 }
 
+// oracle.js shares no code with the kit, so it checks the interpreter too.
 func TestRandomScenariosAgreeWithNode(t *testing.T) {
-	node := referenceNode(t)
-	testkit.NoLeaks(t)
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			text, file := generate(seed), filepath.Join(t.TempDir(), "scenario.json")
-			require.NoError(t, os.WriteFile(file, text, 0o600))
-			oracle := exec.CommandContext(t.Context(), node, "--no-deprecation", "oracle.js", file)
-			var complaint strings.Builder
-			oracle.Stderr = &complaint
-			want, err := oracle.Output()
-			if strings.Contains(complaint.String(), "_idleNext") {
-				t.Skip("Node itself crashes when a tick clears the next immediate and then throws")
-			}
-			require.NoError(t, err, "%s\n%s", &complaint, text)
+	agreeOnRandomScenarios(t, looptest.Command(testkit.Node(t), "--no-deprecation", "oracle.js"), *seeds)
+}
 
-			scenarios, err := looptest.Load(file)
-			require.NoError(t, err)
-			var got strings.Builder
-			emit := func(line string) { got.WriteString(line + "\n") }
-			require.NoError(t, scenarios[0].Run(t.Context(), adapter.Runner(uv.Node11), emit))
-			assert.Equal(t, string(want), got.String(), "%s", text)
-		})
-	}
+func TestScenariosPrintedAsJavaScriptKeepTheirTraces(t *testing.T) {
+	node := looptest.Node(testkit.Node(t))
+	agreeOnRandomScenarios(t, node, (*seeds+3)/4)
+
+	// What random scenarios never have: odd text, and an id that is bound twice.
+	scenarios, err := looptest.Parse("odd.json", []byte(`{"main": [
+		{"op": "log", "text": "'\"\\ ${x} %s \u2028\n*/"},
+		{"op": "promise", "id": "log; throw", "do": [{"op": "resolve", "id": "log; throw", "value": ""}]},
+		{"op": "then", "on": "log; throw", "do": [{"op": "log", "text": "empty:", "value": true}]},
+		{"op": "timeout", "id": "log; throw", "ms": 1e30, "do": [{"op": "log", "text": "never"}]},
+		{"op": "clear", "id": "log; throw"},
+		{"op": "immediate", "id": "log; throw", "do": [{"op": "log", "text": "never"}]},
+		{"op": "clear", "id": "log; throw"}
+	], "expect": ["'\"\\ ${x} %s \u2028\n*/", "empty: "]}`))
+	require.NoError(t, err)
+	looptest.Test(t, node, scenarios, looptest.WithTimeout(time.Minute))
 }

@@ -1,102 +1,105 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strconv"
-	"strings"
+	"time"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/looptest"
 )
 
-func (c *command) check(stdout io.Writer) error {
-	scenarios, err := c.loadRecorded()
-	if err != nil {
+func (c *command) check(ctx context.Context) error {
+	switch {
+	case len(c.paths) == 0 && len(c.recorded) == 0:
+		return usageError("check takes at least one path, or --cases")
+	case c.rule == uv.Browser:
+		return usageError("scenarios record no trace for the browser mode")
+	case c.libuv144 && c.against == nil:
+		return usageError("--libuv144 goes with --against; this loop knows its own libuv")
+	}
+	// Read every path first, so that bad input shows before anything runs.
+	scenarios := c.recorded
+	for _, path := range c.paths {
+		loaded, err := looptest.Load(path)
+		if err != nil {
+			return err
+		}
+		scenarios = append(scenarios, loaded...)
+	}
+	subject, opts := c.against, c.options()
+	if subject == nil {
+		subject, c.libuv144 = thisLoop{c.rule}, !libuv.Version().AtLeast(1, 45)
+	}
+	if c.libuv144 {
+		opts = append(opts, looptest.WithLibuv144())
+	}
+	if c.rule == uv.Node10 {
+		opts = append(opts, looptest.WithNode10())
+	}
+	report, err := looptest.Check(ctx, subject, scenarios, opts...)
+	for _, result := range report {
+		// Another loop may use an id too early by its own fault, but not this one.
+		if malformed, ok := errors.AsType[*looptest.MalformedError](result.Err); ok {
+			return malformed
+		}
+	}
+	return c.conclude(report, summarizeCheck(report), err)
+}
+
+func (c *command) fuzz(ctx context.Context) error {
+	switch {
+	case c.against == nil:
+		return usageError("fuzz needs --against")
+	case len(c.paths) > 0:
+		return usageError("fuzz takes no path; quote a CMD of several words")
+	}
+	opts := append(c.options(), looptest.Without(c.without...))
+	report, err := looptest.Fuzz(ctx, c.against, thisLoop{c.rule}, c.seed, c.count, opts...)
+	return c.conclude(report, summarizeFuzz(report), err)
+}
+
+// conclude prints a report, even one that an error has cut short.
+func (c *command) conclude(report fmt.Stringer, s summary, err error) error {
+	if s.Passed+s.Failed+s.Unsupported+s.Skipped == 0 {
 		return err
 	}
-	var passed, failed, skipped int
-	for _, s := range scenarios {
-		want := s.Expect
-		if c.rule == uv.Node10 {
-			want = s.ExpectNode10
-		}
-		if want == nil {
-			skipped++
-			continue
-		}
-		difference, err := c.compare(s, want)
-		switch {
-		case err != nil:
-			return err
-		case difference == "":
-			passed++
-		default:
-			failed++
-			fmt.Fprintf(stdout, "FAIL %s\n%s\n", strings.TrimSpace(s.Place.String()+" "+s.Name), difference)
-		}
+	if err == nil && s.Passed+s.Failed == 0 && s.Unsupported > 0 {
+		err = errors.New("the program supports none of the scenarios")
 	}
-	fmt.Fprintf(stdout, "%d passed, %d failed", passed, failed)
-	if skipped > 0 {
-		fmt.Fprintf(stdout, ", %d skipped (no expect_node10)", skipped)
+	var writeErr error
+	if c.json {
+		writeErr = s.print(c.stdout, err)
+	} else {
+		_, writeErr = fmt.Fprintln(c.stdout, report)
 	}
-	fmt.Fprintln(stdout)
-	if failed > 0 {
+	if err = errors.Join(err, writeErr); err == nil && s.Failed > 0 {
 		return errDiffered
 	}
-	return nil
+	return err
 }
 
-// loadRecorded reads every path, so that bad input shows before anything runs.
-func (c *command) loadRecorded() (all []*looptest.Scenario, err error) {
-	switch {
-	case len(c.paths) == 0:
-		return nil, usageError("check takes at least one path")
-	case c.rule == uv.Browser:
-		return nil, usageError("scenarios record no trace for the browser mode")
-	}
-	for _, path := range c.paths {
-		scenarios, err := looptest.Load(path)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, scenarios...)
-	}
-	for _, s := range all {
-		if s.Expect == nil && c.rule != uv.Node10 {
-			return nil, &looptest.MalformedError{Place: s.Place, Problem: `the scenario has no "expect" to compare with`}
-		}
-	}
-	return all, nil
+func (c *command) options() []looptest.Option {
+	return []looptest.Option{looptest.WithTimeout(c.timeout), looptest.WithProgress(c.progress(2 * time.Second))}
 }
 
-// compare describes where the scenario's trace first departs from want, if it
-// does. It keeps no more of the trace than that, as a scenario may never end.
-func (c *command) compare(s *looptest.Scenario, want []string) (difference string, err error) {
-	lines := 0
-	differ := func(got string) {
-		if difference != "" {
+// progress reports first after an interval, and then less often, so that a short
+// run says nothing and a long one does not fill a log.
+func (c *command) progress(interval time.Duration) func(looptest.Progress) {
+	start := time.Now()
+	next, longest := interval, 5*interval
+	return func(p looptest.Progress) {
+		elapsed := time.Since(start)
+		if elapsed < next {
 			return
 		}
-		expected := "the end of the trace"
-		if lines < len(want) {
-			expected = strconv.Quote(want[lines])
+		next = elapsed + min(max(elapsed/4, interval), longest)
+		if p.Shrinking {
+			fmt.Fprintf(c.stderr, "%v: shrinking a difference, down to %d ops\n", elapsed.Round(time.Second), p.Ops)
+		} else {
+			fmt.Fprintf(c.stderr, "%v: %d of %d scenarios\n", elapsed.Round(time.Second), p.Done, p.Total)
 		}
-		difference = fmt.Sprintf("  line %d: got %s, want %s", lines+1, got, expected)
 	}
-	err = c.interpret(s, func(line string) {
-		if lines >= len(want) || line != want[lines] {
-			differ(strconv.Quote(line))
-		}
-		lines++
-	})
-	switch {
-	case errors.Is(err, errTimeout):
-		differ(fmt.Sprintf("no end within %v", c.timeout))
-		return difference, nil
-	case lines < len(want):
-		differ("the end of the trace")
-	}
-	return difference, err
 }

@@ -1,15 +1,20 @@
-// Loopcheck runs ordering scenarios on go-libuv's loop.
+// Loopcheck runs ordering scenarios on go-libuv's loop, and compares other event
+// loops with it.
 //
 // Usage:
 //
-//	loopcheck run [--mode node|node10|browser] [--timeout DURATION] FILE
-//	loopcheck check [--mode node|node10] [--timeout DURATION] PATH...
+//	loopcheck run [--mode node|node10|browser] [--explain] FILE
+//	loopcheck check [--against CMD] [--cases node|libuv] [PATH...]
+//	loopcheck fuzz --against CMD [--seed N] [--count N]
 //
-// run prints a scenario's trace, one line per event. check compares the traces
-// of scenarios in files and folders with those that they record.
+// run prints a scenario's trace, one line per event. check compares traces with
+// those that the scenarios record. fuzz compares CMD with this loop on random
+// scenarios, and shrinks the first that differs. "loopcheck help" lists the
+// options.
 //
 // The exit status is 0 if all agreed, 1 if any differed or did not end, and 2
-// for bad usage or bad input. docs/scenarios.md describes the files.
+// for bad usage or bad input. docs/scenarios.md describes the files, and
+// docs/cross-checking.md what CMD must do.
 package main
 
 import (
@@ -19,19 +24,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
-
-	"github.com/go-libuv/libuv/internal/adapter"
-	"github.com/go-libuv/libuv/uv"
-	"github.com/go-libuv/libuv/uv/looptest"
+	"os/signal"
+	"syscall"
 )
 
 const usage = `usage:
-  loopcheck run [--mode node|node10|browser] FILE   print a scenario's trace
-  loopcheck check [--mode node|node10] PATH...      compare traces with the recorded ones
+  loopcheck run FILE                        print a scenario's trace
+  loopcheck check [--against CMD] PATH...   compare traces with the recorded ones
+  loopcheck fuzz --against CMD              compare CMD with this loop on random scenarios
 
-A PATH is a .json file, a .jsonl file or a folder of them.
---timeout DURATION bounds each scenario (default 1m).
+A PATH is a .json file, a .jsonl file or a folder of them. CMD is a shell command
+that takes a scenario file as its last argument and prints the trace.
+
+  --mode MODE          node, node10 or browser: where checkpoints fall
+  --timeout DURATION   the time for each scenario (default 1m)
+  --explain            run: give each line's iteration, phase and queue
+  --cases LEVEL        check: the built-in cases of node or libuv
+  --libuv144           check: expect libuv 1.44's order of CMD
+  --seed N             fuzz: the first seed (default 1)
+  --count N            fuzz: how many scenarios (default 100)
+  --without LIST       fuzz: features to leave out, such as tick,unref
+  --json               check, fuzz: print the report as JSON
+
 Exit status: 0 agreed, 1 differed, 2 bad usage or bad input.
 `
 
@@ -40,8 +54,6 @@ const (
 	statusDiffered
 	statusBadInput
 )
-
-var rules = map[string]uv.CheckpointRule{"node": uv.Node11, "node10": uv.Node10, "browser": uv.Browser}
 
 var (
 	errDiffered = errors.New("traces differ")
@@ -52,10 +64,19 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) + "\n\n" + usage }
 
-func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	// CMD has a process group of its own, which Ctrl-C does not reach.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
 
-func execute(args []string, stdout, stderr io.Writer) (status int) {
-	err := dispatch(args, stdout)
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
+	c, err := parseCommand(args)
+	if err == nil {
+		c.stdout, c.stderr = stdout, stderr
+		err = verbs[c.name].do(c, ctx)
+	}
 	switch {
 	case err == nil:
 		return statusAgreed
@@ -70,87 +91,4 @@ func execute(args []string, stdout, stderr io.Writer) (status int) {
 		return statusDiffered
 	}
 	return statusBadInput
-}
-
-func dispatch(args []string, stdout io.Writer) error {
-	c, err := parseCommand(args)
-	if err != nil {
-		return err
-	}
-	switch c.name {
-	case "run":
-		return c.run(stdout)
-	case "check":
-		return c.check(stdout)
-	case "help":
-		return flag.ErrHelp
-	}
-	return usageError(fmt.Sprintf("unknown command %q", c.name))
-}
-
-type command struct {
-	name    string
-	paths   []string
-	rule    uv.CheckpointRule
-	timeout time.Duration
-}
-
-func parseCommand(args []string) (*command, error) {
-	c := new(command)
-	flags := flag.NewFlagSet("loopcheck", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	mode := flags.String("mode", "node", "")
-	flags.DurationVar(&c.timeout, "timeout", time.Minute, "")
-
-	// Flags may come before, between or after the other words.
-	var words []string
-	for {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return nil, err
-		} else if err != nil {
-			return nil, usageError(err.Error())
-		}
-		if flags.NArg() == 0 {
-			break
-		}
-		words, args = append(words, flags.Arg(0)), flags.Args()[1:]
-	}
-	var known bool
-	switch c.rule, known = rules[*mode]; {
-	case len(words) == 0:
-		return nil, usageError("no command")
-	case !known:
-		return nil, usageError(fmt.Sprintf("unknown mode %q", *mode))
-	case c.timeout <= 0:
-		return nil, usageError("the timeout must be above zero")
-	}
-	c.name, c.paths = words[0], words[1:]
-	return c, nil
-}
-
-func (c *command) run(stdout io.Writer) error {
-	if len(c.paths) != 1 {
-		return usageError("run takes one file")
-	}
-	scenarios, err := looptest.Load(c.paths[0])
-	if err != nil {
-		return err
-	}
-	if len(scenarios) != 1 {
-		return fmt.Errorf("%s has %d scenarios, and run takes one; use check", c.paths[0], len(scenarios))
-	}
-	var writeErr error
-	err = c.interpret(scenarios[0], func(line string) {
-		if writeErr == nil {
-			_, writeErr = fmt.Fprintln(stdout, line)
-		}
-	})
-	return errors.Join(err, writeErr)
-}
-
-func (c *command) interpret(s *looptest.Scenario, emit func(line string)) error {
-	cause := fmt.Errorf("%v: %w within %v", s.Place, errTimeout, c.timeout)
-	ctx, cancel := context.WithTimeoutCause(context.Background(), c.timeout, cause)
-	defer cancel()
-	return s.Run(ctx, adapter.Runner(c.rule), emit)
 }

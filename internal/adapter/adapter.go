@@ -25,6 +25,9 @@ func Runner(rule uv.CheckpointRule, opts ...uv.Option) looptest.Runner {
 // loop implements every optional interface of [looptest.Loop].
 type loop struct{ uv *uv.Loop }
 
+// Unwrap returns the uv loop behind one that a [Runner] made.
+func Unwrap(l looptest.Loop) *uv.Loop { return l.(loop).uv }
+
 func (l loop) NextTick(fn func())       { l.uv.NextTick(fn) }
 func (l loop) QueueMicrotask(fn func()) { l.uv.QueueMicrotask(fn) }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"time"
 )
 
@@ -15,17 +14,14 @@ const undefined = "undefined"
 
 // Run interprets the scenario on a loop that runner makes, and passes each line
 // of its trace to emit. It returns a [*MalformedError] if an id is used before
-// its op has run.
+// its op has run. Unlike [Check], it does not contain a loop that hangs.
 func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string)) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	in := &interpreter{
-		emit: emit, cancel: cancel,
-		scheduled: map[string]Scheduled{},
-		promises:  map[string]Promise{},
-		resolvers: map[string]func(Outcome){},
+	if s.libuv {
+		return fmt.Errorf("%v: libuv's level needs a looptest.LibuvRunner: %w", s.Place, errors.ErrUnsupported)
 	}
-	err := runner(ctx, func(loop Loop) {
+	in := newInterpreter(ctx, emit)
+	defer in.cancel(nil)
+	err := runner(in.ctx, func(loop Loop) {
 		in.loop = loop
 		if reports, ok := loop.(Reports); ok {
 			reports.OnUncaught(in.report("uncaughtException"))
@@ -34,7 +30,12 @@ func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string
 		}
 		in.callback(s.main)()
 	})
-	return cmp.Or(in.err, err)
+	return cmp.Or(context.Cause(in.ctx), err)
+}
+
+// Run makes a Runner a [Subject]. A scenario at libuv's level is unsupported.
+func (r Runner) Run(ctx context.Context, s *Scenario, emit func(line string)) error {
+	return s.Run(ctx, r, emit)
 }
 
 // Trace is [Scenario.Run] that returns the lines.
@@ -45,75 +46,60 @@ func (s *Scenario) Trace(ctx context.Context, runner Runner) ([]string, error) {
 }
 
 type interpreter struct {
-	loop   Loop
+	ctx    context.Context // once it has ended, no further op runs
+	cancel context.CancelCauseFunc
 	emit   func(string)
-	cancel func()
-	err    error // once set, no further op runs
 
-	scheduled map[string]Scheduled
-	promises  map[string]Promise
-	resolvers map[string]func(Outcome)
+	loop      Loop
+	scheduled table[Scheduled]
+	promises  table[Promise]
+	resolvers table[func(Outcome)]
+
+	libuv   LibuvLoop
+	handles table[*openHandle]
+	freeing bool // main has returned, and callbacks are no part of the trace
 }
 
-// abort is the panic that ends an op which cannot be carried out.
-type abort struct{ err error }
+func newInterpreter(ctx context.Context, emit func(string)) *interpreter {
+	in := &interpreter{emit: emit}
+	in.ctx, in.cancel = context.WithCancelCause(ctx)
+	return in
+}
 
 func (in *interpreter) report(event string) func(Reason) {
 	return func(reason Reason) {
-		if in.err == nil {
+		if in.ctx.Err() == nil {
 			in.emit(event + " " + string(reason))
 		}
 	}
 }
 
-// need returns an optional interface of the loop or of one of its values.
-func need[T any](of any, o *op) T {
-	feature, ok := of.(T)
-	if !ok {
-		name := reflect.TypeFor[T]().Name()
-		panic(abort{fmt.Errorf("%v: %s needs looptest.%s: %w", o.place, o.name, name, errors.ErrUnsupported)})
-	}
-	return feature
-}
-
-func lookup[T any](table map[string]T, id string, o *op) T {
-	value, ok := table[id]
-	if !ok {
-		panic(abort{malformed(o.place, "id %q is used before its op has run", id)})
-	}
-	return value
-}
-
-func check(err error, o *op) {
-	if err != nil {
-		panic(abort{fmt.Errorf("%v: %s: %w", o.place, o.name, err)})
-	}
-}
-
 // run runs a list of ops with a current value. await is nil outside a task.
 func (in *interpreter) run(list []*op, value string, await func(Promise) Outcome) (outcome Outcome) {
+	awaiting := false
 	defer func() {
-		switch value := recover().(type) {
-		case nil:
-		case abort:
-			in.err = cmp.Or(in.err, value.err)
-			in.cancel()
-		default:
-			panic(value)
+		// A loop may unwind a suspended task with a panic of its own.
+		if !awaiting {
+			in.contain(recover())
 		}
 	}()
 	for _, o := range list {
-		if in.err != nil {
+		if in.ctx.Err() != nil || in.freeing {
 			break
+		}
+		if o.rejects() {
+			need[Reports](in.loop, o)
 		}
 		switch o.name {
 		case "throw":
-			need[Reports](in.loop, o)
 			return Outcome{Value: o.reason, Thrown: true}
 		case "return":
 			return in.operand(o)
 		case "await":
-			awaited := await(in.awaitable(o))
+			promise := in.awaitable(o)
+			awaiting = true
+			awaited := await(promise)
+			awaiting = false
 			if value = awaited.Value; awaited.Thrown && o.catch != nil {
 				awaited = in.run(o.catch, value, nil)
 			}
@@ -122,8 +108,14 @@ func (in *interpreter) run(list []*op, value string, await func(Promise) Outcome
 			}
 		case "log":
 			in.log(o, value)
+		case "busy":
+			in.busy(duration(o.ms))
 		default:
-			in.step(o)
+			if o.isLibuv() {
+				check(in.libuvStep(o), o)
+			} else {
+				in.step(o)
+			}
 		}
 	}
 	return Outcome{Value: undefined}
@@ -158,11 +150,9 @@ func (in *interpreter) step(o *op) {
 	case "immediate":
 		in.track(o, need[Immediates](in.loop, o).SetImmediate(in.callback(o.do)))
 	case "clear":
-		lookup(in.scheduled, o.id, o).Stop()
+		in.scheduled.lookup(o.id, o).Stop()
 	case "refresh":
-		need[Refreshable](lookup(in.scheduled, o.id, o), o).Refresh()
-	case "busy":
-		busy(duration(o.ms))
+		need[Refreshable](in.scheduled.lookup(o.id, o), o).Refresh()
 	case "io":
 		check(need[IO](in.loop, o).Stat(in.callback(o.do)), o)
 	case "close":
@@ -172,13 +162,12 @@ func (in *interpreter) step(o *op) {
 	case "exit":
 		need[ExitHooks](in.loop, o).OnceExit(in.callback(o.do))
 	case "resolve":
-		lookup(in.resolvers, o.id, o)(in.operand(o))
+		in.resolvers.lookup(o.id, o)(in.operand(o))
 	case "reject":
-		need[Reports](in.loop, o)
-		lookup(in.resolvers, o.id, o)(Outcome{Value: o.reason, Thrown: true})
+		in.resolvers.lookup(o.id, o)(Outcome{Value: o.reason, Thrown: true})
 	default:
 		if promise := in.makePromise(o); o.id != "" {
-			in.promises[o.id] = promise
+			in.promises.bind(o.id, promise)
 		}
 	}
 }
@@ -188,19 +177,24 @@ func (in *interpreter) track(o *op, scheduled Scheduled) {
 		need[Unreferable](scheduled, o).Unref()
 	}
 	if o.id != "" {
-		in.scheduled[o.id] = scheduled
+		in.scheduled.bind(o.id, scheduled)
 	}
 }
 
 func (in *interpreter) interval(o *op) (timer Scheduled) {
+	timer = need[Intervals](in.loop, o).SetInterval(duration(o.ms), in.counted(o, func() { timer.Stop() }))
+	return timer
+}
+
+// counted is the callback of an op that repeats, and stops at its last run.
+func (in *interpreter) counted(o *op, stop func()) func() {
 	runs, do := 0, in.callback(o.do)
-	timer = need[Intervals](in.loop, o).SetInterval(duration(o.ms), func() {
-		if runs++; runs == o.times || in.err != nil {
-			timer.Stop()
+	return func() {
+		if runs++; runs == o.times || in.ctx.Err() != nil {
+			in.guard(stop)
 		}
 		do()
-	})
-	return timer
+	}
 }
 
 func duration(ms float64) time.Duration {
@@ -209,8 +203,12 @@ func duration(ms float64) time.Duration {
 }
 
 // busy spins, because a sleep lasts too much longer than it is asked to.
-func busy(d time.Duration) {
-	for start, spent := time.Now(), time.Duration(0); spent < d; {
+func (in *interpreter) busy(d time.Duration) {
+	if clock, ok := in.loop.(Blocker); ok {
+		clock.Block(max(d, 0))
+		return
+	}
+	for start, spent := time.Now(), time.Duration(0); spent < d && in.ctx.Err() == nil; {
 		spent = time.Since(start)
 	}
 }

@@ -66,6 +66,12 @@ type ExitHooks interface {
 	OnceExit(fn func())
 }
 
+// Blocker is a [Loop] whose clock is not the real one.
+type Blocker interface {
+	// Block moves the clock on, in place of a busy wait. It runs no callback.
+	Block(d time.Duration)
+}
+
 // Reports is a [Loop] that tells of errors that nobody handled, and goes on.
 type Reports interface {
 	OnUncaught(fn func(Reason))

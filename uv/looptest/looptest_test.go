@@ -44,12 +44,12 @@ func runFIFO(_ context.Context, main func(looptest.Loop)) error {
 	return nil
 }
 
-const sample = `{"main": [
+const sample = `{"version": 1, "main": [
   {"op": "timeout", "ms": 1, "do": [{"op": "log", "text": "später"}]},
   {"op": "log", "text": "now"}
 ]}`
 
-func Example() {
+func ExampleScenario_Trace() {
 	scenarios, err := looptest.Parse("sample.json", []byte(sample))
 	if err != nil {
 		log.Fatal(err)
@@ -78,6 +78,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 
 func TestMalformedScenariosNameThePlace(t *testing.T) {
 	main := func(ops string) string { return "{\"main\": [\n" + ops + "\n]}" }
+	const idle = `{"op": "uv_idle_start", "id": "h", "do": []},` + "\n"
 	deep := strings.Repeat(`{"op":"tick","do":[`, looptest.MaxDepth)
 	for _, c := range [][2]string{
 		{" \n", `2:1: the file is empty`},
@@ -108,6 +109,15 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 		{main(`{"op": "then", "on": "p"}`), `2:1: unknown id "p": no promise has it`},
 		{main(`{"op": "immediate", "id": "i", "do": [{"op": "refresh", "id": "i"}]}`), `2:39: unknown id "i": no timeout or interval`},
 		{main(`{"op": "clear", "id": "t"}, {"op": "timeout", "id": "t", "ms": 1, "do": []}`), `2:1: id "t" is used before its op has run`},
+		{`{"version": 2, "steps": []}`, `1:13: the scenario is in format version 2, and this program reads version 1`},
+		{main(`{"op": "uv_run", "mode": "forever"}`), `2:18: unknown mode "forever"`},
+		{main(`{"op": "uv_stop"}, {"op": "tick", "do": []}`), `2:20: tick cannot share a scenario with uv_stop`},
+		{main(`{"op": "uv_ref", "id": "h"}`), `2:1: unknown id "h": no handle has it`},
+		{main(idle + `{"op": "uv_timer_stop", "id": "h"}`), `3:1: unknown id "h": no timer handle has it`},
+		{main(idle + `{"op": "uv_check_start", "id": "h", "do": []}`), `3:1: id "h" is taken by an earlier idle handle`},
+		{main(idle + `{"op": "uv_close", "id": "h", "do": [{"op": "uv_run", "mode": "once"}]}`), `3:38: uv_run belongs directly in "main"`},
+		{main(`{"op": "uv_timer_start", "id": "h", "ms": 0.5, "do": []}`), `2:37: "ms" must be a whole number`},
+		{main(`{"op": "uv_timer_set_repeat", "repeat": -1}`), `2:41: "repeat" must be a whole number from 0`},
 		{main(deep), `2:19000: ops are nested more than 1000 deep`},
 	} {
 		_, err := trace(t, c[0])

@@ -1,50 +1,19 @@
 package looptest
 
 import (
-	"maps"
+	"fmt"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 )
+
+// FormatVersion is the version of the file format that this package reads.
+const FormatVersion = 1
 
 // MaxDepth is how deeply ops may nest.
 const MaxDepth = 1000
 
-// maxBusy bounds, in milliseconds, the one op that nothing can interrupt.
+// maxBusy is the longest busy wait, in milliseconds.
 const maxBusy = 60_000
-
-// A shape lists the fields that an op takes.
-type shape struct{ required, optional, oneOf string }
-
-var shapes = map[string]shape{
-	"log":        {required: "text", optional: "value"},
-	"tick":       {required: "do"},
-	"microtask":  {required: "do"},
-	"timeout":    {required: "ms do", optional: "id unref"},
-	"interval":   {required: "ms times do", optional: "id unref"},
-	"immediate":  {required: "do", optional: "id unref"},
-	"clear":      {required: "id"},
-	"refresh":    {required: "id"},
-	"busy":       {required: "ms"},
-	"io":         {required: "do"},
-	"close":      {required: "do"},
-	"beforeExit": {required: "do"},
-	"exit":       {required: "do"},
-	"throw":      {required: "reason"},
-	"promise":    {required: "id", optional: "do"},
-	"resolve":    {required: "id", oneOf: "value promise"},
-	"reject":     {required: "id reason"},
-	"then":       {required: "on", optional: "do catch id"},
-	"finally":    {required: "on do", optional: "id"},
-	"all":        {required: "id of"},
-	"allSettled": {required: "id of"},
-	"race":       {required: "id of"},
-	"any":        {required: "id of"},
-	"async":      {required: "do", optional: "id"},
-	"await":      {oneOf: "promise value sleep", optional: "catch"},
-	"return":     {oneOf: "value promise"},
-}
 
 // Parse reads the scenarios in the text of a file: one, or as in a .jsonl file
 // several in a row. Its error is a [*MalformedError].
@@ -75,6 +44,10 @@ func (r *reader) scenario() *Scenario {
 	s := new(Scenario)
 	s.Place, _ = r.object("a scenario", func(key string, place Place) {
 		switch subject := strconv.Quote(key); key {
+		case "version":
+			if version, at := scalar[float64](r, subject, "a number"); version != FormatVersion {
+				fail(at, "the scenario is in format version %v, and this program reads version %d", version, FormatVersion)
+			}
 		case "name":
 			s.Name = r.string(subject)
 		case "about":
@@ -85,13 +58,16 @@ func (r *reader) scenario() *Scenario {
 			s.Expect = r.strings(subject)
 		case "expect_node10":
 			s.ExpectNode10 = r.strings(subject)
+		case "expect_libuv144":
+			s.ExpectLibuv144 = r.strings(subject)
 		default:
-			fail(place, "unknown field %s; a scenario has name, about, main, expect and expect_node10", subject)
+			fail(place, "unknown field %s; a scenario has version, name, about, main, expect, expect_node10 and expect_libuv144", subject)
 		}
 	})
 	if s.main == nil {
 		fail(s.Place, `the scenario has no "main" list`)
 	}
+	s.libuv = checkLevel(s.main)
 	checkProgram(s.main)
 	return s
 }
@@ -121,9 +97,7 @@ func (r *reader) op(depth int) *op {
 		}
 		fail(place, `"value" must be true or false in a log`)
 	}
-	if o.name == "busy" && o.ms > maxBusy {
-		fail(keys["ms"], "busy takes at most %d ms", maxBusy)
-	}
+	checkRanges(o, keys)
 	return o
 }
 
@@ -165,12 +139,13 @@ func (r *reader) field(o *op, key string, place Place, depth int) {
 		o.ms, _ = scalar[float64](r, subject, "a number")
 		o.sleeps = key == "sleep"
 	case "times":
-		const what = "a whole number from 1 to 2147483647"
-		times, at := scalar[float64](r, subject, what)
-		if times < 1 || times > math.MaxInt32 || times != math.Trunc(times) {
-			fail(at, "%s must be %s", subject, what)
+		o.times = int(r.whole(subject, 1))
+	case "repeat":
+		o.repeat = r.whole(subject, 0)
+	case "mode":
+		if o.mode = RunMode(r.string(subject)); o.mode != RunDefault && o.mode != RunOnce && o.mode != RunNoWait {
+			fail(place, "unknown mode %q; uv_run has default, once and nowait", o.mode)
 		}
-		o.times = int(times)
 	case "unref":
 		o.unref, _ = scalar[bool](r, subject, "true or false")
 	case "do":
@@ -182,33 +157,19 @@ func (r *reader) field(o *op, key string, place Place, depth int) {
 	}
 }
 
+func (r *reader) whole(subject string, least float64) float64 {
+	what := fmt.Sprintf("a whole number from %v to %d", least, math.MaxInt32)
+	value, place := scalar[float64](r, subject, what)
+	if value < least || value > math.MaxInt32 || value != math.Trunc(value) {
+		fail(place, "%s must be %s", subject, what)
+	}
+	return value
+}
+
 func (r *reader) id(subject string) string {
 	id, place := scalar[string](r, subject, "a string")
 	if id == "" {
 		fail(place, "%s must not be empty", subject)
 	}
 	return id
-}
-
-func checkShape(o *op, keys map[string]Place) {
-	if o.name == "" {
-		fail(o.place, `the op has no "op" field`)
-	}
-	shape := shapes[o.name]
-	allowed := strings.Fields("op " + shape.required + " " + shape.optional + " " + shape.oneOf)
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if !slices.Contains(allowed, key) {
-			fail(keys[key], "%s has no field %q", o.name, key)
-		}
-	}
-	absent := func(key string) bool { return keys[key] == Place{} }
-	for key := range strings.FieldsSeq(shape.required) {
-		if absent(key) {
-			fail(o.place, "%s needs %q", o.name, key)
-		}
-	}
-	choices := strings.Fields(shape.oneOf)
-	if len(choices) > 0 && len(slices.DeleteFunc(slices.Clone(choices), absent)) != 1 {
-		fail(o.place, "%s needs exactly one of: %s", o.name, strings.Join(choices, ", "))
-	}
 }

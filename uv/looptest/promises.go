@@ -5,15 +5,15 @@ func (in *interpreter) makePromise(o *op) Promise {
 	switch o.name {
 	case "promise":
 		return need[Promises](in.loop, o).NewPromise(func(resolve func(Outcome)) {
-			in.resolvers[o.id] = resolve
+			in.resolvers.bind(o.id, resolve)
 			if outcome := in.run(o.do, undefined, nil); outcome.Thrown {
 				resolve(outcome)
 			}
 		})
 	case "then":
-		return lookup(in.promises, o.on, o).Then(handler[string](in, o.do), handler[Reason](in, o.catch))
+		return in.promises.lookup(o.on, o).Then(handler[string](in, o.do), handler[Reason](in, o.catch))
 	case "finally":
-		return lookup(in.promises, o.on, o).Finally(func() Outcome { return in.run(o.do, undefined, nil) })
+		return in.promises.lookup(o.on, o).Finally(func() Outcome { return in.run(o.do, undefined, nil) })
 	case "async":
 		return need[Tasks](in.loop, o).Async(func(await func(Promise) Outcome) Outcome {
 			return in.run(o.do, undefined, await)
@@ -21,7 +21,7 @@ func (in *interpreter) makePromise(o *op) Promise {
 	}
 	promises := make([]Promise, len(o.of))
 	for i, id := range o.of {
-		promises[i] = lookup(in.promises, id, o)
+		promises[i] = in.promises.lookup(id, o)
 	}
 	return combinators[o.name](need[Combinators](in.loop, o), promises)
 }
@@ -43,7 +43,7 @@ func handler[T string | Reason](in *interpreter, list []*op) func(T) Outcome {
 // operand is what a resolve or a return gives.
 func (in *interpreter) operand(o *op) Outcome {
 	if o.promise != "" {
-		return Outcome{Promise: lookup(in.promises, o.promise, o)}
+		return Outcome{Promise: in.promises.lookup(o.promise, o)}
 	}
 	return Outcome{Value: o.value}
 }
@@ -51,11 +51,11 @@ func (in *interpreter) operand(o *op) Outcome {
 // awaitable is what an await waits for.
 func (in *interpreter) awaitable(o *op) Promise {
 	if o.promise != "" {
-		return lookup(in.promises, o.promise, o)
+		return in.promises.lookup(o.promise, o)
 	}
 	return need[Promises](in.loop, o).NewPromise(func(resolve func(Outcome)) {
 		if o.sleeps {
-			in.loop.SetTimeout(duration(o.ms), func() { resolve(Outcome{Value: undefined}) })
+			in.loop.SetTimeout(duration(o.ms), func() { in.guard(func() { resolve(Outcome{Value: undefined}) }) })
 		} else {
 			resolve(Outcome{Value: o.value})
 		}

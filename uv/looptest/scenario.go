@@ -1,6 +1,7 @@
 package looptest
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -12,13 +13,25 @@ type Scenario struct {
 	About string
 	// Place is where the scenario begins.
 	Place Place
-	// Expect is the trace on Node 20 and later, or nil if none is recorded.
+	// Expect is the trace on Node 20 and later, or on libuv 1.52. It is nil if
+	// none is recorded.
 	Expect []string
 	// ExpectNode10 is the trace on Node 10, or nil if none is recorded.
 	ExpectNode10 []string
+	// ExpectLibuv144 is the trace on libuv 1.44, or nil if that is Expect too.
+	ExpectLibuv144 []string
 
-	main []*op
+	main  []*op
+	libuv bool
 }
+
+// IsLibuv reports whether the scenario is at libuv's level, and not Node's.
+func (s *Scenario) IsLibuv() bool { return s.libuv }
+
+// Ops returns how many ops the scenario has, nested ones included.
+func (s *Scenario) Ops() int { return len(flatten(s.main)) }
+
+func (s *Scenario) title() string { return cmp.Or(s.Name, s.Place.String()) }
 
 // An op is one step of a scenario. Its fields are those of the file.
 type op struct {
@@ -30,7 +43,9 @@ type op struct {
 	text, value     string
 	reason          string
 	ms              float64 // also an await's sleep
+	repeat          float64
 	times           int
+	mode            RunMode
 	sleeps          bool
 	showValue       bool
 	unref           bool
@@ -64,20 +79,28 @@ func malformed(place Place, format string, args ...any) *MalformedError {
 	return &MalformedError{place, fmt.Sprintf(format, args...)}
 }
 
-//go:embed cases/*.json
-var cases embed.FS
+//go:embed cases/*.json libuvcases/*.json
+var recorded embed.FS
 
 // Cases returns the scenarios recorded from Node, in order of name.
-func Cases() []*Scenario {
-	entries, _ := fs.ReadDir(cases, "cases") // the compiler has checked them
-	var all []*Scenario
+func Cases() []*Scenario { return embedded("cases") }
+
+// LibuvCases returns the scenarios recorded from libuv, in order of name.
+func LibuvCases() []*Scenario { return embedded("libuvcases") }
+
+func embedded(folder string) (all []*Scenario) {
+	entries, _ := fs.ReadDir(recorded, folder) // the compiler has checked them
 	for _, entry := range entries {
-		data, _ := cases.ReadFile("cases/" + entry.Name())
-		scenarios, err := Parse(entry.Name(), data)
-		if err != nil {
-			panic(err)
-		}
-		all = append(all, scenarios...)
+		data, _ := recorded.ReadFile(folder + "/" + entry.Name())
+		all = append(all, mustParse(entry.Name(), data)...)
 	}
 	return all
+}
+
+func mustParse(file string, data []byte) []*Scenario {
+	scenarios, err := Parse(file, data)
+	if err != nil {
+		panic(err)
+	}
+	return scenarios
 }

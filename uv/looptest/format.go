@@ -1,0 +1,130 @@
+package looptest
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// JSON returns the scenario as the text of a file, with an op on each line.
+func (s *Scenario) JSON() string {
+	f := formatter{indent: "  "}
+	f.scenario(s)
+	return f.String() + "\n"
+}
+
+// MarshalJSON returns the scenario on one line, as a .jsonl file has it.
+func (s *Scenario) MarshalJSON() ([]byte, error) {
+	var f formatter
+	f.scenario(s)
+	return []byte(f.String()), nil
+}
+
+// A formatter writes indented text, or one line if indent is empty.
+type formatter struct {
+	strings.Builder
+	indent string
+	depth  int
+}
+
+func (f *formatter) newline() {
+	if f.indent != "" {
+		f.WriteString("\n" + strings.Repeat(f.indent, f.depth))
+	}
+}
+
+func (f *formatter) scenario(s *Scenario) {
+	separator := "{"
+	field := func(key, value string) {
+		f.WriteString(separator)
+		f.newline()
+		f.WriteString(quote(key) + ": " + value)
+		separator = ","
+	}
+	trace := func(key string, lines []string) {
+		if lines != nil {
+			field(key, quoteAll(lines))
+		}
+	}
+	f.depth++
+	if s.Name != "" {
+		field("name", quote(s.Name))
+	}
+	if s.About != "" {
+		field("about", quote(s.About))
+	}
+	field("main", "")
+	f.ops(s.main)
+	trace("expect", s.Expect)
+	trace("expect_node10", s.ExpectNode10)
+	trace("expect_libuv144", s.ExpectLibuv144)
+	f.depth--
+	f.newline()
+	f.WriteString("}")
+}
+
+func (f *formatter) ops(list []*op) {
+	f.WriteString("[")
+	f.depth++
+	for i, o := range list {
+		if i > 0 {
+			f.WriteString(",")
+		}
+		f.newline()
+		f.op(o)
+	}
+	if f.depth--; len(list) > 0 {
+		f.newline()
+	}
+	f.WriteString("]")
+}
+
+func (f *formatter) op(o *op) {
+	shape := shapes[o.name]
+	field := func(key string, set bool, value string) bool {
+		if set = set || shape.requires(key); set {
+			f.WriteString(`, "` + key + `": ` + value)
+		}
+		return set
+	}
+	f.WriteString(`{"op": ` + quote(o.name))
+	field("id", o.id != "", quote(o.id))
+	field("on", false, quote(o.on))
+	field("of", false, quoteAll(o.of))
+	field("text", false, quote(o.text))
+	field("reason", false, quote(o.reason))
+	field("mode", false, quote(string(o.mode)))
+	field("ms", false, number(o.ms))
+	field("repeat", o.repeat != 0, number(o.repeat))
+	field("times", o.times != 0, strconv.Itoa(o.times))
+	field("unref", o.unref, "true")
+	field("value", o.showValue, "true")
+	field("promise", o.promise != "", quote(o.promise))
+	field("sleep", o.sleeps, number(o.ms))
+	field("value", shape.oneOf != "" && o.promise == "" && !o.sleeps, quote(o.value))
+	if field("do", o.do != nil, "") {
+		f.ops(o.do)
+	}
+	if field("catch", o.catch != nil, "") {
+		f.ops(o.catch)
+	}
+	f.WriteString("}")
+}
+
+// quote returns a string literal of JSON, and so of JavaScript.
+func quote(text string) string {
+	literal, _ := json.Marshal(text) // a string cannot fail
+	return string(literal)
+}
+
+func quoteAll(texts []string) string { return "[" + join(texts, quote) + "]" }
+
+func join(elements []string, spell func(string) string) string {
+	spelled := make([]string, len(elements))
+	for i, element := range elements {
+		spelled[i] = spell(element)
+	}
+	return strings.Join(spelled, ", ")
+}
+
+func number(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

@@ -1,0 +1,77 @@
+package looptest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A FuzzReport is what [Fuzz] found.
+type FuzzReport struct {
+	Passed, Unsupported int
+	// Without is the features that the scenarios did not use.
+	Without []Feature
+	// Failure is the first difference, shrunk, or nil. Seed gave its scenario.
+	Failure *Result
+	Seed    uint64
+}
+
+// Fuzz compares a subject with a reference on the scenarios that [Generate]
+// gives for count seeds, from seed on. It stops at the first difference, and
+// shrinks it. The errors are those of [Check], and a reference that fails.
+func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count int, opts ...Option) (report FuzzReport, err error) {
+	c, err := configure(opts, subject, reference)
+	if err != nil {
+		return report, err
+	}
+	if count < 1 {
+		return report, errors.New("the count must be above zero")
+	}
+	c.without = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.without, c.lacks(ctx, subject)))))
+	report.Without = c.without
+	for i := range count {
+		result, err := c.consult(ctx, subject, reference, Generate(seed+uint64(i), c.without...))
+		switch {
+		case err != nil:
+			return report, err
+		case result.Status == Passed:
+			report.Passed++
+		case result.Status == Unsupported:
+			report.Unsupported++
+		default:
+			result, err = c.shrink(ctx, subject, reference, result)
+			report.Failure, report.Seed = &result, seed+uint64(i)
+			return report, err
+		}
+		c.progress(Progress{Done: i + 1, Total: count})
+	}
+	return report, nil
+}
+
+// String shows the failure, with its scenario as JSON and as JavaScript, and
+// ends with the counts.
+func (r FuzzReport) String() string {
+	var text strings.Builder
+	failed := 0
+	if r.Failure != nil {
+		failed = 1
+		s := r.Failure.Scenario
+		program, _ := s.JavaScript() // generated scenarios have one
+		fmt.Fprintf(&text, "%v\n\nSeed %d, shrunk to %d ops:\n\n%s\nAs JavaScript:\n\n%s\n", r.Failure, r.Seed, s.Ops(), s.JSON(), program)
+	}
+	text.WriteString(counts(r.Passed, failed, r.Unsupported))
+	if len(r.Without) > 0 {
+		fmt.Fprintf(&text, ", without %v", r.Without)
+	}
+	return text.String()
+}
+
+// Err returns nil if no scenario failed, and otherwise the report as an error.
+func (r FuzzReport) Err() error {
+	if r.Failure == nil {
+		return nil
+	}
+	return errors.New(r.String())
+}

@@ -1,0 +1,169 @@
+package looptest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+// Generate returns the random scenario of a seed, which uses none of the
+// features in without. It records no trace, but Node 22 and 26 give it the same
+// one on every run, however slow the machine is.
+func Generate(seed uint64, without ...Feature) *Scenario {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), without: without}
+	g.budget = 20 + g.IntN(80)
+	var main []*op
+	for s := (scope{}); g.budget > 0; {
+		main = append(main, g.step(&s)...)
+	}
+	// The only I/O is a request that nothing else is pending beside.
+	if g.has("io") && g.chance(30) {
+		main = []*op{{name: "io", do: main}}
+	} else {
+		main = g.mayThrow(main, 10)
+	}
+	name := fmt.Sprint("seed-", seed)
+	return &Scenario{Name: name, Place: Place{File: name}, main: main}
+}
+
+// A generator keeps the rules that [races] checks.
+type generator struct {
+	*rand.Rand
+	without []Feature
+	serial  int
+	budget  int
+}
+
+// A scope is the ids that are certain to be bound when a list runs.
+type scope struct {
+	depth               int
+	promises, resolvers []string
+	scheduled           []string
+	// Refreshing only timers that were written later rules out endless cycles.
+	refreshable []string
+}
+
+const longestDelay = 3
+
+func (g *generator) has(feature Feature) bool { return !slices.Contains(g.without, feature) }
+
+func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
+
+func (g *generator) name(prefix string) string {
+	g.serial++
+	return fmt.Sprint(prefix, g.serial)
+}
+
+func (g *generator) pick(ids ...string) string { return ids[g.IntN(len(ids))] }
+
+func with(ids []string, more ...string) []string { return slices.Concat(ids, more) }
+
+func (g *generator) log(showValue bool) *op {
+	return &op{name: "log", text: g.name("log"), showValue: showValue}
+}
+
+// outlast makes every timer that has been armed due.
+func outlast() *op { return &op{name: "busy", ms: longestDelay + clockLag} }
+
+func (g *generator) steps(s *scope) (list []*op) {
+	for range g.IntN(4) {
+		if g.budget > 0 && g.IntN(6) >= s.depth {
+			list = append(list, g.step(s)...)
+		}
+	}
+	return list
+}
+
+func (g *generator) mayThrow(list []*op, percent int) []*op {
+	if g.has("throw") && g.chance(percent) {
+		return append(list, &op{name: "throw", reason: g.name("thrown")})
+	}
+	return list
+}
+
+func (g *generator) body(s scope, showValue bool) []*op {
+	s.depth++
+	return append([]*op{g.log(showValue)}, g.steps(&s)...)
+}
+
+func (g *generator) callback(s scope) []*op { return g.mayThrow(g.body(s, false), 12) }
+
+func (g *generator) step(s *scope) []*op {
+	g.budget--
+	for {
+		if list := g.tryStep(s); list != nil {
+			return list
+		}
+	}
+}
+
+// tryStep returns nil if it draws a step that is not possible here.
+func (g *generator) tryStep(s *scope) []*op {
+	roll := g.IntN(100)
+	between := func(low, high int) bool { return low <= roll && roll < high }
+	switch {
+	case between(0, 11) && g.has("tick"):
+		return []*op{{name: "tick", do: g.body(*s, false)}}
+	case between(11, 15) && g.has("close"):
+		return []*op{{name: "close", do: g.loneThrow(g.body(*s, false))}}
+	case between(15, 18) && g.has("exit"):
+		return []*op{{name: "beforeExit", do: g.body(*s, false)}}
+	case between(18, 21) && g.has("exit"):
+		return []*op{{name: "exit", do: g.callback(*s)}}
+	case between(21, 28) && g.has("microtask"):
+		return []*op{{name: "microtask", do: g.callback(*s)}}
+	case between(28, 38):
+		return g.timers(s)
+	case between(38, 48) && g.has("immediate"):
+		return g.immediates(s)
+	case between(48, 54) && len(s.scheduled) > 0:
+		return []*op{{name: "clear", id: g.pick(s.scheduled...)}}
+	case between(54, 59) && g.has("refresh") && len(s.refreshable) > 0:
+		return []*op{{name: "refresh", id: g.pick(s.refreshable...)}, outlast()}
+	case between(59, 100) && g.has("promise"):
+		return g.promiseStep(s)
+	}
+	return nil
+}
+
+// loneThrow may end a list with a throw, if the list only logs. A close callback
+// that throws loses its checkpoint, and Node does not fix when the next one is.
+func (g *generator) loneThrow(list []*op) []*op {
+	if len(list) > 1 {
+		return list
+	}
+	return g.mayThrow(list, 25)
+}
+
+// group names siblings that may clear one another.
+func (g *generator) group(s *scope, prefix string) (ids []string) {
+	for range 1 + g.IntN(3) {
+		ids = append(ids, g.name(prefix))
+	}
+	s.scheduled = with(s.scheduled, ids...)
+	return ids
+}
+
+func (g *generator) timers(s *scope) (list []*op) {
+	ids := g.group(s, "timer")
+	s.refreshable = with(s.refreshable, ids...)
+	delay := 1 + g.IntN(longestDelay)
+	for i, id := range ids {
+		inner := *s
+		inner.refreshable = ids[i+1:]
+		o := &op{name: "timeout", id: id, ms: float64(delay), unref: g.has("unref") && g.chance(15), do: g.callback(inner)}
+		if g.has("interval") && g.chance(25) {
+			o.name, o.times, o.do = "interval", 1+g.IntN(3), append([]*op{outlast()}, o.do...)
+		}
+		list = append(list, o)
+		delay = min(delay+g.IntN(2), longestDelay)
+	}
+	return append(list, outlast())
+}
+
+func (g *generator) immediates(s *scope) (list []*op) {
+	for _, id := range g.group(s, "immediate") {
+		list = append(list, &op{name: "immediate", id: id, unref: g.has("unref") && g.chance(20), do: g.callback(*s)})
+	}
+	return list
+}

@@ -1,0 +1,237 @@
+package looptest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// JavaScript returns a CommonJS program that prints the scenario's trace. A
+// scenario at libuv's level has none, and gives [errors.ErrUnsupported].
+func (s *Scenario) JavaScript() (string, error) {
+	if s.libuv {
+		return "", fmt.Errorf("%v: JavaScript has no libuv calls: %w", s.Place, errors.ErrUnsupported)
+	}
+	p := &script{variables: map[reference]string{}, used: map[reference]bool{}, clears: map[string]string{}}
+	p.indent = "  "
+	walk(s.main, nil, func(o, _ *op) { p.survey(o) })
+	p.list(s.main, undefined)
+
+	var prelude strings.Builder
+	prelude.WriteString(logHelper)
+	for helper, source := range helpers {
+		if p.needs[helper] {
+			prelude.WriteString(source)
+		}
+	}
+	if len(p.declared) > 0 {
+		fmt.Fprintf(&prelude, "let %s;\n", strings.Join(p.declared, ", "))
+	}
+	return prelude.String() + p.String() + "\n", nil
+}
+
+const logHelper = `const log = (line) => require('fs').writeSync(1, line + '\n'); // console.log would queue ticks
+`
+
+const (
+	showHelper = iota
+	reportHelper
+	repeatHelper
+	closeHelper
+	helperCount
+)
+
+var helpers = [helperCount]string{
+	showHelper: `function show(v) {
+  if (Array.isArray(v)) return '[' + v.map(show) + ']';
+  if (v instanceof Error) return v.errors ? 'aggregate' + show(v.errors) : v.name;
+  return v && v.status ? v.status + ':' + show('value' in v ? v.value : v.reason) : String(v);
+}
+`,
+	reportHelper: `const reasons = new Map();
+process.on('uncaughtException', (reason) => log('uncaughtException ' + show(reason)));
+process.on('unhandledRejection', (reason, p) => { reasons.set(p, reason); log('unhandledRejection ' + show(reason)); });
+process.on('rejectionHandled', (p) => log('rejectionHandled ' + show(reasons.get(p))));
+`,
+	repeatHelper: `function repeat(times, fn, ms) {
+  const interval = setInterval(() => { if (--times === 0) clearInterval(interval); fn(); }, ms);
+  return interval;
+}
+`,
+	closeHelper: `const { Pipe, constants } = process.binding('pipe_wrap'); // a bare libuv handle
+`,
+}
+
+// A script is JavaScript being written. Variables get names of its own making,
+// since an id may be any text.
+type script struct {
+	formatter
+	needs     [helperCount]bool
+	used      map[reference]bool
+	variables map[reference]string
+	declared  []string
+	clears    map[string]string // by id: a statement, with %[1]s for its variable
+}
+
+func (p *script) survey(o *op) {
+	for _, ref := range o.uses() {
+		p.used[ref] = true
+	}
+	// Following a promise can end in a cycle, which rejects.
+	reports := o.rejects() || o.promise != "" && o.name != "await"
+	p.needs[reportHelper] = p.needs[reportHelper] || reports
+	p.needs[showHelper] = p.needs[showHelper] || reports || o.showValue
+	p.needs[repeatHelper] = p.needs[repeatHelper] || o.name == "interval"
+	p.needs[closeHelper] = p.needs[closeHelper] || o.name == "close"
+	if slices.Contains(o.defines(), scheduledID) {
+		statement := "clearTimeout(%[1]s);"
+		if o.name == "immediate" {
+			statement = "clearImmediate(%[1]s);"
+		}
+		if earlier, rebound := p.clears[o.id]; rebound && earlier != statement {
+			statement = "(%[1]s.refresh ? clearTimeout : clearImmediate)(%[1]s);"
+		}
+		p.clears[o.id] = statement
+	}
+}
+
+func (p *script) variable(prefix string, kind idKind, id string) string {
+	ref := reference{kind, id}
+	if p.variables[ref] == "" {
+		p.variables[ref] = fmt.Sprint(prefix, len(p.declared)+1)
+		p.declared = append(p.declared, p.variables[ref])
+	}
+	return p.variables[ref]
+}
+
+func (p *script) timer(id string) string    { return p.variable("t", scheduledID, id) }
+func (p *script) promise(id string) string  { return p.variable("p", promiseID, id) }
+func (p *script) resolver(id string) string { return p.variable("r", resolverID, id) }
+
+func (p *script) printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }
+
+// list writes statements. value is the expression for the current value.
+func (p *script) list(list []*op, value string) {
+	for _, o := range list {
+		p.newline()
+		switch {
+		case o.id == "":
+		case slices.Contains(o.defines(), promiseID) && p.used[reference{promiseID, o.id}]:
+			p.printf("%s = ", p.promise(o.id))
+		case slices.Contains(o.defines(), scheduledID) && (p.used[reference{scheduledID, o.id}] || p.used[reference{timerID, o.id}]):
+			p.printf("%s = ", p.timer(o.id))
+		}
+		p.statement(o, value)
+	}
+}
+
+// block writes "before{ list }after". A first statement may precede the list.
+func (p *script) block(before, first string, list []*op, value, after string) {
+	p.WriteString(before + "{")
+	if p.depth++; first != "" {
+		p.newline()
+		p.WriteString(first)
+	}
+	p.list(list, value)
+	if p.depth--; first != "" || len(list) > 0 {
+		p.newline()
+	}
+	p.WriteString("}" + after)
+}
+
+func (p *script) call(before string, o *op, after string) {
+	if o.unref {
+		after += ").unref("
+	}
+	p.block(before+"() => ", "", o.do, undefined, after+");")
+}
+
+var calls = map[string]string{
+	"tick":       "process.nextTick(",
+	"microtask":  "queueMicrotask(",
+	"immediate":  "setImmediate(",
+	"io":         "require('fs').stat('.', ",
+	"close":      "new Pipe(constants.SOCKET).close(",
+	"beforeExit": "process.once('beforeExit', ",
+	"exit":       "process.once('exit', ",
+}
+
+func (p *script) statement(o *op, value string) {
+	switch o.name {
+	case "log":
+		if o.showValue {
+			p.printf("log(%s + show(%s));", quote(o.text+" "), value)
+		} else {
+			p.printf("log(%s);", quote(o.text))
+		}
+	case "timeout":
+		p.call("setTimeout(", o, ", "+number(o.ms))
+	case "interval":
+		p.call(fmt.Sprintf("repeat(%d, ", o.times), o, ", "+number(o.ms))
+	case "clear":
+		p.printf(p.clears[o.id], p.timer(o.id))
+	case "refresh":
+		p.printf("%s.refresh();", p.timer(o.id))
+	case "busy":
+		p.printf("for (const end = performance.now() + %s; performance.now() < end;);", number(o.ms))
+	case "throw":
+		p.printf("throw %s;", quote(o.reason))
+	default:
+		if call, ok := calls[o.name]; ok {
+			p.call(call, o, "")
+		} else {
+			p.promiseStatement(o)
+		}
+	}
+}
+
+func (p *script) promiseStatement(o *op) {
+	switch o.name {
+	case "promise":
+		keep := ""
+		if p.used[reference{resolverID, o.id}] {
+			keep = p.resolver(o.id) + " = { resolve, reject };"
+		}
+		p.block("new Promise((resolve, reject) => ", keep, o.do, undefined, ");")
+	case "resolve":
+		p.printf("%s.resolve(%s);", p.resolver(o.id), p.operand(o))
+	case "reject":
+		p.printf("%s.reject(%s);", p.resolver(o.id), quote(o.reason))
+	case "then":
+		p.printf("%s.then(", p.promise(o.on))
+		if o.do != nil {
+			p.block("(value) => ", "", o.do, "value", "")
+		} else {
+			p.WriteString(undefined)
+		}
+		if o.catch != nil {
+			p.block(", (reason) => ", "", o.catch, "reason", "")
+		}
+		p.WriteString(");")
+	case "finally":
+		p.call(p.promise(o.on)+".finally(", o, "")
+	case "async":
+		p.block("(async (value) => ", "", o.do, "value", ")();")
+	case "await":
+		if o.catch == nil {
+			p.printf("value = await %s;", p.operand(o))
+		} else {
+			p.block("try { value = await "+p.operand(o)+"; } catch (reason) ", "value = reason;", o.catch, "reason", "")
+		}
+	case "return":
+		p.printf("return %s;", p.operand(o))
+	default:
+		p.printf("Promise.%s([%s]);", o.name, join(o.of, p.promise))
+	}
+}
+
+func (p *script) operand(o *op) string {
+	switch {
+	case o.promise != "":
+		return p.promise(o.promise)
+	case o.sleeps:
+		return "new Promise((resolve) => setTimeout(resolve, " + number(o.ms) + "))"
+	}
+	return quote(o.value)
+}

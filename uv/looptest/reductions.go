@@ -1,0 +1,219 @@
+package looptest
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// A reduction offers programs that are simpler than main, which it leaves as it
+// is. They are made on demand, and may refer to ids that are gone.
+type reduction func(main []*op) iter.Seq[func() []*op]
+
+// reductions run from the cheapest to the dearest.
+var reductions = []reduction{cutKinds, cutRuns, eachOp(hoist), eachOp(simplify), eachOp(bypass), cutPairs, eachOp(lift), logElsewhere}
+
+// cutKinds takes out every op of a kind, the rarer first. A fault tends to show
+// in many places, and this leaves the plainest.
+func cutKinds(main []*op) iter.Seq[func() []*op] {
+	kinds := []string{
+		"throw reject any", "exit", "beforeExit", "io", "close", "timeout interval refresh busy", "interval", "clear", "refresh",
+		"all allSettled race any", "finally", "async", "promise then finally async all allSettled race any",
+	}
+	return func(yield func(func() []*op) bool) {
+		for _, names := range kinds {
+			targets := slices.DeleteFunc(flatten(main), func(o *op) bool {
+				// A sleep goes with the busy wait that paces it.
+				return !slices.Contains(strings.Fields(names), o.name) && (!o.sleeps || !strings.Contains(names, "busy"))
+			})
+			if !yield(func() []*op { return splice(main, targets...) }) || !yield(func() []*op { return remove(main, targets...) }) {
+				return
+			}
+		}
+	}
+}
+
+// cutRuns removes runs of neighbours: all of a list, halves, and so on.
+func cutRuns(main []*op) iter.Seq[func() []*op] {
+	lists := [][]*op{main}
+	for _, o := range flatten(main) {
+		lists = append(lists, o.do, o.catch)
+	}
+	return func(yield func(func() []*op) bool) {
+		for _, list := range lists {
+			for size := len(list); size > 0; size /= 2 {
+				for run := range slices.Chunk(list, size) {
+					if !yield(func() []*op { return remove(main, run...) }) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// eachOp makes a reduction of the ways to change one op.
+func eachOp(changes func(main []*op, o *op) []func() []*op) reduction {
+	return func(main []*op) iter.Seq[func() []*op] {
+		return func(yield func(func() []*op) bool) {
+			for _, o := range flatten(main) {
+				for _, change := range changes(main, o) {
+					if !yield(change) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// body is what can be taken from a handler's or a task's list into any other.
+func body(list []*op) []*op {
+	return slices.DeleteFunc(slices.Clone(list), func(o *op) bool { return o.name == "return" || o.name == "await" })
+}
+
+// hoist puts an op's list in place of the program, or of the op.
+func hoist(main []*op, o *op) (changes []func() []*op) {
+	for _, list := range [][]*op{body(o.do), body(o.catch)} {
+		if len(list) > 0 {
+			changes = append(changes, func() []*op { return list }, func() []*op { return replace(main, o, list...) })
+		}
+	}
+	return changes
+}
+
+// simplify puts a plainer op in the place of one.
+func simplify(main []*op, o *op) (changes []func() []*op) {
+	change := func(applies bool, edit func(*op)) {
+		if applies {
+			changes = append(changes, func() []*op {
+				clone := *o
+				edit(&clone)
+				return replace(main, o, &clone)
+			})
+		}
+	}
+	isPromise := slices.Contains(o.defines(), promiseID)
+	isSettled := combinators[o.name] != nil && len(o.of) == 0
+	for _, name := range []string{"all", "any"} { // a settled promise in one op
+		change(isPromise && o.id != "" && !isSettled, func(c *op) { *c = op{name: name, id: o.id} })
+	}
+	for _, list := range [][]*op{body(o.do), body(o.catch)} {
+		change(isPromise && len(list) > 0, func(c *op) { *c = op{name: "microtask", do: list} })
+		change(len(list) > 0 && (o.name == "timeout" || o.name == "interval"), func(c *op) { *c = op{name: "immediate", id: o.id, do: list} })
+	}
+	change(o.name == "interval", func(c *op) { c.name, c.times = "timeout", 0 })
+	change(o.times > 1, func(c *op) { c.times = (o.times + 1) / 2 })
+	change(o.unref, func(c *op) { c.unref = false })
+	change(o.showValue, func(c *op) { c.showValue = false })
+	change(o.catch != nil, func(c *op) { c.catch = nil })
+	change(o.name == "then" && o.do != nil, func(c *op) { c.do = nil })
+	change(o.promise != "" || o.sleeps, func(c *op) { c.promise, c.sleeps, c.ms, c.value = "", false, 0, "value" })
+	for i := range o.of {
+		change(true, func(c *op) { c.of = slices.Concat(o.of[:i], o.of[i+1:]) })
+	}
+	return changes
+}
+
+// bypass removes a promise, and gives its users one that was written earlier.
+func bypass(main []*op, o *op) (changes []func() []*op) {
+	if o.id == "" || !slices.Contains(o.defines(), promiseID) {
+		return nil
+	}
+	all := flatten(main)
+	for _, earlier := range all[:slices.Index(all, o)] {
+		if earlier.id == "" || !slices.Contains(earlier.defines(), promiseID) {
+			continue
+		}
+		rename := func(id *string) {
+			if *id == o.id {
+				*id = earlier.id
+			}
+		}
+		changes = append(changes, func() []*op {
+			return rewrite(remove(main, o), func(_, clone *op) []*op {
+				rename(&clone.on)
+				rename(&clone.promise)
+				clone.of = slices.Clone(clone.of)
+				for i := range clone.of {
+					rename(&clone.of[i])
+				}
+				return []*op{clone}
+			})
+		})
+	}
+	return changes
+}
+
+// fewOps bounds the programs on which two changes are tried together.
+const fewOps = 20
+
+// cutPairs takes out two ops at once, and keeps what they hold. In a race
+// between two chains, neither can be shortened alone.
+func cutPairs(main []*op) iter.Seq[func() []*op] {
+	all := flatten(main)
+	return func(yield func(func() []*op) bool) {
+		for i := 0; i < len(all) && len(all) <= fewOps; i++ {
+			for _, other := range all[i+1:] {
+				if !yield(func() []*op { return splice(main, all[i], other) }) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// splice replaces ops with what they hold. A link of a promise chain hands its
+// users to the link before it.
+func splice(main []*op, targets ...*op) []*op {
+	gone, before := map[*op]bool{}, map[string]string{}
+	for _, o := range targets {
+		if gone[o] = true; o.id != "" && o.on != "" {
+			before[o.id] = cmp.Or(before[o.on], o.on)
+		}
+	}
+	return rewrite(main, func(original, clone *op) []*op {
+		if gone[original] {
+			return body(slices.Concat(clone.do, clone.catch))
+		}
+		clone.on = cmp.Or(before[clone.on], clone.on)
+		return []*op{clone}
+	})
+}
+
+// lift takes an op out of the one that holds it, to just before that.
+func lift(main []*op, holder *op) (changes []func() []*op) {
+	for _, o := range body(slices.Concat(holder.do, holder.catch)) {
+		changes = append(changes, func() []*op { return replace(main, holder, o, remove([]*op{holder}, o)[0]) })
+	}
+	return changes
+}
+
+// logElsewhere trades a part of the program for a log in another, where the
+// fault may be seen more directly.
+func logElsewhere(main []*op) iter.Seq[func() []*op] {
+	all := flatten(main)
+	return func(yield func(func() []*op) bool) {
+		for i := 0; i < len(all) && len(all) <= fewOps; i++ {
+			for _, host := range all {
+				if len(flatten(all[i:i+1])) < 2 || host.do == nil || slices.ContainsFunc(host.do, func(o *op) bool { return o.name == "log" }) {
+					continue
+				}
+				trade := func(original, clone *op) []*op {
+					if original == all[i] {
+						return nil
+					}
+					if original == host {
+						clone.do = append(clone.do, &op{name: "log", text: fmt.Sprint(host.name, i)})
+					}
+					return []*op{clone}
+				}
+				if !yield(func() []*op { return rewrite(main, trade) }) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package looptest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Shrink cuts down a scenario on which a subject differs from a reference, and
+// returns the result of the smallest that still does, with the reference's
+// trace as its Expect. It keeps the busy waits that make an order determined.
+// If the two agree, it returns that result.
+func Shrink(ctx context.Context, subject, reference Subject, s *Scenario, opts ...Option) (Result, error) {
+	c, err := configure(opts, subject, reference)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := c.consult(ctx, subject, reference, s)
+	if err != nil || result.Status != Failed {
+		return result, err
+	}
+	return c.shrink(ctx, subject, reference, result)
+}
+
+type shrinker struct {
+	config
+	subject, reference Subject
+	best               Result
+	tried              map[string]bool
+}
+
+func (c config) shrink(ctx context.Context, subject, reference Subject, failure Result) (Result, error) {
+	// A hang would cost each attempt the whole timeout, so allow only many times
+	// what the reference needs for the scenario and the subject for an empty one.
+	start := time.Now()
+	again := c.observe(ctx, reference, failure.Scenario, MaxFileSize)
+	if again.err == nil && !slices.Equal(again.trace, failure.Want) {
+		return failure, fmt.Errorf("the reference gives %s two different traces", failure.Scenario.title())
+	}
+	c.observe(ctx, subject, failure.Scenario.withMain(nil), spareTrace)
+	sh := &shrinker{c, subject, reference, failure, map[string]bool{}}
+	sh.timeout = min(c.timeout, max(10*time.Since(start), 250*time.Millisecond))
+
+	// What a dearer reduction gains may let the cheap ones go further.
+	for pass := 0; pass < len(reductions) && ctx.Err() == nil; pass++ {
+		if sh.apply(ctx, reductions[pass]) && pass > 1 {
+			pass = -1
+		}
+	}
+	if errors.Is(sh.best.Err, ErrTimeout) && sh.timeout < c.timeout && ctx.Err() == nil {
+		confirmed := c.compare(ctx, subject, sh.best.Scenario, sh.best.Want)
+		if sh.best = failure; confirmed.Status == Failed && ctx.Err() == nil {
+			sh.best = confirmed
+		}
+	}
+	sh.best.Scenario = sh.best.Scenario.withMain(sh.best.Scenario.main)
+	sh.best.Scenario.Expect = sh.best.Want
+	return sh.best, context.Cause(ctx)
+}
+
+// apply keeps each candidate of a reduction that fails, until none does.
+func (sh *shrinker) apply(ctx context.Context, reduce reduction) (shrunk bool) {
+	for improved, resume := true, 0; improved || resume > 0; {
+		// The candidates that a round has passed over are unlikely to fail now, so
+		// they wait until the others have had their turn.
+		if !improved {
+			resume = 0
+		}
+		improved = false
+		index := -1
+		for candidate := range reduce(sh.best.Scenario.main) {
+			if index++; ctx.Err() != nil {
+				return shrunk
+			}
+			if index >= resume && sh.try(ctx, candidate()) {
+				improved, shrunk, resume = true, true, index
+				break
+			}
+		}
+	}
+	return shrunk
+}
+
+func (sh *shrinker) try(ctx context.Context, main []*op) bool {
+	s := sh.best.Scenario.withMain(mend(main))
+	text, _ := s.MarshalJSON()
+	if sh.tried[string(text)] {
+		return false
+	}
+	sh.tried[string(text)] = true
+	if _, err := Parse("", text); err != nil || races(s.main) > races(sh.best.Scenario.main) || usesAny(s.main, sh.without) {
+		return false
+	}
+	result, err := sh.consult(ctx, sh.subject, sh.reference, s)
+	// A crash or a hang that is new is the fault of the cut, or another fault.
+	same := result.Err == nil || sh.best.Err != nil && errors.Is(result.Err, ErrTimeout) == errors.Is(sh.best.Err, ErrTimeout)
+	fails := err == nil && result.Status == Failed && same
+	if fails {
+		sh.best = result
+	}
+	sh.progress(Progress{Shrinking: true, Ops: sh.best.Scenario.Ops()})
+	return fails
+}
+
+// withMain returns the scenario with another program, and no recorded trace.
+func (s *Scenario) withMain(main []*op) *Scenario {
+	return &Scenario{Name: s.Name, Place: s.Place, main: main, libuv: s.libuv}
+}
