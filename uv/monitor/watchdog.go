@@ -20,8 +20,8 @@ import (
 // It logs from a goroutine of its own while the stall goes on, once for each such
 // callback or iteration. The attributes are duration, iteration, phase, queue,
 // callback, origin if that is tracked, and stack. The stack is left out if the
-// stall ended first. Taking one stops the world, so a program with very many
-// goroutines gets fewer: one for each second per megabyte of their stacks.
+// stall ended first. Taking one stops the world, so the watchdog then takes none
+// for a second per megabyte of all goroutines' traces.
 //
 // stop, and the end of the loop, wait for the logger, which therefore must not
 // call stop or wait for the loop.
@@ -206,6 +206,12 @@ func (w *watchdog) stackOf(s stall) probe.Stack {
 	w.nextStack = time.Now().Add(time.Duration(size) * stackPausePerByte)
 	if !w.goesOn(s) {
 		return ""
+	}
+	if _, caught := stack.UsersFrame(); s.starved && !caught {
+		// The callbacks are too short to be caught: their own frame is all that is known.
+		if source := s.callback.Source(); source.IsUsers() {
+			return probe.Stack(source.Function + "(...)\n\t" + fileAndLine(source))
+		}
 	}
 	return stack
 }

@@ -137,6 +137,17 @@ func TestWatchdogReportsStarvation(t *testing.T) {
 	}
 }
 
+func TestWatchdogNamesTheTiniestEndlessTick(t *testing.T) {
+	var log journal
+	l := testkit.StartLoop(t)
+	testkit.Must(monitor.Watch(l, 30*time.Millisecond, slog.New(&log)))
+	var again func()
+	again = func() { l.NextTick(again) }
+	require.NoError(t, l.Post(again))
+	require.Eventually(t, func() bool { return len(log.find("msg", "starve")) > 0 }, patience, time.Millisecond)
+	assert.Contains(t, log.find("msg", "starve")[0]["stack"], "TestWatchdogNamesTheTiniestEndlessTick.func1")
+}
+
 func TestWatchdogIgnoresWaitingAndStops(t *testing.T) {
 	var log journal
 	l := testkit.StartLoop(t)
