@@ -1,4 +1,4 @@
-// The C bridge of go-libuv, defined in uv_cgo.c and uv_signal.c.
+// The C bridge of go-libuv, defined in uv_cgo.c, uv_file.c and uv_signal.c.
 //
 // This file shadows libuv's own uv.h. Keep only declarations here: the build
 // cache does not rebuild the packages that include it when it changes.
@@ -78,6 +78,36 @@ void gouv_req_free(uv_req_t* req);
 int gouv_pool_start(const char* size);
 int gouv_queue_work(uv_loop_t* loop, uv_work_t* req);
 
+// Files. A transfer is the uv_fs calls that go together, as one job on the pool.
+typedef enum {
+  GOUV_OPEN,        // opens path
+  GOUV_READ_FILE,   // opens path and, if it is small, reads and closes it
+  GOUV_WRITE_FILE,  // opens path, writes all of data and closes it
+  GOUV_READ,        // reads file once
+  GOUV_FILL,        // reads file until data is full, or the end
+  GOUV_WRITE,       // writes all of data to file
+} gouv_transfer_kind;
+
+typedef enum { GOUV_OPENING, GOUV_MOVING, GOUV_CLOSING } gouv_transfer_step;
+
+typedef struct {
+  gouv_transfer_kind kind;
+  const char* path;
+  int flags, mode;
+  uv_file file;  // afterwards, -1 unless it is still open
+  char* data;    // GOUV_READ_FILE allocates it, and the caller frees it
+  size_t size;
+  int64_t offset;  // -1 for the file's own position
+
+  gouv_transfer_step step;  // that status belongs to
+  int status;
+  size_t count;
+  int64_t file_size;  // -1 unless the job found a regular file
+} gouv_transfer_t;
+
+// The transfer follows the request in memory.
+int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req);
+
 // Signals.
 void gouv_signal_chain(void);
 int gouv_signal_status(int signum);
@@ -102,6 +132,7 @@ void gouv_after_write(uv_write_t*, int);
 void gouv_after_shutdown(uv_shutdown_t*, int);
 void gouv_after_send(uv_udp_send_t*, int);
 void gouv_after_fs(uv_fs_t*);
+void gouv_after_work(uv_work_t*, int);
 void gouv_after_getaddrinfo(uv_getaddrinfo_t*, int, struct addrinfo*);
 void gouv_after_getnameinfo(uv_getnameinfo_t*, int, const char*, const char*);
 void gouv_after_random(uv_random_t*, int, void*, size_t);

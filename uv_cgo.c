@@ -209,7 +209,7 @@ void gouv_after_write(uv_write_t* r, int status) { complete(r->handle->loop, r, 
 void gouv_after_shutdown(uv_shutdown_t* r, int status) { complete(r->handle->loop, r, status); }
 void gouv_after_send(uv_udp_send_t* r, int status) { complete(r->handle->loop, r, status); }
 void gouv_after_fs(uv_fs_t* r) { complete(r->loop, r, r->result); }
-static void after_work(uv_work_t* r, int status) { complete(r->loop, r, status); }
+void gouv_after_work(uv_work_t* r, int status) { complete(r->loop, r, status); }
 
 void gouv_after_getaddrinfo(uv_getaddrinfo_t* r, int status, UNUSED struct addrinfo* found) {
   complete(r->loop, r, status);
@@ -250,7 +250,7 @@ ssize_t gouv_req_await(uv_req_t* req) {
 // After the request is a pinned pointer to its job.
 static void on_work(uv_work_t* req) { gouvRunJob(*(void**)(req + 1)); }
 
-int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop, req, on_work, after_work); }
+int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop, req, on_work, gouv_after_work); }
 
 static void no_work(UNUSED uv_work_t* req) {}
 

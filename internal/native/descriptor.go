@@ -35,8 +35,18 @@ func Control(op string, source syscall.Conn, fn func(fd int) error) error {
 	return err
 }
 
+// Surrendered is a descriptor that its owner gives up to [Duplicate], which then
+// has no need of a copy.
+type Surrendered int
+
+// SyscallConn makes it a [syscall.Conn], though one that lends nothing.
+func (Surrendered) SyscallConn() (syscall.RawConn, error) { return nil, errors.ErrUnsupported }
+
 // Duplicate returns a new descriptor for source's file, which the caller owns.
 func Duplicate(op string, source syscall.Conn) (duplicate int, err error) {
+	if fd, ok := source.(Surrendered); ok {
+		return int(fd), nil
+	}
 	err = Control(op, source, func(fd int) (err error) {
 		duplicate, err = dup(fd)
 		return err
@@ -46,6 +56,12 @@ func Duplicate(op string, source syscall.Conn) (duplicate int, err error) {
 
 // dup avoids 0 to 2, which libuv refuses to close.
 func dup(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3) }
+
+// Appends reports whether every write to fd goes to the end of its file.
+func Appends(fd int) bool {
+	flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
+	return err == nil && flags&unix.O_APPEND != 0
+}
 
 // Close closes a descriptor that the caller owns and has not written to.
 func Close(fd int) { _ = unix.Close(fd) }

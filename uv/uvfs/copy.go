@@ -1,0 +1,100 @@
+package uvfs
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/reqs"
+	"github.com/go-libuv/libuv/uv"
+)
+
+var (
+	errNotRegular = refuse(libuv.EINVAL, "only regular files can be copied; pipe streams for others")
+	errSameFile   = refuse(libuv.EINVAL, "both names are the same file")
+)
+
+// CopyFile gives newName the content and the permissions of oldName. Both must be
+// regular files, if newName exists. A failure may leave part of the content in it.
+func CopyFile(l *uv.Loop, oldName, newName string) *uv.Promise[struct{}] {
+	return work(l, "uvfs.CopyFile", func(ctx context.Context) error {
+		return linkError("copy", oldName, newName, copyFile(ctx, oldName, newName))
+	})
+}
+
+// copyFile does without uv_fs_copyfile, which trusts the stated size: it copies nothing
+// from /proc, and never returns if the file shrinks.
+func copyFile(ctx context.Context, oldName, newName string) (err error) {
+	src, from, err := openRegular(oldName, os.O_RDONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = src.Close().Run() }()
+	dst, to, err := openRegular(newName, os.O_WRONLY|os.O_CREATE, from.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, dst.Close().Run()) }()
+	if SameFile(from, to) {
+		return errSameFile
+	}
+	if to.Mode() != from.Mode().Perm() {
+		err = dst.Chmod(from.Mode().Perm()).Run()
+	}
+	if err == nil && to.Size() > 0 {
+		err = dst.Truncate(0).Run()
+	}
+	if err != nil {
+		return err
+	}
+	return copyContent(ctx, dst, src, from.Size())
+}
+
+func openRegular(name string, flags int, perm fs.FileMode) (reqs.File, fs.FileInfo, error) {
+	file, err := reqs.Open(name, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, perm).Run()
+	if err != nil {
+		return file, nil, err
+	}
+	info, err := file.Stat().Run()
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = libuv.EISDIR
+	case !info.Mode().IsRegular():
+		err = errNotRegular
+	default:
+		return file, info, nil
+	}
+	_ = file.Close().Run()
+	return file, nil, err
+}
+
+// copySlice is how much is copied between looks at whether the loop has stopped.
+const copySlice = 64 << 20
+
+func copyContent(ctx context.Context, dst, src reqs.File, stated int64) error {
+	var copied int64
+	for n := 1; n > 0 && copied < stated; copied += int64(n) {
+		var err error
+		n, err = src.SendTo(dst, copied, int(min(stated-copied, copySlice))).Run()
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+	}
+	// The kernel may not send what lies past the stated size.
+	for buffer := make([]byte, 1); ; {
+		n, err := src.Read(copied, buffer).Run()
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil || n == 0 {
+			return err
+		}
+		if n, err = dst.Write(copied, buffer[:n]).Run(); err != nil {
+			return err
+		}
+		if copied += int64(n); len(buffer) < leastPiece {
+			buffer = make([]byte, leastPiece)
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package uvfs
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/sysinfo"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// MaxCopied is the most data that a call which writes will copy, so that its caller
+// may reuse the slice at once. More than that is written from where it is, and must
+// not change until the promise has settled.
+const MaxCopied = 1 << 20
+
+func snapshot(data []byte) []byte {
+	if len(data) > MaxCopied {
+		return data
+	}
+	return slices.Clone(data)
+}
+
+// ReadFile gives all of a file's content. It reads to the end whatever size the
+// file states, and waits for the writer of a FIFO without holding a thread.
+//
+// It refuses with [libuv.EFBIG] a file that would not fit in memory, and one that
+// runs more than 2 GiB past its stated size, as /dev/zero does.
+func ReadFile(l *uv.Loop, name string) *uv.Promise[[]byte] {
+	promise, settle := promised[[]byte](l, "uvfs.ReadFile")
+	open(l, native.Transfer{Kind: native.ReadFile, Path: name, Flags: os.O_RDONLY}, always,
+		func(f *File, first native.Transferred, err error) {
+			if f == nil {
+				settle(first.Content, err)
+				return
+			}
+			finish(f, settle, func(r *BlockingFile) ([]byte, error) { return readRest(r, first.Content, first.Size) })
+		})
+	return promise
+}
+
+// finish does in a task what one job could not, and closes the file.
+func finish[T any](f *File, settle func(T, error), rest func(*BlockingFile) (T, error)) {
+	uv.Async(f.loop, func(*uv.Task) (struct{}, error) {
+		file := f.Blocking()
+		v, err := rest(file)
+		settle(v, cmp.Or(err, file.Close()))
+		return struct{}{}, nil
+	})
+}
+
+// Go cannot recover from running out of memory, so a file must not ask for that.
+var (
+	maxSize = sync.OnceValue(func() int64 {
+		total := sysinfo.TotalMemory()
+		return int64(min(total, cmp.Or(sysinfo.ConstrainedMemory(), total), math.MaxInt) / 4 * 3)
+	})
+	maxUnstated = func() int64 { return min(2<<30, maxSize()/2) } // it is held twice, to be joined
+)
+
+const leastPiece, largestPiece = 64 << 10, 16 << 20
+
+func readRest(r *BlockingFile, first []byte, stated int64) ([]byte, error) {
+	if stated > maxSize() {
+		return nil, tooLarge(r.file.name, maxSize())
+	}
+	pieces, total := [][]byte{first}, int64(len(first))
+	for size := max(stated+1, leastPiece); ; size = min(max(total-stated, leastPiece), largestPiece) {
+		piece := make([]byte, size)
+		n, err := r.transfer(native.Fill, piece, current)
+		if err != nil && err != io.EOF { //nolint:errorlint // nothing here wraps it
+			return nil, err
+		}
+		pieces, total = append(pieces, piece[:n]), total+int64(n)
+		switch {
+		case total-max(stated, 0) > maxUnstated():
+			return nil, tooLarge(r.file.name, max(stated, 0)+maxUnstated())
+		case n == len(piece):
+		case int64(n) == total && n > len(piece)/2:
+			return piece[:n], nil
+		default:
+			return bytes.Join(pieces, nil), nil
+		}
+	}
+}
+
+func tooLarge(name string, limit int64) error {
+	return pathError("read", name, refuse(libuv.EFBIG, fmt.Sprintf("more than %d bytes is too much to read at once; use ReadStream", limit)))
+}
+
+// WriteFile replaces a file's content, or makes the file with mode perm, less the
+// umask. A failure, such as a full disk, may leave part of the data in it. See
+// [MaxCopied] for when data may be reused.
+func WriteFile(l *uv.Loop, name string, data []byte, perm fs.FileMode) *uv.Promise[struct{}] {
+	return writeFile(l, "uvfs.WriteFile", name, data, replacing, perm)
+}
+
+// AppendFile is [WriteFile] that adds to the end of the file.
+func AppendFile(l *uv.Loop, name string, data []byte, perm fs.FileMode) *uv.Promise[struct{}] {
+	return writeFile(l, "uvfs.AppendFile", name, data, appending, perm)
+}
+
+func writeFile(l *uv.Loop, caller, name string, data []byte, flags int, perm fs.FileMode) *uv.Promise[struct{}] {
+	promise, settle := promised[struct{}](l, caller)
+	job := native.Transfer{Kind: native.WriteFile, Path: name, Flags: flags, Mode: perm, Data: snapshot(data)}
+	open(l, job, always, func(f *File, first native.Transferred, err error) {
+		if f == nil {
+			settle(struct{}{}, err)
+			return
+		}
+		finish(f, settle, func(w *BlockingFile) (struct{}, error) {
+			_, err := w.Write(job.Data[first.Count:])
+			return struct{}{}, err
+		})
+	})
+	return promise
+}

@@ -1,0 +1,124 @@
+// Transfers: the file calls that go together, as one job on the pool.
+//
+// A transfer never waits for another process, as that would take a thread from
+// every loop and keep its own from ending. It opens files without blocking, and
+// stops with UV_EAGAIN where the loop should do the waiting.
+
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "uv.h"
+
+enum {
+  SMALL_FILE = 256 << 10,  // above it, a copy into Go's memory costs more than further jobs
+  UNSIZED_FILE = 16 << 10,  // holds most files of /proc
+  MAX_CALL = 1 << 30,
+};
+
+static int is_fifo(const uv_fs_t* stat) { return stat->result == 0 && S_ISFIFO(stat->statbuf.st_mode); }
+
+static int open_file(gouv_transfer_t* t) {
+  uv_fs_t req;
+  t->step = GOUV_OPENING;
+  int file = uv_fs_open(NULL, &req, t->path, t->flags | UV_FS_O_NONBLOCK | UV_FS_O_NOCTTY, t->mode, NULL);
+  if (file == UV_ENXIO) {
+    uv_fs_stat(NULL, &req, t->path, NULL);
+    if (is_fifo(&req)) return UV_EAGAIN;  // it has no reader yet
+  }
+  if (file < 0) return file;
+  t->file = file;
+  return 0;
+}
+
+static int open_and_measure(gouv_transfer_t* t) {
+  uv_fs_t req;
+  int status = open_file(t);
+  if (status == 0 && uv_fs_fstat(NULL, &req, t->file, NULL) == 0 && S_ISREG(req.statbuf.st_mode))
+    t->file_size = req.statbuf.st_size;
+  return status;
+}
+
+static int close_file(gouv_transfer_t* t, int status) {
+  uv_fs_t req;
+  int closed = uv_fs_close(NULL, &req, t->file, NULL);
+  t->file = -1;
+  if (status < 0) return status;
+  t->step = GOUV_CLOSING;
+  return closed;
+}
+
+// move makes one call of uv_fs_read or uv_fs_write, and returns its count.
+static int move(gouv_transfer_t* t, __typeof__(uv_fs_read)* call) {
+  uv_fs_t req;
+  size_t left = t->size - t->count;
+  uv_buf_t buffer = uv_buf_init(t->data + t->count, left < MAX_CALL ? left : MAX_CALL);
+  int count;
+  t->step = GOUV_MOVING;
+  do count = call(NULL, &req, t->file, &buffer, 1, t->offset < 0 ? -1 : t->offset + (int64_t)t->count, NULL);
+  while (count == UV_EINTR);
+  if (count > 0) t->count += count;
+  return count;
+}
+
+// A FIFO that no writer has opened yet reads as if it had ended, but has not hung up.
+static int awaits_writer(uv_file file) {
+  uv_fs_t req;
+  struct pollfd state = {.fd = file, .events = POLLIN};
+  uv_fs_fstat(NULL, &req, file, NULL);
+  return is_fifo(&req) && (poll(&state, 1, 0) < 1 || state.revents != POLLHUP);
+}
+
+static int read_some(gouv_transfer_t* t) {
+  while (t->count < t->size) {
+    int count = move(t, uv_fs_read);
+    if (count == 0 && awaits_writer(t->file)) return UV_EAGAIN;
+    if (count <= 0) return count;
+    if (t->kind == GOUV_READ) break;
+  }
+  return 0;
+}
+
+static int write_all(gouv_transfer_t* t) {
+  while (t->count < t->size) {
+    int count = move(t, uv_fs_write);
+    if (count <= 0) return count < 0 ? count : UV_EIO;
+  }
+  return 0;
+}
+
+// read_file leaves the file open if there may be more to read.
+static int read_file(gouv_transfer_t* t) {
+  int status = open_and_measure(t);
+  if (status < 0 || t->file_size < 0 || t->file_size > SMALL_FILE) return status;
+  // With a byte to spare, a read that stops at the stated size has found the end.
+  t->size = t->file_size > 0 ? t->file_size + 1 : UNSIZED_FILE;
+  if (!(t->data = malloc(t->size))) return close_file(t, UV_ENOMEM);
+  while (t->count < t->size) {
+    int count = move(t, uv_fs_read);
+    if (count == UV_EAGAIN) break;
+    if (count <= 0 || (int64_t)t->count == t->file_size) return close_file(t, count);
+  }
+  return 0;
+}
+
+// write_file leaves the file open if it takes no more for now.
+static int write_file(gouv_transfer_t* t) {
+  int status = open_file(t);
+  if (status < 0) return status;
+  status = write_all(t);
+  return status == UV_EAGAIN ? 0 : close_file(t, status);
+}
+
+static void on_transfer(uv_work_t* req) {
+  static int (*const jobs[])(gouv_transfer_t*) = {
+      [GOUV_OPEN] = open_and_measure, [GOUV_READ_FILE] = read_file, [GOUV_WRITE_FILE] = write_file,
+      [GOUV_READ] = read_some,        [GOUV_FILL] = read_some,      [GOUV_WRITE] = write_all,
+  };
+  gouv_transfer_t* t = (gouv_transfer_t*)(req + 1);
+  t->status = jobs[t->kind](t);
+}
+
+int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req) {
+  return uv_queue_work(loop, req, on_transfer, gouv_after_work);
+}
