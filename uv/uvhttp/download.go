@@ -68,7 +68,7 @@ func (r *rawBody) Read(p []byte) (n int, err error) {
 		return 0, b.rawErr
 	}
 	switch n, err = b.raw.Read(p); {
-	case err == io.EOF && b.conn != nil: //nolint:errorlint // as in package io
+	case err == io.EOF && b.conn != nil:
 		b.conn.hurried = false
 		b.conn.recycle(b.response)
 		b.conn, b.rawErr = nil, err

@@ -124,7 +124,7 @@ type Options struct {
 func New(l *uv.Loop, device Device, options Options) *Stream {
 	module.Accept(l, "uvio.New", device != nil)
 	s := &Stream{loop: l, device: device}
-	s.set(atEOF|endDue|ended, !options.Readable)
+	s.set(atEOF|endDue|ended|halfOpen, !options.Readable)
 	s.set(ending|shuttingDown|finished, !options.Writable)
 	s.set(lazy, options.Lazy)
 	s.set(quiet, options.Quiet)
@@ -140,9 +140,9 @@ func (s *Stream) Loop() *uv.Loop { return s.loop }
 
 // OnError listens for the error that closes the stream.
 //
-// If nothing listens for error or close, and no [Pipe], Reader or Writer uses the
-// stream, the error is uncaught, as in Node. A socket is the exception: it just
-// closes.
+// If nothing listens for error or close, and no [Pipe], Flush, Reader or Writer has
+// used the stream, the error is uncaught, as in Node. A socket is the exception: it
+// just closes.
 func (s *Stream) OnError(fn func(err error)) (remove func()) {
 	return module.Listen(s.loop, "uvio.OnError", &s.onError, fn)
 }

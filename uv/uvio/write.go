@@ -123,6 +123,7 @@ func (s *Stream) OnDrain(fn func()) (remove func()) {
 // rejected if the stream closes first.
 func (s *Stream) Flush() *uv.Promise[struct{}] {
 	module.Own(s.loop, "uvio.Flush")
+	s.state |= errorHeard
 	promise, r := uv.WithResolvers[struct{}](s.loop)
 	var stop func()
 	check := func() {
