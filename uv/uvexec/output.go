@@ -1,0 +1,101 @@
+package uvexec
+
+import (
+	"io"
+
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/uv/uvio"
+)
+
+// largestPipe is the most that a child can leave in a pipe, unless the system's
+// limit was raised.
+const largestPipe = 1 << 20
+
+// An output is the device of a child's standard output or error. Once the child has
+// exited it moves what is left into the stream and closes the pipe, so that a late
+// reader gets everything, and a missing one holds up nothing.
+type output struct {
+	uvio.HandleDevice
+	child  *Child
+	stream *uvio.Stream
+	feed   *uvio.Feed
+
+	wanted, reading bool // by the stream; from the pipe
+	leftover        int  // bytes to read even if they are not wanted
+	ended           bool
+	released        bool // the pipe is closed
+	closed          bool // and so is the stream
+}
+
+func newOutput(c *Child, pipe *handles.Pipe) *output {
+	o := &output{HandleDevice: uvio.HandleDevice{Handle: pipe}, child: c}
+	o.stream = uvio.New(c.loop, o, uvio.Options{Readable: true})
+	o.stream.OnClose(func(error) {
+		o.closed = true
+		c.closeIfOver()
+	})
+	return o
+}
+
+// StartReading implements [uvio.Device].
+func (o *output) StartReading(f *uvio.Feed) error {
+	o.feed, o.wanted = f, true
+	o.adjust()
+	return nil
+}
+
+// StopReading implements [uvio.Device].
+func (o *output) StopReading() {
+	o.wanted = false
+	o.adjust()
+}
+
+func (o *output) adjust() {
+	read := o.wanted || o.leftover > 0
+	if o.ended || read == o.reading {
+		return
+	}
+	if o.reading = read; read {
+		core.Must(o.Handle.ReadStart(o.received))
+	} else {
+		core.Must(o.Handle.ReadStop())
+	}
+}
+
+func (o *output) received(p []byte, err error) {
+	if err != nil {
+		o.end(err)
+		return
+	}
+	o.leftover -= len(p)
+	o.adjust()
+	o.feed.Received(p, nil)
+}
+
+func (o *output) drain() {
+	o.leftover = largestPipe
+	o.adjust()
+}
+
+// cutOff ends the output although another process still holds the pipe.
+func (o *output) cutOff() {
+	if !o.ended {
+		core.Must(o.Handle.ReadStop())
+		o.end(io.EOF)
+	}
+}
+
+func (o *output) end(err error) {
+	o.ended = true
+	o.feed.Received(nil, err)
+	o.child.loop.NextTick(func() { // by when a stream that holds nothing has closed the pipe itself
+		core.Must(o.Handle.Close(func() {
+			o.released = true
+			o.child.closeIfOver()
+		}))
+	})
+}
+
+// over reports whether the child's close event need not wait for this output.
+func (o *output) over() bool { return o.closed || o.released && !o.feed.HasListeners() }
