@@ -36,10 +36,11 @@ func main() {
 	fmt.Printf("%s, libuv %v, %s/%s, %d cores; Node %s", runtime.Version(), libuv.Version(),
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), nodeVersion)
 	fmt.Printf("CPU time per operation: the median of %d interleaved runs, with the range of their ratios.\n", *runs)
-	for _, t := range tables {
-		t.print()
+	for _, t := range topics {
+		for _, s := range t.sections {
+			s.print()
+		}
 	}
-	printCosts()
 }
 
 func runChild() {

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,23 +35,40 @@ const (
 )
 
 // A sample is the cost of one operation.
-type sample struct{ Nanoseconds, Allocations float64 }
+type sample struct {
+	Nanoseconds, Allocations float64
+	Ways                     int // that Node has to do it, such as callbacks and promises
+}
 
-// sampleOf measures a workload in a process of its own.
-func sampleOf(who contender, name string, size, rounds int) (s sample) {
-	args := []string{name, strconv.Itoa(size), strconv.Itoa(rounds)}
-	program := must(os.Executable())
+// sampleOf measures a workload. Node gets the fastest of its ways.
+func sampleOf(who contender, name string, size, rounds int) sample {
 	switch who {
 	case node:
-		program, args = *nodePath, append([]string{"node.js"}, args...)
+		script := must(filepath.Abs("node.js"))
+		best := sample{Nanoseconds: math.Inf(1), Ways: 1}
+		for way := 0; way < best.Ways; way++ {
+			if s := sampleProcess(name, size, rounds, *nodePath, script, strconv.Itoa(way)); s.Nanoseconds < best.Nanoseconds {
+				best = s
+			}
+		}
+		return best
 	case plainC:
-		program = cProgram()
-	default:
-		args = append([]string{"-child", string(who)}, args...)
+		return sampleProcess(name, size, rounds, cProgram())
 	}
-	command := exec.CommandContext(context.Background(), program, args...)
-	command.Stderr = os.Stderr
-	check(json.Unmarshal(must(command.Output()), &s))
+	return sampleProcess(name, size, rounds, must(os.Executable()), "-child", string(who))
+}
+
+// sampleProcess runs a contender in a process and a folder of its own.
+func sampleProcess(name string, size, rounds int, program string, args ...string) (s sample) {
+	program = must(filepath.Abs(must(exec.LookPath(program))))
+	command := exec.CommandContext(context.Background(), program, append(args, name, strconv.Itoa(size), strconv.Itoa(rounds))...)
+	command.Dir, command.Stderr = must(os.MkdirTemp("", "bench")), os.Stderr
+	if prepare := topicOf(name).fixtures[name]; prepare != nil {
+		prepare(command.Dir, size, rounds)
+	}
+	output, err := command.Output()
+	check(errors.Join(err, os.RemoveAll(command.Dir)))
+	check(json.Unmarshal(output, &s))
 	return s
 }
 
@@ -74,7 +93,7 @@ func measure(who contender, name string, size, rounds int) sample {
 	}
 	endTime, endAllocations := usage()
 	operations := float64(size * rounds)
-	return sample{float64(endTime-startTime) / operations, float64(endAllocations-startAllocations) / operations}
+	return sample{Nanoseconds: float64(endTime-startTime) / operations, Allocations: float64(endAllocations-startAllocations) / operations}
 }
 
 func roundOf(who contender, name string) func(size int) {
@@ -85,7 +104,7 @@ func roundOf(who contender, name string) func(size int) {
 		l := must(uv.Start())
 		go func() { check(l.Wait()) }()
 		return func(size int) {
-			check(l.Post(func() { ourWorkloads[name](l, size, done) }))
+			check(l.Post(func() { topicOf(name).workloads[name](l, size, done) }))
 			<-finished
 		}
 	case thin:

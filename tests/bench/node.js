@@ -1,92 +1,33 @@
 'use strict';
-// Usage: node node.js WORKLOAD SIZE ROUNDS
-// Node's side of workloads.go. Prints the CPU time per operation as JSON.
+// Usage: node node.js WAY WORKLOAD SIZE ROUNDS
+// Prints the CPU time per operation as JSON. Each file in node/ exports workloads by
+// name: a function of (n, done), or a list of such ways to do the same.
 
 const fs = require('fs');
 
-const TASKS = 100;
-const DELAYS = 10;
 const WARM_UP_SIZE = 100000;
-const HOUR = 3600e3;
 
-const chain = (schedule) => (n, done) => {
-  const step = () => (--n > 0 ? schedule(step) : done());
-  schedule(step);
-};
-
-const burst = (schedule) => (n, done) => {
-  let left = n;
-  const step = () => { if (--left === 0) done(); };
-  for (let i = 0; i < n; i++) schedule(step, i);
-};
-
-const inFlight = (start) => (n, done) => {
+// inFlight makes a workload of start(step), with at most width operations at a time.
+exports.inFlight = (start, width = 48) => (n, done) => {
   let started = 0;
   let left = n;
-  const step = () => {
+  const step = (error) => {
+    if (error instanceof Error) throw error;
     if (--left === 0) done();
     else if (started < n) { started++; start(step); }
   };
-  while (started < Math.min(n, 48)) { started++; start(step); }
+  while (started < Math.min(n, width)) { started++; start(step); }
 };
 
-async function awaitLoop(n) {
-  const settled = Promise.resolve(1);
-  for (let i = 0; i < n; i++) await settled;
-}
-
-const workloads = {
-  'tick-chain': chain(process.nextTick),
-  'microtask-chain': chain(queueMicrotask),
-  'then-chain'(n, done) {
-    const increment = (v) => v + 1;
-    let p = Promise.resolve(0);
-    for (let i = 0; i < n; i++) p = p.then(increment);
-    p.then(done);
-  },
-  'await-settled': (n, done) => awaitLoop(n).then(done),
-  'await-interleaved': (n, done) => Promise.all(Array.from({ length: TASKS }, () => awaitLoop(n / TASKS))).then(done),
-  'immediate-burst': burst((step) => setImmediate(step)),
-  'immediate-chain': chain(setImmediate),
-  'timer-set-clear'(n, done) {
-    for (let i = 0; i < n; i++) clearTimeout(setTimeout(done, HOUR));
-    done();
-  },
-  'timer-fire': burst((step, i) => setTimeout(step, 1 + i % DELAYS)),
-
-  'tick-burst': burst((step) => process.nextTick(step)),
-  'timer-many-delays'(n, done) {
-    const timers = [];
-    for (let i = 0; i < n; i++) timers.push(setTimeout(done, HOUR + i * 7919 % n));
-    for (const timer of timers) clearTimeout(timer);
-    done();
-  },
-  'timer-refresh'(n, done) {
-    const timers = Array.from({ length: 1000 }, () => setTimeout(done, HOUR));
-    for (let i = 0; i < n; i++) timers[i % timers.length].refresh();
-    for (const timer of timers) clearTimeout(timer);
-    done();
-  },
-  async 'async-call'(n, done) {
-    const increment = async (v) => v + 1;
-    for (let v = 0; v < n;) v = await increment(v);
-    done();
-  },
-  'sleep-many': burst(async (step, i) => {
-    await new Promise((resolve) => setTimeout(resolve, 1 + i % DELAYS));
-    step();
-  }),
-  'promise-all': (n, done) => Promise.all(Array.from({ length: n }, (_, i) => Promise.resolve(i))).then(done),
-  stat: inFlight((step) => fs.stat('.', step)),
-};
-
-async function main(name, size, rounds) {
-  const round = (n) => new Promise((resolve) => setImmediate(workloads[name], n, resolve));
+async function main(way, name, size, rounds) {
+  const topics = fs.readdirSync(`${__dirname}/node`).map((file) => require(`./node/${file}`));
+  const ways = [Object.assign({}, ...topics)[name]].flat();
+  const round = (n) => new Promise((resolve) => setImmediate(ways[way], n, resolve));
   await round(Math.min(size, WARM_UP_SIZE)); // for the compiler
   const start = process.cpuUsage();
   for (let i = 0; i < rounds; i++) await round(size);
   const { user, system } = process.cpuUsage(start);
-  console.log(JSON.stringify({ Nanoseconds: (user + system) * 1e3 / (size * rounds) }));
+  console.log(JSON.stringify({ Nanoseconds: (user + system) * 1e3 / (size * rounds), Ways: ways.length }));
 }
 
-main(process.argv[2], Number(process.argv[3]), Number(process.argv[4]));
+main(Number(process.argv[2]), process.argv[3], Number(process.argv[4]), Number(process.argv[5]));

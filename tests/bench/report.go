@@ -24,57 +24,6 @@ type table struct {
 	note       string
 }
 
-var tables = []table{
-	{title: "Scheduling", ours: ours, meanTarget: 3, rows: []row{
-		{"tick-chain", 1e6, 20, node, 4},
-		{"microtask-chain", 1e6, 20, node, 4},
-		{"then-chain", 1e6, 1, node, 2.5},
-		{"await-settled", 1e6, 20, node, 5},
-		{"await-interleaved", 1e6, 10, node, 0.3},
-		{"immediate-burst", 1e6, 5, node, 2},
-		{"immediate-chain", 1e5, 5, node, 2},
-		{"timer-set-clear", 1e6, 3, node, 2.5},
-		{"timer-fire", 1e6, 2, node, 2.5},
-	}, note: "An await that really suspends switches coroutines, hence its target below 1. " +
-		"A table below has the same hand-off with a goroutine and channels."},
-	{title: "The thin layer", ours: thin, rows: []row{
-		{"callback", 1e6, 10, plainC, 0},
-		{"tcp-round-trip", 5e4, 2, plainC, 0.9},
-		{"tcp-try-write", 5e4, 2, plainC, 0.9},
-		{"tcp-64KiB", 1e4, 2, plainC, 0.9},
-		{"udp-packet", 1e5, 2, plainC, 0.9},
-		{"stat", 1e5, 2, plainC, 0.9},
-		{"pool-job", 1e5, 2, plainC, 0.9},
-	}, note: "A callback may add at most 80 ns to C's, and must allocate nothing."},
-	{title: "Beside other Go designs", ours: ours, rows: []row{
-		{"await-interleaved", 1e5, 5, channels, 0},
-		{"await-interleaved", 1e4, 5, lockedChannels, 0},
-		{"timer-set-clear", 1e5, 5, gojaLoop, 5},
-		{"timer-fire", 1e5, 5, gojaLoop, 5},
-		{"post", 1e6, 3, gojaLoop, 1},
-	}},
-	{title: "Other mixes", ours: ours, rows: []row{
-		{"then-chain", 1e6, 5, node, 0},
-		{"then-chain", 1e4, 300, node, 0},
-		{"tick-burst", 1e6, 5, node, 0},
-		{"timer-many-delays", 1e5, 5, node, 0},
-		{"timer-refresh", 1e6, 5, node, 0},
-		{"async-call", 1e6, 3, node, 0},
-		{"sleep-many", 1e4, 20, node, 0},
-		{"promise-all", 1e5, 20, node, 0},
-		{"stat", 2e4, 3, node, 0},
-	}},
-}
-
-// costs are timed at two sizes, with no peer.
-var costs = []row{
-	{workload: "timer-fire", size: 1e5, rounds: 20},
-	{workload: "then-chain", size: 1e5, rounds: 30},
-	{workload: "immediate-burst", size: 1e5, rounds: 50},
-	{workload: "thin-handles", size: 1e4, rounds: 100},
-	{workload: "pool-job", size: 1e4, rounds: 10},
-}
-
 func selected(rows []row) []row {
 	pattern := must(regexp.Compile(*only))
 	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !pattern.MatchString(r.workload) })
@@ -157,8 +106,11 @@ func (t table) print() {
 	}
 }
 
-func printCosts() {
-	rows := selected(costs)
+// growth is workloads that are timed at two sizes, with no peer.
+type growth []row
+
+func (g growth) print() {
+	rows := selected(g)
 	if len(rows) == 0 {
 		return
 	}

@@ -1,5 +1,5 @@
 // Usage: peer WORKLOAD SIZE ROUNDS
-// The workloads of thin.go in plain C. Prints the CPU time per operation as JSON.
+// The workloads of thin.go, and some of files.go, in plain C. Prints the CPU time per operation as JSON.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,6 +148,22 @@ static void next_job(uv_work_t* done, int status) {
   if (operations-- > 0) check(uv_queue_work(loop, malloc(sizeof(uv_work_t)), no_work, next_job));
 }
 
+// As ReadFile does, this takes one trip to the pool.
+static void read_file(UNUSED uv_work_t* job) {
+  uv_fs_t req;
+  uv_file file = check(uv_fs_open(NULL, &req, "file", UV_FS_O_RDONLY, 0, NULL));
+  check(uv_fs_fstat(NULL, &req, file, NULL));
+  uv_buf_t content = uv_buf_init(malloc(req.statbuf.st_size), req.statbuf.st_size);
+  check(uv_fs_read(NULL, &req, file, &content, 1, -1, NULL));
+  check(uv_fs_close(NULL, &req, file, NULL));
+  job->data = content.base;
+}
+
+static void next_read(uv_work_t* done, int status) {
+  if (done) check(status), free(done->data), free(done);
+  if (operations-- > 0) check(uv_queue_work(loop, malloc(sizeof(uv_work_t)), read_file, next_read));
+}
+
 static void run(const char* name, long size) {
   operations = size;
   if (!strcmp(name, "callback")) callbacks();
@@ -157,6 +173,7 @@ static void run(const char* name, long size) {
   if (!strcmp(name, "udp-packet")) udp_packets();
   for (int i = 0; i < POOL_REQUESTS; i++) {
     if (!strcmp(name, "stat")) next_stat(NULL);
+    if (!strcmp(name, "read-4KiB")) next_read(NULL, 0);
     if (!strcmp(name, "pool-job")) next_job(NULL, 0);
   }
   if (!uv_loop_alive(loop)) check(UV_EINVAL);

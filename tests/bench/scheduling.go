@@ -2,25 +2,16 @@ package main
 
 import (
 	"context"
-	"io/fs"
 	"time"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
 
-// These match node.js.
-const (
-	tasks      = 100
-	delays     = 10
-	warmUpSize = 100_000
-)
+// These match node/scheduling.js.
+const tasks, delays = 100, 10
 
-// A workload performs n operations on the loop and then calls done.
-type workload func(l *uv.Loop, n int, done func())
-
-var ourWorkloads = map[string]workload{
+var schedulingWorkloads = map[string]workload{
 	"tick-chain": func(l *uv.Loop, n int, done func()) {
 		var step func()
 		step = func() {
@@ -127,16 +118,8 @@ var ourWorkloads = map[string]workload{
 		}
 		uv.All(l, promises...).Finally(done)
 	},
-	"stat": func(l *uv.Loop, n int, done func()) {
-		inFlight(48, n, done, func(step func()) {
-			must(reqs.Stat(".").Start(l.Raw(), func(info fs.FileInfo, err error) {
-				must(info, err)
-				step()
-			}))
-		})
-	},
 	"pool-job": func(l *uv.Loop, n int, done func()) {
-		inFlight(48, n, done, func(step func()) {
+		inFlight(poolRequests, n, done, func(step func()) {
 			uv.Work(l, func(context.Context) (int, error) { return 0, nil }).Finally(step)
 		})
 	},
@@ -153,30 +136,6 @@ var ourWorkloads = map[string]workload{
 }
 
 func shortDelay(i int) time.Duration { return time.Duration(1+i%delays) * time.Millisecond }
-
-func countdown(n int, done func()) (step func()) {
-	return func() {
-		if n--; n == 0 {
-			done()
-		}
-	}
-}
-
-// inFlight starts n operations, at most width at a time.
-func inFlight(width, n int, done func(), start func(step func())) {
-	width = min(width, n)
-	var step func()
-	step = func() {
-		if n--; n >= width {
-			start(step)
-		} else if n == 0 {
-			done()
-		}
-	}
-	for range width {
-		start(step)
-	}
-}
 
 // postFromGoroutines has four goroutines call post n times between them.
 func postFromGoroutines(n int, post func()) {

@@ -1,0 +1,8 @@
+package main
+
+// topics are the report, in its order.
+var topics = []topic{
+	scheduling,
+	thinLayer,
+	files,
+}
