@@ -1,0 +1,66 @@
+package uvtest_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/adapter"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/looptest"
+	"github.com/go-libuv/libuv/uv/uvtest"
+)
+
+type everyFeature interface {
+	looptest.Loop
+	looptest.Intervals
+	looptest.Immediates
+	looptest.Ticks
+	looptest.Microtasks
+	looptest.IO
+	looptest.Closes
+	looptest.ExitHooks
+	looptest.Reports
+	looptest.Promises
+	looptest.Combinators
+	looptest.Tasks
+}
+
+type virtualLoop struct{ everyFeature }
+
+func (l virtualLoop) Block(d time.Duration) { uvtest.Block(adapter.Unwrap(l.everyFeature), d) }
+
+func onVirtualTime(rule uv.CheckpointRule) looptest.Runner {
+	return func(ctx context.Context, main func(looptest.Loop)) error {
+		return adapter.Runner(rule, uvtest.VirtualTime())(ctx, func(l looptest.Loop) { main(virtualLoop{l.(everyFeature)}) })
+	}
+}
+
+func TestRecordedCasesKeepTheirTraces(t *testing.T) {
+	testkit.NoLeaks(t)
+	for _, scenario := range looptest.Cases() {
+		for rule, want := range map[uv.CheckpointRule][]string{uv.Node11: scenario.Expect, uv.Node10: scenario.ExpectNode10} {
+			if want != nil {
+				trace, err := scenario.Trace(t.Context(), onVirtualTime(rule))
+				require.NoError(t, err, scenario.Name)
+				assert.Equal(t, want, trace, scenario.Name)
+			}
+		}
+	}
+}
+
+func TestRandomScenariosKeepTheirTraces(t *testing.T) {
+	testkit.NoLeaks(t)
+	count := 100
+	if testing.Short() {
+		count = 10
+	}
+	report, err := looptest.Fuzz(t.Context(), onVirtualTime(uv.Node11), adapter.Runner(uv.Node11), 1, count)
+	require.NoError(t, err)
+	require.NoError(t, report.Err())
+	assert.Equal(t, count, report.Passed)
+}
