@@ -72,16 +72,24 @@ func sampleProcess(name string, size, rounds int, program string, args ...string
 	return s
 }
 
-// cProgram compiles c/peer.c against the libuv that this program uses.
-var cProgram = sync.OnceValue(func() string {
-	const program = "../../.cache/bench-peer"
-	check(os.MkdirAll(filepath.Dir(program), 0o700))
-	compile := exec.CommandContext(context.Background(), "sh", "-c",
-		`${CC:-cc} -O2 -o "$0" c/peer.c $(pkg-config --cflags --libs libuv) $CGO_LDFLAGS`, program)
-	compile.Stderr = os.Stderr
-	check(compile.Run())
+var cProgram = sync.OnceValue(func() string { return compileC("peer") })
+
+// compileC builds a program of c/ against the libuv that this one uses.
+func compileC(name string) string {
+	return build("bench-c-"+name, `${CC:-cc} -O2 -o "$0" c/`+name+`.c $(pkg-config --cflags --libs libuv) $CGO_LDFLAGS`)
+}
+
+const cache = "../../.cache"
+
+// build runs a script that makes the program $0, and returns its path.
+func build(name, script string) string {
+	program := filepath.Join(cache, name)
+	check(os.MkdirAll(cache, 0o700))
+	command := exec.CommandContext(context.Background(), "sh", "-c", script, program)
+	command.Stderr = os.Stderr
+	check(command.Run())
 	return program
-})
+}
 
 // measure is the child's side of sampleOf.
 func measure(who contender, name string, size, rounds int) sample {

@@ -5,4 +5,6 @@ var topics = []topic{
 	scheduling,
 	thinLayer,
 	files,
+	sockets,
+	web,
 }

@@ -1,0 +1,88 @@
+// Service reads a file, calls a blocking dependency with a timeout, and finishes its
+// requests on SIGTERM or Ctrl-C.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvfs"
+	"github.com/go-libuv/libuv/uv/uvhttp"
+	"github.com/go-libuv/libuv/uv/uvproc"
+)
+
+var (
+	addr    = flag.String("addr", "localhost:8080", "the `address` to listen on")
+	page    = flag.String("page", "README.md", "the `file` to serve at /")
+	timeout = flag.Duration("timeout", time.Second, "how long /query?takes=300ms may wait for the database")
+)
+
+// queryDatabase stands for any library that blocks.
+func queryDatabase(ctx context.Context, takes time.Duration) (string, error) {
+	select {
+	case <-time.After(takes):
+		return "42 rows", nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func servePage(t *uv.Task, w http.ResponseWriter, _ *http.Request) {
+	text, err := uvfs.ReadFile(t.Loop(), *page).Await(t)
+	if err != nil {
+		log.Print(err)
+		http.Error(w, "the page cannot be read", http.StatusInternalServerError)
+		return
+	}
+	_, _ = w.Write(text)
+}
+
+func serveQuery(t *uv.Task, w http.ResponseWriter, r *http.Request) {
+	takes, _ := time.ParseDuration(r.FormValue("takes"))
+	ctx, cancel := context.WithTimeout(r.Context(), *timeout)
+	defer cancel()
+	rows, err := uv.GoContext(ctx, t.Loop(), func(ctx context.Context) (string, error) { return queryDatabase(ctx, takes) }).Await(t)
+	if err != nil {
+		http.Error(w, "the database did not answer", http.StatusGatewayTimeout)
+		return
+	}
+	fmt.Fprintln(w, rows)
+}
+
+func start(l *uv.Loop) error {
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", uvhttp.Handler(servePage))
+	mux.Handle("GET /query", uvhttp.Handler(serveQuery))
+	server, err := uvhttp.Listen(l, *addr, uvhttp.OnLoop(mux))
+	if err != nil {
+		return err
+	}
+	shutDown := func() {
+		ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+		server.Shutdown(ctx).Finally(cancel)
+	}
+	_, termErr := uvproc.OnceSignal(l, syscall.SIGTERM, shutDown)
+	_, interruptErr := uvproc.OnceSignal(l, os.Interrupt, shutDown)
+	fmt.Printf("listening on http://%s\n", server.Addr())
+	return errors.Join(termErr, interruptErr)
+}
+
+func main() {
+	flag.Parse()
+	err := uv.Run(func(l *uv.Loop) {
+		if err := start(l); err != nil {
+			log.Fatal(err)
+		}
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"io"
+	"os"
+
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvhttp"
+)
+
+var bothServers = []rival{{node, 0}, {netHTTP, 0}}
+
+var web = topic{workloads: map[string]workload{
+	"fetch-hello":     fetching("BENCH_HTTP", "/"),
+	"fetch-1MiB":      fetching("BENCH_HTTP", "/large"),
+	"fetch-tls-hello": fetching("BENCH_HTTPS", "/"),
+	"fetch-tls-1MiB":  fetching("BENCH_HTTPS", "/large"),
+}, sections: []section{
+	loads{"An HTTP server", []load{
+		{name: "http-hello", protocol: "http", peers: []rival{{node, 1.5}, {netHTTP, 1.5}}},
+		{name: "http-pipelined", protocol: "http", pipelined: 16, peers: []rival{{node, 5}, {netHTTP, 5}}},
+		{name: "http-off-loop", protocol: "http", ours: offLoop, peers: bothServers},
+		{name: "http-no-keep-alive", protocol: "http", closes: true, peers: bothServers},
+		{name: "http-reply-1MiB", protocol: "http", path: "large", peers: bothServers},
+		{name: "http-post-1KiB", protocol: "http", posted: kib, peers: bothServers},
+		{name: "http-post-1MiB", protocol: "http", posted: mib, peers: bothServers},
+		{name: "https-hello", protocol: "https", peers: bothServers},
+		{name: "https-reply-1MiB", protocol: "https", path: "large", peers: bothServers},
+		{name: "https-no-keep-alive", protocol: "https", closes: true, peers: bothServers},
+	}},
+	withServers{table{title: "The HTTP client", ours: ours, rows: []row{
+		{"fetch-hello", 1e4, 2, node, 0},
+		{"fetch-1MiB", 500, 2, node, 0},
+		{"fetch-tls-hello", 1e4, 2, node, 0},
+		{"fetch-tls-1MiB", 300, 2, node, 0},
+	}, note: "16 requests are in flight to another process. Node's figure is the faster of `http.get` and `fetch`."}},
+}}
+
+// withServers is a table whose workloads find two servers through their environment.
+type withServers struct{ table }
+
+func (t withServers) print() {
+	if len(selected(t.rows)) == 0 {
+		return
+	}
+	plain, secure := startServer(netHTTP, "http"), startServer(netHTTP, "https")
+	defer plain.stop()
+	defer secure.stop()
+	for name, value := range map[string]string{
+		"BENCH_HTTP": plain.url, "BENCH_HTTPS": secure.url, "SSL_CERT_FILE": identity(), "NODE_EXTRA_CA_CERTS": identity(),
+	} {
+		check(os.Setenv(name, value))
+	}
+	t.table.print()
+}
+
+func fetching(server, path string) workload {
+	return func(l *uv.Loop, n int, done func()) {
+		url := os.Getenv(server) + path
+		inFlight(pairs, n, done, func(step func()) {
+			uv.Async(l, func(t *uv.Task) (int64, error) {
+				response := must(uvhttp.Fetch(l, url).Await(t))
+				defer step()
+				defer response.Body.Close()
+				return io.Copy(io.Discard, response.Body)
+			})
+		})
+	}
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	goNet   contender = "Go's net"
+	netHTTP contender = "net/http"
+	gnet    contender = "gnet"
+	offLoop contender = "go-libuv, OffLoop"
+)
+
+// A server is one of the programs in server/, or c/server.c, with a core to itself.
+type server struct {
+	*exec.Cmd
+	url string
+}
+
+func startServer(who contender, protocol string) server {
+	program := []string{goServer(), string(who), protocol}
+	switch who {
+	case node:
+		program = []string{*nodePath, "server/server.js", protocol}
+	case plainC:
+		program = []string{cServer()}
+	}
+	s := server{Cmd: onCore(0, program...)}
+	s.Env = append(os.Environ(), "BENCH_PEM="+identity())
+	output := must(s.StdoutPipe())
+	check(s.Start())
+	var port int
+	must(fmt.Fscanln(output, &port))
+	if protocol == "tcp" {
+		protocol = "http"
+	}
+	s.url = fmt.Sprint(protocol, "://127.0.0.1:", port)
+	return s
+}
+
+func onCore(core int, program ...string) *exec.Cmd {
+	command := exec.CommandContext(context.Background(), "taskset", append([]string{"-c", fmt.Sprint(core)}, program...)...)
+	command.Stderr = os.Stderr
+	return command
+}
+
+// cpuTime counts all of its threads.
+func (s server) cpuTime() time.Duration {
+	var now unix.Timespec
+	check(unix.ClockGettime(int32(^s.Process.Pid<<3|2), &now)) // as clock_getcpuclockid does
+	return time.Duration(now.Nano())
+}
+
+func (s server) stop() {
+	check(s.Process.Kill())
+	_ = s.Wait()
+}
+
+var cServer = sync.OnceValue(func() string { return compileC("server") })
+
+var goServer = sync.OnceValue(func() string { return build("bench-server", `go build -o "$0" ./server`) })
+
+// identity is a file with a self-signed certificate and its key.
+var identity = sync.OnceValue(func() string {
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{
+		IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(24 * time.Hour), IsCA: true, BasicConstraintsValid: true,
+		Subject: pkix.Name{CommonName: "bench"},
+	}
+	path := must(filepath.Abs(filepath.Join(cache, "bench.pem")))
+	check(os.WriteFile(path, append(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))})...), 0o600))
+	return path
+})
