@@ -1,0 +1,25 @@
+package uvdns
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// No test may reach the machine's name servers, so by default reading the file fails.
+func init() { resolvConf = "\x00" }
+
+// SetResolvConf has the test use a file with that content, and returns its path.
+func SetResolvConf(t *testing.T, content string) string {
+	before := resolvConf
+	t.Cleanup(func() { resolvConf = before })
+	resolvConf = filepath.Join(t.TempDir(), "resolv.conf")
+	require.NoError(t, os.WriteFile(resolvConf, []byte(content), 0o600))
+	return resolvConf
+}
+
+var Explain = explain
+
+const MaxSockets = maxSockets

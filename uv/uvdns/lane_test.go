@@ -1,0 +1,170 @@
+package uvdns_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/net/dns/dnsmessage"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvdns"
+)
+
+func numbered(i int) netip.Addr { return netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}) }
+
+// burst asks for names that spell the address which [echo] gives them.
+func burst(ctx context.Context, l *uv.Loop, r uvdns.Resolver, count int) (promises []*uv.Promise[[]netip.Addr]) {
+	for i := range count {
+		promises = append(promises, r.ResolveA(ctx, l, numbered(i).String()))
+	}
+	return promises
+}
+
+func echo(r *request) {
+	name := r.Name()
+	r.Answer(&dnsmessage.AResource{A: netip.MustParseAddr(name[:len(name)-1]).As4()})
+}
+
+// fewEnough datagrams fit a server's buffer, however long a busy machine keeps it from reading.
+const fewEnough = 200
+
+func requireEchoes(t *testing.T, l *uv.Loop, tk *uv.Task, r uvdns.Resolver, count int) {
+	for i, found := range testkit.Must(uv.All(l, burst(t.Context(), l, r, count)...).Await(tk)) {
+		require.Equal(t, []netip.Addr{numbered(i)}, found)
+	}
+}
+
+func TestThousandsAtOnceNeedFewDescriptors(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	for count, handle := range map[int]func(*request){5000: echo, 400: overTCP(echo)} {
+		r := serve(t, handle)
+		r.Timeout, r.Tries = 2*time.Second, 20
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+			// The server, which is in this process, has its own end of each connection.
+			defer testkit.ExhaustDescriptors(t, 3*uvdns.MaxSockets+10)()
+			requireEchoes(t, l, tk, r, count)
+		})
+	}
+}
+
+func TestABurstIsSentAWindowAtATime(t *testing.T) {
+	testkit.NoLeaks(t)
+	server := testkit.Must(net.ListenPacket("udp", "127.0.0.1:0"))
+	defer server.Close()
+	require.NoError(t, uv.Run(func(l *uv.Loop) {
+		burst(t.Context(), l, uvdns.Resolver{Servers: []string{server.LocalAddr().String()}}, 1000)
+		l.Stop()
+	}))
+	testkit.Must(server.WriteTo(nil, server.LocalAddr()))
+	perPort := map[string]int{}
+	for p := make([]byte, 512); ; {
+		n, from, err := server.ReadFrom(p)
+		if require.NoError(t, err); n == 0 {
+			break
+		}
+		perPort[from.String()]++
+	}
+	assert.Equal(t, []int{64, 64}, slices.Collect(maps.Values(perPort)))
+}
+
+func TestSlowAnswersDoNotHoldBackTheNextWindow(t *testing.T) {
+	var held []*request
+	r := serve(t, func(r *request) {
+		if held = append(held, r); len(held) == fewEnough {
+			for _, r := range slices.Backward(held) {
+				echo(r)
+			}
+		}
+	})
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, fewEnough) })
+}
+
+func TestASilentServerHoldsFewSocketsAndDelaysNoOther(t *testing.T) {
+	silent, working := serve(t, ignore), serve(t, answerWell)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		open := func() int { return len(testkit.Must(os.ReadDir("/dev/fd"))) }
+		before := open()
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		uv.AllSettled(l, burst(ctx, l, silent, 4000)...)
+		for open() < before+uvdns.MaxSockets {
+			testkit.Must(l.Sleep(brief).Await(tk))
+		}
+		testkit.Must(l.Sleep(4 * brief).Await(tk))
+		assert.InDelta(t, before+uvdns.MaxSockets, open(), 1) // libuv may have made its spare
+		assert.Equal(t, goodAddrs, testkit.Must(working.ResolveA(t.Context(), l, "host.test").Await(tk)))
+	})
+}
+
+func TestEveryQueryOfABurstTimesOut(t *testing.T) {
+	r := serve(t, ignore)
+	r.Timeout = brief
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		for _, result := range testkit.Must(uv.AllSettled(l, burst(t.Context(), l, r, 10_000)...).Await(tk)) {
+			require.ErrorIs(t, result.Err, uvdns.ErrTimeout)
+		}
+	})
+}
+
+func TestWaitingForATurnAtAWorkingServerIsNoTimeout(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has to outlast a timeout that a busy machine can meet")
+	}
+	r := serve(t, overTCP(func(r *request) { time.AfterFunc(250*time.Millisecond, func() { echo(r) }) }))
+	r.Timeout = 1500 * time.Millisecond
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, fewEnough) })
+}
+
+func TestEveryQueryOfABurstHearsOfARefusal(t *testing.T) {
+	r := serve(t, echo)
+	r.Servers = append([]string{deadServer(t)}, r.Servers...)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, fewEnough) })
+}
+
+func TestNoDescriptorIsAnError(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	r := serve(t, echo)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		release := testkit.ExhaustDescriptors(t, 0)
+		assert.ErrorIs(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)), libuv.EMFILE)
+		release()
+		assert.NoError(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)))
+	})
+}
+
+func TestIDsAndPortsCannotBeForeseen(t *testing.T) {
+	const count = 64
+	seen := newTally[[2]uint16]()
+	r := serve(t, func(r *request) {
+		seen <- [2]uint16{r.ID, r.From.Port()}
+		answerWell(r)
+	})
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		for i := range count {
+			testkit.Must(r.ResolveA(t.Context(), l, fmt.Sprint("host", i)).Await(tk))
+		}
+	})
+	all := seen.all()
+	for field, what := range []string{"ids", "ports"} {
+		steps := map[uint16]bool{}
+		for i := 1; i < count; i++ {
+			steps[all[i][field]-all[i-1][field]] = true
+		}
+		assert.Greater(t, len(steps), count*3/4, what)
+	}
+}

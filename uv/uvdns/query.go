@@ -1,0 +1,119 @@
+package uvdns
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+
+	"golang.org/x/net/dns/dnsmessage"
+
+	"github.com/go-libuv/libuv/uv"
+)
+
+// A query is one question, put to each server in turn until it has an answer.
+type query struct {
+	plan
+	client   *client
+	name     string // as the user wrote it
+	question dnsmessage.Question
+	done     func([]dnsmessage.ResourceBody, error)
+
+	failures int
+	silence  bool // some attempt has timed out
+	current  *attempt
+}
+
+// An attempt is one message to a server, and the wait for its reply.
+type attempt struct {
+	query  *query // nil once it is over
+	lane   *lane
+	edns   bool
+	id     uint16
+	timer  *uv.Timer
+	heard  int    // the lane's replies when the timer was last set
+	hangUp func() // nil while it waits its turn
+	// garbled says that a datagram had its id, and nothing else to show that it was its reply.
+	garbled bool
+}
+
+func startQuery(l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, done func([]dnsmessage.ResourceBody, error)) (cancel func()) {
+	q := &query{client: clientOf(l), name: name, done: done}
+	q.question.Type, q.question.Class = kind, dnsmessage.ClassINET
+	var err error
+	if q.question.Name, err = questionName(name, kind); err == nil {
+		q.plan, err = q.client.plan(r)
+	}
+	if err != nil {
+		done(nil, dnsError(name, "", err))
+		return nil
+	}
+	q.askNextServer()
+	return func() { q.current.end() }
+}
+
+func (q *query) askNextServer() {
+	round, server := q.failures/len(q.servers), q.servers[q.failures%len(q.servers)]
+	// Some firewalls drop what has EDNS0, so a last try after silence goes without.
+	lastResort := q.silence && round > 0 && round == q.tries-1
+	q.attempt(route{server: server}, !lastResort)
+}
+
+func (q *query) attempt(to route, edns bool) {
+	a := &attempt{query: q, lane: q.client.lane(to), edns: edns}
+	a.timer, a.heard = q.client.loop.SetTimeout(q.timeout, a.expire), a.lane.replies
+	q.current = a
+	a.lane.add(a)
+}
+
+// expire spares an attempt that waits its turn at a server which is answering others.
+func (a *attempt) expire() {
+	switch a.query.silence = a.query.silence || a.hangUp != nil; {
+	case a.hangUp == nil && a.heard != a.lane.replies:
+		a.restartTimer()
+	case a.garbled:
+		a.conclude(nil, errUnrelated)
+	default:
+		a.conclude(nil, ErrTimeout)
+	}
+}
+
+func (a *attempt) restartTimer() {
+	a.heard = a.lane.replies
+	a.timer.Refresh()
+}
+
+// end frees what the attempt holds, and lets others have their turn.
+func (a *attempt) end() {
+	a.query = nil
+	if a.timer.Stop(); a.hangUp != nil {
+		a.hangUp()
+	}
+	a.lane.forget()
+}
+
+// conclude ends the attempt, unless it is over, and takes the query's next step.
+func (a *attempt) conclude(records []dnsmessage.ResourceBody, err error) {
+	q, to := a.query, a.lane.route
+	if q == nil {
+		return
+	}
+	switch a.end(); {
+	case err == nil:
+		q.done(records, nil)
+	case errors.Is(err, errTruncated) && !to.tcp:
+		q.attempt(route{server: to.server, tcp: true}, a.edns)
+	case errors.Is(err, errNotUnderstood) && a.edns:
+		q.attempt(to, false)
+	case meansAbsent(err) || (q.failures+1)/len(q.servers) == q.tries:
+		q.done(nil, dnsError(q.name, to.server.String(), err))
+	default:
+		q.failures++
+		q.askNextServer()
+	}
+}
+
+func randomID() uint16 {
+	var id [2]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	return binary.BigEndian.Uint16(id[:])
+}
