@@ -1,0 +1,100 @@
+package worker
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/events"
+)
+
+// A mailbox carries messages one way between two loops. Each travels as a post, which
+// gives it a checkpoint, and its place among the worker's events.
+type mailbox[T any] struct {
+	mu     sync.Mutex
+	loop   *uv.Loop // the receiver's; nil until that runs
+	closed bool
+
+	unread  atomic.Int64           // sent, and not yet given to a listener
+	onEmpty atomic.Pointer[func()] // called once, when unread next falls to zero
+
+	// The receiver's own, once it runs.
+	held      queue.Queue[T]
+	missed    int // how many of held have no post on its way to deliver them
+	onMessage events.Emitter[T]
+}
+
+// open is the receiver's first call. It reports whether the mailbox is still wanted.
+func (m *mailbox[T]) open(l *uv.Loop) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.loop, m.missed = l, m.held.Len()
+	return !m.closed
+}
+
+// close refuses further messages. It returns the receiver, if that has begun to run.
+func (m *mailbox[T]) close() *uv.Loop {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.closed = true
+	return m.loop
+}
+
+// put returns the number of unread messages, or zero if it refuses this one.
+func (m *mailbox[T]) put(message T) (unread int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return 0
+	}
+	unread = m.unread.Add(1)
+	if m.loop == nil {
+		m.held.Push(message)
+	} else if m.loop.Post(func() { m.receive(message) }) != nil {
+		m.unread.Add(-1)
+		return 0
+	}
+	return unread
+}
+
+func (m *mailbox[T]) receive(message T) {
+	m.held.Push(message)
+	m.deliver()
+}
+
+func (m *mailbox[T]) deliver() {
+	if !m.listening() {
+		m.missed++
+		return
+	}
+	if m.unread.Add(-1) == 0 {
+		m.noteEmpty()
+	}
+	m.onMessage.Emit(m.held.Pop())
+}
+
+func (m *mailbox[T]) listening() bool { return m.onMessage.Len() > 0 && !module.Stopped(m.loop) }
+
+// listen is OnMessage.
+func (m *mailbox[T]) listen(l *uv.Loop, fn func(T)) (remove func()) {
+	remove = module.Listen(l, "worker.OnMessage", &m.onMessage, fn)
+	for deliver := m.deliver; m.missed > 0 && l.Post(deliver) == nil; {
+		m.missed--
+	}
+	return remove
+}
+
+// whenEmpty has either side call fn once nothing is unread. It replaces an earlier fn.
+func (m *mailbox[T]) whenEmpty(fn func()) {
+	if m.onEmpty.Store(&fn); m.unread.Load() == 0 {
+		m.noteEmpty()
+	}
+}
+
+func (m *mailbox[T]) noteEmpty() {
+	if fn := m.onEmpty.Swap(nil); fn != nil {
+		(*fn)()
+	}
+}

@@ -1,0 +1,143 @@
+package worker
+
+import (
+	"errors"
+
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// DefaultHighWaterMark is how many unread messages make Send report that the receiver
+// has fallen behind.
+const DefaultHighWaterMark = 1024
+
+// ErrClosed says that the other side takes no more messages: the worker has closed its
+// port, has ended or is being terminated.
+var ErrClosed = errors.New("worker: the other side takes no more messages")
+
+// A sender is the half that a [Worker] and a [Port] have in common.
+type sender[T any] struct {
+	loop       *uv.Loop
+	outbox     *mailbox[T]
+	mark       int64
+	needsDrain bool
+	gone       bool // the receiver has ended
+	flushes    []uv.Resolver[struct{}]
+	onDrain    module.Signal
+	changed    func() // follows a change in what waits reports
+}
+
+func newSender[T any](l *uv.Loop, outbox *mailbox[T], changed func()) sender[T] {
+	return sender[T]{loop: l, outbox: outbox, mark: DefaultHighWaterMark, changed: changed}
+}
+
+func (s *sender[T]) send(message T) (ready bool, err error) {
+	if err := module.Check(s.loop, "worker.Send"); err != nil {
+		return false, err
+	}
+	unread := s.outbox.put(message)
+	if unread == 0 {
+		return false, ErrClosed
+	}
+	if unread >= s.mark && !s.needsDrain {
+		s.needsDrain = true
+		s.watch()
+	}
+	return unread < s.mark, nil
+}
+
+// Buffered returns how many of the messages sent have not been given to a listener.
+// After a worker's exit, its parent can so tell what it never read. Any goroutine may
+// call it.
+func (s *sender[T]) Buffered() int { return int(s.outbox.unread.Load()) }
+
+// SetHighWaterMark takes the place of [DefaultHighWaterMark] for this sender. Lower it
+// for large messages. Less than one counts as one.
+func (s *sender[T]) SetHighWaterMark(messages int) {
+	module.Own(s.loop, "worker.SetHighWaterMark")
+	s.mark = int64(messages)
+}
+
+// OnDrain listens for the moment when a receiver that had fallen behind has been given
+// every message.
+func (s *sender[T]) OnDrain(fn func()) (remove func()) {
+	return s.tracked(module.ListenFor(s.loop, "worker.OnDrain", &s.onDrain, fn))
+}
+
+// tracked takes note of a new listener, and of its removal.
+func (s *sender[T]) tracked(remove func()) func() {
+	s.changed()
+	return func() {
+		remove()
+		s.changed()
+	}
+}
+
+// Flush returns a promise that is fulfilled once the receiver has been given every
+// message, or rejected with [ErrClosed] if it ends first.
+func (s *sender[T]) Flush() *uv.Promise[struct{}] {
+	module.Own(s.loop, "worker.Flush")
+	promise, resolver := uv.WithResolvers[struct{}](s.loop)
+	if s.flushes = append(s.flushes, resolver); s.gone || s.Buffered() == 0 {
+		s.settleFlushes()
+	} else {
+		s.watch()
+	}
+	return promise
+}
+
+// waits reports whether any code will run when the receiver catches up.
+func (s *sender[T]) waits() bool {
+	return len(s.flushes) > 0 || s.needsDrain && s.onDrain.Len() > 0
+}
+
+func (s *sender[T]) watch() {
+	s.changed()
+	s.outbox.whenEmpty(func() { post(s.loop, s.drained) })
+}
+
+func (s *sender[T]) drained() {
+	if s.Buffered() > 0 { // more was sent meanwhile
+		s.watch()
+		return
+	}
+	neededDrain := s.needsDrain
+	s.needsDrain = false
+	if s.settleFlushes(); neededDrain && !s.gone {
+		s.onDrain.Emit(struct{}{})
+	}
+}
+
+func (s *sender[T]) settleFlushes() {
+	var err error
+	if s.Buffered() > 0 {
+		err = ErrClosed
+	}
+	for _, flush := range s.flushes {
+		module.Settle(flush, struct{}{}, err)
+	}
+	s.flushes = nil
+	s.changed()
+}
+
+// post is [uv.Loop.Post] for an event, of which a loop that has stopped must not hear.
+func post(l *uv.Loop, emit func()) {
+	_ = l.Post(func() {
+		if !module.Stopped(l) {
+			emit()
+		}
+	})
+}
+
+// An anchor is a hold on a loop that can be taken and let go any number of times.
+type anchor struct{ release func() }
+
+func (a *anchor) set(l *uv.Loop, held bool) {
+	switch {
+	case held && a.release == nil && !module.Stopped(l):
+		a.release = l.Hold()
+	case !held && a.release != nil:
+		a.release()
+		a.release = nil
+	}
+}

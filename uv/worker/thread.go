@@ -1,0 +1,70 @@
+package worker
+
+import (
+	"sync/atomic"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// A job is a worker without its types.
+type job struct {
+	opts []uv.Option
+	main func(*uv.Loop)
+	stop func()      // on the parent's thread
+	done func(error) // on the worker's, once its loop is closed
+}
+
+// A thread is the goroutine of a worker, which its loop locks to a thread of the system.
+type thread struct {
+	job
+	family     *family
+	terminated atomic.Bool
+	finished   chan struct{}
+}
+
+// A family is the threads that one loop has started, and not yet joined.
+type family map[*thread]struct{}
+
+func startThread(parent *uv.Loop, j job) *thread {
+	t := &thread{job: j, family: core.Shared[family]((*core.Loop)(parent.Raw())), finished: make(chan struct{})}
+	if *t.family == nil {
+		*t.family = family{}
+	}
+	(*t.family)[t] = struct{}{}
+	go t.run()
+	return t
+}
+
+func (t *thread) run() {
+	defer close(t.finished)
+	err := uv.ErrGoexit
+	defer func() {
+		if err == nil && t.terminated.Load() {
+			err = ErrTerminated
+		}
+		t.done(err)
+	}()
+	err = uv.Run(t.main, t.opts...)
+}
+
+func (t *thread) terminate() {
+	t.terminated.Store(true)
+	t.stop()
+}
+
+func (t *thread) join() {
+	<-t.finished
+	delete(*t.family, t)
+}
+
+// LoopClosed follows the parent's exit hooks and tasks, for which a worker may be waiting.
+// It stops every worker before it waits for any, as they may wait for each other.
+func (f *family) LoopClosed() {
+	for t := range *f {
+		t.terminate()
+	}
+	for t := range *f {
+		t.join()
+	}
+}
