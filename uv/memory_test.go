@@ -5,9 +5,11 @@ import (
 	"runtime"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -32,6 +34,14 @@ func TestAllocations(t *testing.T) {
 			assert.LessOrEqual(t, testing.AllocsPerRun(1000, budget.call), budget.most, name)
 		}
 	})
+}
+
+// A word more would put each in the allocator's next size class.
+func TestSizes(t *testing.T) {
+	assert.LessOrEqual(t, int(unsafe.Sizeof(uv.Timer{})), 48)
+	assert.LessOrEqual(t, int(unsafe.Sizeof(uv.Immediate{})), 24)
+	assert.LessOrEqual(t, int(unsafe.Sizeof(uv.Task{})), 32)
+	assert.LessOrEqual(t, int(unsafe.Sizeof(core.Object{})), 80)
 }
 
 func TestMemoryReturnsAfterABurst(t *testing.T) {

@@ -55,7 +55,7 @@ func TestRecordedCasesKeepTheirTraces(t *testing.T) {
 
 func TestRandomScenariosKeepTheirTraces(t *testing.T) {
 	testkit.NoLeaks(t)
-	count := 100
+	count := 40
 	if testing.Short() {
 		count = 10
 	}

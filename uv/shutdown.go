@@ -1,0 +1,49 @@
+package uv
+
+import (
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/registry"
+)
+
+// shutDown does what the way out owes to Go code. A Goexit in that code makes
+// it run again, so each step resumes where it left off.
+func (l *Loop) shutDown() {
+	l.heedContext()
+	l.inbox.close()
+	l.runPosts(probe.ExitPhase)
+	if l.life.stage < exiting {
+		l.life.stage = exiting
+		l.runHooks(probe.ExitPhase, l.emitExit)
+	}
+	l.life.stage = closing
+	l.Stop()
+	l.unwindTasks()
+	l.endObservation()
+}
+
+func (l *Loop) runHooks(phase probe.Phase, emit func()) {
+	l.phase, l.queue = phase, probe.HookQueue
+	l.begin(nil, nil)
+	l.callback(emit)
+}
+
+func (l *Loop) closeHandles() {
+	l.core.Abort()
+	for l.core.Len() > 0 {
+		l.core.Run(int(libuv.RunDefault))
+	}
+}
+
+func (l *Loop) release() {
+	l.core.Release()
+	// After a Goexit the loop is closed already.
+	core.Must(l.Raw().Close())
+	// Users' timers and promises point at the Loop, and must not pin the rest.
+	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
+	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}
+	l.chain, l.inbox.holders = chain{}, registry.Table[holder]{}
+	close(l.life.done)
+}
