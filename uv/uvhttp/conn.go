@@ -3,7 +3,6 @@ package uvhttp
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"net/http"
 	"time"
 
@@ -23,7 +22,7 @@ type conn struct {
 	timer   *uv.Timer // closes it, unless it has a session then
 	timeout time.Duration
 	session *session
-	cancel  context.CancelCauseFunc // of the request that is being handled
+	current *requestContext // of the request that is being handled
 	task    func(*uv.Task, uv.Resolver[struct{}])
 	onTick  func()
 
@@ -32,8 +31,6 @@ type conn struct {
 	left     bool // the client has ended its side
 	over     bool // it takes no more requests
 }
-
-var errClientLeft = errors.New("the client has left")
 
 func (s *Server) accept(socket *uvnet.Socket) {
 	c := &conn{server: s, socket: socket}
@@ -75,8 +72,8 @@ func (c *conn) open(socket *uvnet.Socket) {
 func (c *conn) hijacked() bool { return c.task == nil }
 
 func (c *conn) leave() {
-	if c.left = true; c.cancel != nil {
-		c.cancel(errClientLeft)
+	if c.left = true; c.current != nil {
+		c.current.end()
 	}
 }
 

@@ -23,6 +23,8 @@ func (w *reply) FlushError() error {
 	})
 }
 
+var aboutBody = map[string]bool{"Content-Length": true, "Transfer-Encoding": true}
+
 // inform sends a 1xx reply, which HTTP/1.0 does not have.
 func (w *reply) inform(status int) {
 	_ = w.inTurn(func(t *uv.Task) error {
@@ -35,7 +37,7 @@ func (w *reply) inform(status int) {
 		}
 		out := &w.session.out
 		appendStatusLine(out, false, status)
-		_ = w.header.WriteSubset(out, notInformers)
+		_ = w.header.WriteSubset(out, aboutBody)
 		*out = append(*out, crlf...)
 		return w.session.flush(t, nil)
 	})

@@ -1,7 +1,6 @@
 package uvhttp
 
 import (
-	"context"
 	"errors"
 	"net/http"
 
@@ -51,15 +50,16 @@ func failExpectation(_ *uv.Task, w http.ResponseWriter, _ *http.Request) {
 
 // handle reports whether the handler returned.
 func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (returned bool) {
-	ctx, cancel := context.WithCancelCause(c.ctx)
+	ctx := &w.ctx
+	ctx.Context = c.ctx
 	*r = *r.WithContext(ctx) // in place, as the body will put its trailers there
-	if c.cancel = cancel; c.left {
-		cancel(errClientLeft)
+	if c.current = ctx; c.left {
+		ctx.end()
 	}
 	var failure *uv.PanicError
 	defer func() {
-		c.cancel = nil
-		cancel(nil)
+		c.current = nil
+		ctx.end()
 		if r.MultipartForm != nil {
 			_ = r.MultipartForm.RemoveAll()
 		}

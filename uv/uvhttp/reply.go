@@ -25,6 +25,7 @@ type reply struct {
 	session *session
 	header  http.Header
 	body    *requestBody // nil if the request has none
+	ctx     requestContext
 
 	// From the request, which the handler may change.
 	method          string
@@ -33,10 +34,7 @@ type reply struct {
 	// mu guards these, and is never held across an await.
 	mu           sync.Mutex
 	refusal      error
-	head         replyHead
-	held         buffer
-	written      int64
-	committed    bool // the head is on its way
+	*draft       // the session's, which only the loop may touch after a refusal
 	owesContinue bool
 
 	// The loop's own.
@@ -44,10 +42,19 @@ type reply struct {
 	chunked, closes bool
 }
 
+// A draft is what a handler has written so far.
+type draft struct {
+	head      replyHead
+	held      buffer
+	written   int64
+	committed bool // the head is on its way
+}
+
 func newReply(s *session, r *http.Request) *reply {
 	l := s.conn.server.loop
+	s.draft.head.status, s.draft.held, s.draft.written, s.draft.committed = 0, s.draft.held[:0], 0, false
 	w := &reply{
-		loop: l, session: s, header: http.Header{}, held: s.replyBody[:0],
+		loop: l, session: s, header: http.Header{}, draft: &s.draft,
 		method: r.Method, is10: r.ProtoMinor == 0, wantsMore: !r.Close,
 	}
 	if r.Body != http.NoBody {
@@ -79,7 +86,7 @@ func (w *reply) WriteHeader(status int) {
 func (w *reply) setStatus(status int) {
 	if w.refusal == nil && w.head.status == 0 {
 		w.owesContinue = false
-		w.head.fix(status, w.header, &w.session.replyHeader)
+		w.head.fix(status, w.header)
 	}
 }
 
@@ -228,7 +235,6 @@ func (w *reply) finish(t *uv.Task) outcome {
 	if w.frame(nil, true); w.chunked {
 		w.head.appendTrailers(&s.out, w.header)
 	}
-	s.replyBody = w.held
 	if sent && !w.closes {
 		w.body.discard(t)
 	}

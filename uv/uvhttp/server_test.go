@@ -68,7 +68,9 @@ func TestTheContextEndsWhenTheClientLeaves(t *testing.T) {
 	started, ended := make(chan struct{}), make(chan error)
 	s := serve(t, func(tk *uv.Task, _ http.ResponseWriter, r *http.Request) {
 		started <- struct{}{}
-		_ = untilDone(tk, r)
+		child, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		_ = untilDone(tk, r.WithContext(child))
 		ended <- r.Context().Err()
 	})
 	for _, linger := range []int{-1, 0} { // an end, and a reset
@@ -111,15 +113,18 @@ func TestAWriterAndABodyKeptTooLongCannotTouchTheNextRequest(t *testing.T) {
 	type kept struct {
 		w    http.ResponseWriter
 		body io.Reader
+		ctx  context.Context
 	}
 	stale := make(chan kept, 2)
 	s := serve(t, func(_ *uv.Task, w http.ResponseWriter, r *http.Request) {
-		stale <- kept{w, r.Body}
+		stale <- kept{w, r.Body, r.Context()}
 		say(w, "own")
 	})
 	c := connect(t, s.Addr(), sized("/", 3))
 	c.response()
 	old := <-stale
+	assert.ErrorIs(t, context.Cause(old.ctx), context.Canceled)
+	<-old.ctx.Done()
 	old.w.WriteHeader(http.StatusContinue)
 	assert.ErrorIs(t, testkit.ErrorOf(old.w.Write([]byte("stray"))), uvhttp.ErrReplyOver)
 	assert.ErrorIs(t, http.NewResponseController(old.w).Flush(), uvhttp.ErrReplyOver)

@@ -26,7 +26,7 @@ type session struct {
 
 	readLimit, writeLimit limit
 
-	replyHeader, replyBody buffer // lent to each reply
+	draft draft // lent to each reply
 }
 
 // A limit is how long to wait for the client: a deadline if one was set, or else until
@@ -51,7 +51,7 @@ func newSession(c *conn, arrived []byte) *session {
 func (s *session) release() {
 	s.reader.Reset(s)
 	s.conn, s.arrived = nil, nil
-	if max(cap(s.head.bytes), cap(s.out), cap(s.replyHeader)) <= 2*uvio.HighWaterMark {
+	if max(cap(s.head.bytes), cap(s.out), cap(s.draft.head.fields)) <= 2*uvio.HighWaterMark {
 		sessions.Put(s)
 	}
 }
