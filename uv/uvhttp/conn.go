@@ -26,10 +26,11 @@ type conn struct {
 	task    func(*uv.Task, uv.Resolver[struct{}])
 	onTick  func()
 
-	flushDue bool
-	blanks   int  // line ends to skip, which old clients send after a POST
-	left     bool // the client has ended its side
-	over     bool // it takes no more requests
+	flushDue, inOutbox bool
+
+	blanks int  // line ends to skip, which old clients send after a POST
+	left   bool // the client has ended its side
+	over   bool // it takes no more requests
 }
 
 func (s *Server) accept(socket *uvnet.Socket) {
@@ -63,9 +64,8 @@ func (c *conn) open(socket *uvnet.Socket) {
 	socket.SetHalfOpen(true)
 	socket.OnDataBorrowed(c.receive)
 	socket.OnEnd(func() {
-		if c.leave(); c.session == nil && !c.hijacked() {
-			socket.Close()
-		}
+		c.leave()
+		c.closeIfIdle()
 	})
 }
 
@@ -87,12 +87,18 @@ func (c *conn) closeAfter(d time.Duration) {
 		c.timer.Stop()
 	}
 	c.timeout = d
-	c.timer = c.server.loop.SetTimeout(d, func() {
-		if c.session == nil {
-			c.socket.Close()
-		}
-	})
+	c.timer = c.server.loop.SetTimeout(d, c.closeIfIdle)
 	c.timer.Unref()
+}
+
+func (c *conn) closeIfIdle() {
+	switch c.server.outbox.makeWayFor(c); {
+	case c.session != nil || c.hijacked():
+	case c.socket.Buffered() > 0:
+		c.receive(nil) // a task that waits for the client to read its reply
+	default:
+		c.socket.Close()
+	}
 }
 
 // hurry cuts an idle connection's wait short, for a shutdown.
@@ -107,6 +113,7 @@ func (c *conn) receive(p []byte) {
 	if c.over {
 		return
 	}
+	c.server.outbox.makeWayFor(c)
 	c.session = newSession(c, p)
 	uv.AsyncHandle(c.server.loop, c.task)
 	if s := c.session; s != nil && !c.hijacked() {
@@ -142,7 +149,11 @@ func (c *conn) serve(t *uv.Task, r uv.Resolver[struct{}]) {
 	for next == reusable && s.hasRequest() {
 		next = s.exchange(t)
 	}
-	if !c.hijacked() && s.flushLast(t) == nil {
+	switch {
+	case c.hijacked():
+	case next == reusable && !c.left && c.server.outbox.take(c, s.out):
+		s.out, result = s.out[:0], reusable
+	case s.flush(t, nil) == nil:
 		result = next
 	}
 }

@@ -22,6 +22,7 @@ type Server struct {
 	ctx      context.Context
 	listener *uvnet.Server // nil unless it came from Listen
 	conns    map[*conn]struct{}
+	outbox   *outbox
 	date     dateCache
 
 	closing   bool
@@ -64,7 +65,7 @@ func newServer(op string, l *uv.Loop, h Handler, opts []Option) (*Server, error)
 	ctx := context.WithValue(context.WithoutCancel(l.Context()), loopKey{}, l)
 	// Without this, httputil.ReverseProxy would pass a broken reply on as a whole one.
 	ctx = context.WithValue(ctx, http.ServerContextKey, new(http.Server))
-	return &Server{config: config, loop: l, handler: h, ctx: ctx, conns: map[*conn]struct{}{}}, nil
+	return &Server{config: config, loop: l, handler: h, ctx: ctx, conns: map[*conn]struct{}{}, outbox: outboxOf(l)}, nil
 }
 
 var errSocket = errors.New("the socket is nil, or belongs to another loop")
@@ -123,6 +124,7 @@ func (s *Server) Shutdown(ctx context.Context) *uv.Promise[struct{}] {
 func (s *Server) Close() {
 	if module.OwnUnlessStopped(s.loop, "uvhttp.Server.Close") {
 		s.stopListening()
+		s.outbox.flush()
 		for c := range s.conns {
 			c.socket.Close()
 		}

@@ -238,6 +238,23 @@ func TestStoppingTheLoopEndsRequestsOffIt(t *testing.T) {
 	assert.Error(t, <-ended)
 }
 
+func TestAFinishedReplyGoesOutHoweverTheServerThenEnds(t *testing.T) {
+	for _, stops := range []bool{false, true} {
+		var s site
+		ready := make(chan struct{})
+		s = serve(t, func(tk *uv.Task, w http.ResponseWriter, _ *http.Request) {
+			if <-ready; stops {
+				tk.Loop().NextTick(tk.Loop().Stop)
+			} else {
+				tk.Loop().NextTick(s.Close)
+			}
+			say(w, "bye")
+		})
+		close(ready)
+		assert.Regexp(t, "bye$", connect(t, s.Addr(), get("/")).rest())
+	}
+}
+
 func TestAUnixSocketAndAServerThatDoesNotListen(t *testing.T) {
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		dir := t.TempDir()

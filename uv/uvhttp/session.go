@@ -128,17 +128,6 @@ func (s *session) flushIfFull(t *uv.Task) error {
 	return nil
 }
 
-// flushLast is flush that is quicker when the socket takes all at once.
-func (s *session) flushLast(t *uv.Task) error {
-	socket := s.conn.socket
-	if socket.Buffered() == 0 {
-		if err := s.flush(nil, nil); err != nil || socket.Buffered() == 0 {
-			return err
-		}
-	}
-	return s.flush(t, nil)
-}
-
 // A stall is noticed within this part of its limit.
 const stallChecks = 4
 

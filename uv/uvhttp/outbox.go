@@ -1,0 +1,74 @@
+package uvhttp
+
+import (
+	"time"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvio"
+)
+
+// An outbox holds a loop's finished replies until the check phase. Running the handlers
+// together and then the writes keeps each in the processor's caches, which saves about a
+// tenth of a small request's time.
+type outbox struct {
+	loop    *uv.Loop
+	bytes   buffer
+	parcels []parcel
+	since   time.Time
+	onCheck func()
+	due     bool
+}
+
+type parcel struct {
+	conn *conn
+	size int
+}
+
+// Once a reply has waited this long, it goes out before the next handler starts.
+const longestHold = 200 * time.Microsecond
+
+func outboxOf(l *uv.Loop) *outbox {
+	o := core.Shared[outbox]((*core.Loop)(l.Raw()))
+	if o.loop == nil {
+		o.loop, o.onCheck = l, func() {
+			o.due = false
+			o.flush()
+		}
+		l.OnExit(func(error) { o.flush() })
+	}
+	return o
+}
+
+// take reports whether it has copied the replies.
+func (o *outbox) take(c *conn, replies []byte) bool {
+	if len(replies) == 0 || len(o.bytes)+len(replies) > uvio.HighWaterMark || c.socket.Buffered() > 0 {
+		return false
+	}
+	if len(o.parcels) == 0 {
+		o.since = time.Now()
+	}
+	o.bytes, o.parcels, c.inOutbox = append(o.bytes, replies...), append(o.parcels, parcel{c, len(replies)}), true
+	if !o.due {
+		o.due = true
+		o.loop.SetImmediate(o.onCheck)
+	}
+	return true
+}
+
+// makeWayFor precedes anything else that is done to c.
+func (o *outbox) makeWayFor(c *conn) {
+	if c.inOutbox || len(o.parcels) > 0 && time.Since(o.since) > longestHold {
+		o.flush()
+	}
+}
+
+func (o *outbox) flush() {
+	rest := o.bytes
+	for _, p := range o.parcels {
+		_, _ = p.conn.socket.Send(rest[:p.size]) // an error closes the socket
+		p.conn.inOutbox, rest = false, rest[p.size:]
+	}
+	clear(o.parcels)
+	o.bytes, o.parcels = o.bytes[:0], o.parcels[:0]
+}
