@@ -38,14 +38,12 @@ func newOutput(c *Child, pipe *handles.Pipe) *output {
 	return o
 }
 
-// StartReading implements [uvio.Device].
 func (o *output) StartReading(f *uvio.Feed) error {
 	o.feed, o.wanted = f, true
 	o.adjust()
 	return nil
 }
 
-// StopReading implements [uvio.Device].
 func (o *output) StopReading() {
 	o.wanted = false
 	o.adjust()

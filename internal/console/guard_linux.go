@@ -1,0 +1,51 @@
+package console
+
+/*
+int gouv_guard_note(int fd);
+int gouv_guard_start(void);
+void gouv_guard_stop(void);
+*/
+import "C"
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+var errTaken = errors.New("another loop has the terminal in raw mode")
+
+// raw is locked while a terminal is. A second user would take that for its normal mode.
+var raw sync.Mutex
+
+// MakeRaw puts a terminal in raw mode until restore is called, or the process dies. The
+// caller must stay on its thread, and call restore there before it closes the handle.
+func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
+	fd, err := tty.Fileno()
+	if err != nil {
+		return nil, err
+	}
+	if !raw.TryLock() {
+		return nil, &libuv.Error{Op: op, Code: libuv.EBUSY, Cause: errTaken}
+	}
+	leave := func() error {
+		defer raw.Unlock()
+		return tty.SetMode(handles.TTYNormal)
+	}
+	if err = core.Err(op, "", libuv.Errno(C.gouv_guard_note(C.int(fd)))); err == nil {
+		err = tty.SetMode(handles.TTYRaw)
+	}
+	if err == nil {
+		err = core.Err(op, "", libuv.Errno(C.gouv_guard_start()))
+	}
+	if err != nil {
+		return nil, errors.Join(err, leave())
+	}
+	return func() error {
+		C.gouv_guard_stop()
+		return leave()
+	}, nil
+}

@@ -1,0 +1,120 @@
+package uvproc
+
+import (
+	"os"
+	"syscall"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/console"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvfs"
+	"github.com/go-libuv/libuv/uv/uvio"
+)
+
+// An Input is standard input. It reads, and keeps the loop alive, only while it is
+// flowing or a Reader waits for it.
+type Input struct {
+	uvio.Readable
+	terminal *terminal // nil unless it is one
+}
+
+// Stdin returns the loop's standard input. If that cannot be read, as a directory
+// cannot, the stream fails when it is first asked for data.
+func Stdin(l *uv.Loop) *Input {
+	s := standardOf(l, "uvproc.Stdin")
+	if s.in == nil {
+		s.in = new(Input)
+		if err := s.in.open(l, os.Stdin); err != nil {
+			s.in.Readable = lazily(l, unreadable{inert{l}, err})
+		}
+	}
+	return s.in
+}
+
+func lazily(l *uv.Loop, device uvio.Device) uvio.Readable {
+	return uvio.New(l, device, uvio.Options{Readable: true, Lazy: true})
+}
+
+func (in *Input) open(l *uv.Loop, file *os.File) error {
+	kind, err := handles.Guess(file)
+	if err != nil {
+		return err
+	}
+	var device uvio.Device
+	switch kind {
+	case libuv.TTYHandle:
+		in.terminal, err = openTerminal(l, file)
+		device = in.terminal
+	case libuv.PipeHandle:
+		pipe, failure := handles.NewPipe(l.Raw(), false)
+		device, err = adopt(l, file, pipe, failure)
+	case libuv.TCPHandle:
+		tcp, failure := handles.NewTCP(l.Raw())
+		device, err = adopt(l, file, tcp, failure)
+	default:
+		opened, err := uvfs.NewFile(l, file, file.Name())
+		if err == nil {
+			in.Readable = opened.ReadStream()
+		}
+		return err
+	}
+	if err == nil {
+		in.Readable = lazily(l, device)
+	}
+	return err
+}
+
+type opener interface {
+	handles.Stream
+	Open(syscall.Conn) error
+}
+
+// adopt takes what a handle's constructor returned.
+func adopt(l *uv.Loop, file *os.File, handle opener, err error) (uvio.Device, error) {
+	if _, err := inet.SetUp(handle, err, func() error { return handle.Open(file) }); err != nil {
+		return nil, err
+	}
+	device := uvio.HandleDevice{Handle: handle}
+	if !sameFile(file, os.Stdout) && !sameFile(file, os.Stderr) {
+		return device, nil
+	}
+	core.Must(handle.SetBlocking(true))
+	return &twoWay{HandleDevice: device, loop: l}, nil
+}
+
+// IsTerminal is isTTY.
+func (in *Input) IsTerminal() bool { return in.terminal != nil }
+
+// SetRawMode has the terminal deliver each key at once, with no echo, and Ctrl-C as a
+// byte and not a signal. It fails with [ErrNotTerminal], or with [libuv.EBUSY] while
+// another loop has set raw mode.
+//
+// The terminal is restored when the stream closes or the loop ends, and before a signal
+// such as SIGTERM ends the process. After [os.Exit], a crash or SIGKILL, a child process
+// that is kept for the purpose restores it.
+func (in *Input) SetRawMode(raw bool) (err error) {
+	const op = "uvproc.SetRawMode"
+	if err := module.Check(in.Loop(), op); err != nil {
+		return err
+	}
+	switch t := in.terminal; {
+	case t == nil:
+		return core.Refuse(op, ErrNotTerminal)
+	case !raw:
+		return t.leaveRawMode()
+	case t.loopEnded:
+		return core.Refuse(op, uv.ErrStopped)
+	case t.restore == nil:
+		t.restore, err = console.MakeRaw(op, t.tty)
+	}
+	return err
+}
+
+// IsRaw reports whether [Input.SetRawMode] is in effect.
+func (in *Input) IsRaw() bool {
+	return module.OwnUnlessStopped(in.Loop(), "uvproc.IsRaw") && in.terminal != nil && in.terminal.restore != nil
+}

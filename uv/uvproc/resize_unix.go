@@ -1,0 +1,7 @@
+//go:build unix
+
+package uvproc
+
+import "syscall"
+
+const resizeSignal = syscall.SIGWINCH
