@@ -1,12 +1,10 @@
 package uvnet_test
 
 import (
-	"fmt"
 	"io"
 	"net"
 	"os"
 	"runtime"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -19,13 +17,6 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
-
-// memory reads a field of the process's status, such as VmRSS, in bytes.
-func memory(field string) (bytes int) {
-	_, rest, _ := strings.Cut(string(testkit.Must(os.ReadFile("/proc/self/status"))), field+":")
-	testkit.Must(fmt.Sscan(rest, &bytes))
-	return bytes << 10
-}
 
 func measured(t *testing.T) (inside bool) {
 	if testing.Short() {
@@ -59,8 +50,8 @@ func TestAFastSourceAndASlowReaderHoldLittle(t *testing.T) {
 			}
 		})
 	}
-	t.Log("peak resident bytes:", memory("VmHWM"))
-	assert.Less(t, memory("VmHWM"), 64<<20)
+	t.Log("peak resident bytes:", testkit.Memory("VmHWM"))
+	assert.Less(t, testkit.Memory("VmHWM"), 64<<20)
 }
 
 const serverVariable = "GOUV_IDLE_SERVER"
@@ -91,10 +82,10 @@ func TestIdleConnectionsCostUnderAKibibyteEach(t *testing.T) {
 	})
 	clients := testkit.Child(t, serverVariable+"="+server.Addr().String())
 	release := testkit.Must(clients.StdinPipe())
-	connections, before, goroutines := count, memory("RssAnon"), runtime.NumGoroutine()
+	connections, before, goroutines := count, testkit.Memory("RssAnon"), runtime.NumGoroutine()
 	require.NoError(t, clients.Start())
 	<-all
-	each := (memory("RssAnon") - before) / connections
+	each := (testkit.Memory("RssAnon") - before) / connections
 	t.Log(connections, "connections, resident bytes each:", each)
 	assert.LessOrEqual(t, each, 1<<10)
 	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+1) // os/exec has one

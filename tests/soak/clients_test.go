@@ -1,0 +1,73 @@
+//go:build linux
+
+package soak
+
+import (
+	"crypto/tls"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+)
+
+var routeNames = slices.Sorted(maps.Keys(routes))
+
+// A client makes random requests.
+type client struct {
+	*rand.Rand
+	t       *testing.T
+	service *service
+	tls     *tls.Config
+	http    *http.Client
+}
+
+func (c client) pick() (secure int, path, text string) {
+	return c.IntN(2), "/" + routeNames[c.IntN(len(routeNames))], strings.Repeat(fmt.Sprint(c.Uint32()), c.IntN(1<<c.IntN(15)))
+}
+
+// behave makes a request, whose answer must be right whatever the others do.
+func (c client) behave() {
+	secure, path, text := c.pick()
+	start := time.Now()
+	response, err := c.http.Post(c.service.urls[secure]+path, "", strings.NewReader(text))
+	var answer []byte
+	if err == nil {
+		answer, err = io.ReadAll(response.Body)
+		_ = response.Body.Close()
+	}
+	if time.Since(start) < patience { // or else a busy machine made this client a slow one
+		assert.NoError(c.t, err, path)
+		assert.True(c.t, text == string(answer), "%s: %.100s", path, answer)
+	}
+}
+
+// misbehave sends all or part of a request and reads nothing. Then it resets, leaves, or
+// stalls until the service has given up.
+func (c client) misbehave(stalls bool) {
+	secure, path, text := c.pick()
+	path = []string{path, path, "/endless", "/abort"}[c.IntN(4)]
+	_, addr, _ := strings.Cut(c.service.urls[secure], "//")
+	raw := testkit.Must(net.Dial("tcp", addr)).(*net.TCPConn)
+	defer raw.Close()
+	conn, request := net.Conn(raw), fmt.Sprintf("POST %s HTTP/1.1\r\nHost: soak\r\nContent-Length: %d\r\n\r\n%s", path, len(text), text)
+	if secure == 1 && c.IntN(5) > 0 {
+		conn = tls.Client(raw, c.tls)
+	}
+	_, _ = io.WriteString(conn, request[:min(len(request), c.IntN(2*len(request)))])
+	if stalls {
+		time.Sleep(patience * 3 / 2)
+	} else {
+		time.Sleep(time.Duration(c.IntN(3000)) * time.Microsecond)
+	}
+	_ = raw.SetLinger(c.IntN(2) - 1)
+}
