@@ -1,0 +1,8 @@
+try {
+  process.on('SIGKILL', () => {});
+} catch (error) {
+  console.log(error.code);
+}
+
+// Output:
+// EINVAL

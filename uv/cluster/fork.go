@@ -1,0 +1,71 @@
+package cluster
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv/uvexec"
+)
+
+// Fork starts a worker, with entries like "KEY=value" added to its environment. It
+// shares this process's standard output and error, and has no standard input.
+func (p *Primary) Fork(env ...string) (w *Worker, err error) {
+	const op = "cluster.Primary.Fork"
+	if err := module.Check(p.loop, op); err != nil {
+		return nil, err
+	}
+	if p.shutDown {
+		return nil, core.Refuse(op, ErrShutDown)
+	}
+	files := make([]syscall.Conn, birthFiles)
+	files[lifelineFile] = p.lifeline
+	var pipes [lifelineFile]*handles.Pipe
+	for i := range pipes {
+		var theirs *os.File
+		if pipes[i], theirs, err = p.socketPair(i == handlesFile); err != nil {
+			return nil, err
+		}
+		files[i] = theirs
+		defer func() {
+			if _ = theirs.Close(); w == nil {
+				core.Must(pipes[i].Close(nil))
+			}
+		}()
+	}
+	child := uvexec.Spawn(p.loop, uvexec.Cmd{
+		Name: p.config.Program, Args: p.config.Args,
+		Env:   slices.Concat(os.Environ(), env, []string{fmt.Sprint(idVariable, "=", p.lastID+1)}),
+		Stdin: uvexec.Discard(), Stdout: uvexec.Inherit(), Stderr: uvexec.Inherit(), ExtraFiles: files,
+	})
+	if err := child.Err(); err != nil {
+		child.OnError(func(error) {}) // it is returned instead
+		return nil, err
+	}
+	p.lastID++
+	w = &Worker{primary: p, id: p.lastID, env: slices.Clone(env), child: child, seats: map[uint32]*seat{}}
+	w.open(p.loop, pipes[channelFile], w.obey, w.hangUp)
+	w.courier.start(p.loop, pipes[handlesFile], w.serveSeats)
+	child.OnExit(w.reaped)
+	p.workers = append(p.workers, w)
+	p.loop.NextTick(func() { p.onFork.Emit(w) })
+	return w, nil
+}
+
+func (p *Primary) socketPair(ipc bool) (*handles.Pipe, *os.File, error) {
+	ours, theirs, err := handles.SocketPair()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer ours.Close()
+	pipe, err := openPipe(p.loop, ours, ipc)
+	if err != nil {
+		_ = theirs.Close()
+		return nil, nil, err
+	}
+	return pipe, theirs, nil
+}

@@ -1,0 +1,136 @@
+package cluster
+
+import (
+	"encoding/binary"
+	"os"
+	"time"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// Sockets are handed over on a pipe of their own, where no message can delay them. The
+// primary writes a listener's number with each, and keeps its copy until the worker has
+// answered with a byte. The worker answers before it reads the socket, so one that is
+// unanswered when the pipe ends is untouched, and can go to another.
+const (
+	numberSize     = 4
+	refused, taken = 0, 1
+)
+
+// restAfterRefusal keeps the primary from spinning on a worker that is out of descriptors.
+const restAfterRefusal = 20 * time.Millisecond
+
+func openPipe(l *uv.Loop, file *os.File, ipc bool) (*handles.Pipe, error) {
+	pipe, err := handles.NewPipe(l.Raw(), ipc)
+	return inet.SetUp(pipe, err, func() error { return pipe.Open(file) })
+}
+
+// A courier is the primary's end of that pipe.
+type courier struct {
+	loop       *uv.Loop
+	pipe       *handles.Pipe
+	unanswered []func(taken bool)
+	resting    bool
+	closed     bool
+	onFree     func()
+}
+
+func (c *courier) start(l *uv.Loop, pipe *handles.Pipe, onFree func()) {
+	c.loop, c.pipe, c.onFree = l, pipe, onFree
+	core.Must(pipe.Unref())
+	core.Must(pipe.ReadStart(c.receive))
+}
+
+// free is true of one socket at a time, so that a blocked worker holds up no more.
+func (c *courier) free() bool { return len(c.unanswered) == 0 && !c.resting && !c.closed }
+
+// send reports whether the socket went out. If so, answer is called later.
+func (c *courier) send(listener uint32, socket handles.Stream, answer func(taken bool)) bool {
+	if _, err := c.pipe.TryWriteHandle(binary.LittleEndian.AppendUint32(nil, listener), socket.(handles.Socket)); err != nil {
+		c.rest()
+		return false
+	}
+	c.unanswered = append(c.unanswered, answer)
+	return true
+}
+
+func (c *courier) receive(answers []byte, err error) {
+	if module.Stopped(c.loop) {
+		return
+	}
+	if err != nil {
+		c.close()
+		return
+	}
+	for _, b := range answers[:min(len(answers), len(c.unanswered))] {
+		answer := c.unanswered[0]
+		if c.unanswered = c.unanswered[1:]; b == refused {
+			c.rest()
+		}
+		answer(b == taken)
+	}
+	c.onFree()
+}
+
+func (c *courier) rest() {
+	c.resting = true
+	c.loop.SetTimeout(restAfterRefusal, func() {
+		c.resting = false
+		c.onFree()
+	}).Unref()
+}
+
+func (c *courier) close() {
+	unanswered := c.unanswered
+	c.closed, c.unanswered = true, nil
+	core.Must(c.pipe.Close(nil))
+	for _, answer := range unanswered {
+		answer(false)
+	}
+}
+
+// receiveSockets is the worker's end. recipient returns who takes a listener's sockets,
+// or nil.
+//
+// A read never goes past a write that carries a descriptor, so each has one number.
+func receiveSockets(l *uv.Loop, pipe *handles.Pipe, recipient func(listener uint32) func(handles.Stream)) {
+	core.Must(pipe.Unref())
+	core.Must(pipe.ReadStart(func(p []byte, _ error) {
+		if len(p) != numberSize || module.Stopped(l) {
+			return
+		}
+		take, socket := recipient(binary.LittleEndian.Uint32(p)), acceptPassed(pipe)
+		answer := byte(taken)
+		if take == nil || socket == nil {
+			answer = refused
+		}
+		_, _ = pipe.TryWrite([]byte{answer}) // fails only if the primary is gone
+		switch {
+		case answer == taken:
+			take(socket)
+		case socket != nil:
+			core.Must(socket.Close(nil))
+		}
+	}))
+}
+
+// acceptPassed returns nil if the system has dropped the descriptor, for want of room.
+func acceptPassed(pipe *handles.Pipe) handles.Stream {
+	var socket interface {
+		handles.Stream
+		handles.Socket
+	}
+	var err error
+	if pipe.PendingType() == libuv.TCPHandle {
+		socket, err = handles.NewTCP(pipe.Loop())
+	} else {
+		socket, err = handles.NewPipe(pipe.Loop(), false)
+	}
+	accepted, _ := inet.SetUp[handles.Stream](socket, err, func() error { return pipe.Accept(socket) })
+	return accepted
+}

@@ -1,0 +1,176 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+const listenOp = "cluster.Listen"
+
+// A Listener is a worker's share of a port.
+type Listener struct {
+	member  *Member
+	number  uint32
+	place   place
+	onConn  func(*uvnet.Socket)
+	onClose func()        // may be nil
+	addr    net.Addr      // nil until the primary has answered
+	shared  inet.Listener // nil under round robin
+
+	promise  *uv.Promise[*Listener]
+	resolver uv.Resolver[*Listener]
+}
+
+// Listen is [uvnet.Listen] for a port that the workers share. Those that give the same
+// network and address get the same port, even if its number is 0. A relative path starts
+// from the primary's directory.
+//
+// If the worker disconnects first, the promise is rejected with [ErrDisconnected], which
+// never counts as an unhandled rejection.
+func (m *Member) Listen(network, addr string, onConn func(*uvnet.Socket)) *uv.Promise[*Listener] {
+	return m.listen(network, addr, onConn, nil)
+}
+
+// A Server takes connections until it is shut down, as that of package uvhttp does.
+type Server interface {
+	Serve(*uvnet.Socket)
+	Shutdown(context.Context) *uv.Promise[struct{}]
+}
+
+// Serve is [Member.Listen] for a server, which is shut down when the listener closes,
+// as it does when the worker disconnects.
+func (m *Member) Serve(network, addr string, server Server) *uv.Promise[*Listener] {
+	if server == nil {
+		return m.listen(network, addr, nil, nil)
+	}
+	return m.listen(network, addr, server.Serve, func() {
+		m.unfinished++
+		server.Shutdown(context.Background()).Finally(m.finish)
+	})
+}
+
+func (m *Member) listen(network, addr string, onConn func(*uvnet.Socket), onClose func()) *uv.Promise[*Listener] {
+	if module.Own(m.loop, listenOp); onConn == nil {
+		return uv.Rejected[*Listener](m.loop, core.Refuse(listenOp, libuv.ErrNilCallback))
+	}
+	m.lastListener++
+	l := &Listener{member: m, number: m.lastListener, place: m.placeFor(network, addr), onConn: onConn, onClose: onClose}
+	l.promise, l.resolver = uv.WithResolvers[*Listener](m.loop)
+	if m.listeners[l.number] = l; m.leaving {
+		l.Close()
+	} else {
+		m.tell(control{Act: actBind, Listener: l.number, Place: l.place})
+	}
+	return l.promise
+}
+
+// placeFor returns a place that none of the worker's listeners has. For any port but 0,
+// the primary then fails to bind a second.
+func (m *Member) placeFor(network, addr string) place {
+	used := map[place]bool{}
+	for _, l := range m.listeners {
+		used[l.place] = true
+	}
+	at := place{Network: network, Address: addr}
+	for used[at] {
+		at.Index++
+	}
+	return at
+}
+
+// bound takes the primary's answer.
+func (l *Listener) bound(answer control) {
+	switch {
+	case answer.Cause != "":
+		l.fail(&libuv.Error{Op: listenOp, Path: l.place.Address, Code: answer.Code, Cause: errors.New(answer.Cause)})
+	case answer.Code != 0:
+		l.fail(core.Err(listenOp, l.place.Address, answer.Code))
+	case l.place.Network == inet.Unix:
+		l.start(&net.UnixAddr{Net: inet.Unix, Name: answer.Address})
+	default:
+		address, _ := netip.ParseAddrPort(answer.Address)
+		l.start(net.TCPAddrFromAddrPort(address))
+	}
+}
+
+// share takes the primary's answer under the [Shared] policy.
+func (l *Listener) share(socket handles.Stream) {
+	l.shared = socket.(inet.Listener)
+	if err := inet.Listen(l.shared, 0, l.accept); err != nil {
+		l.fail(core.At(err, l.place.Address))
+	} else {
+		l.start(inet.LocalAddr(socket))
+	}
+}
+
+func (l *Listener) start(addr net.Addr) {
+	l.addr = addr
+	l.member.tell(control{Act: actListening, Listener: l.number})
+	l.resolver.Resolve(l)
+}
+
+func (l *Listener) fail(err error) {
+	l.resolver.Reject(err)
+	l.withdraw()
+}
+
+func (l *Listener) withdraw() {
+	delete(l.member.listeners, l.number)
+	l.member.tell(control{Act: actUnlisten, Listener: l.number})
+	if l.shared != nil {
+		core.Must(l.shared.Close(nil))
+	}
+}
+
+func (l *Listener) accept(err error) {
+	if module.Stopped(l.member.loop) {
+		return
+	}
+	var conn handles.Stream
+	if err == nil {
+		conn, err = inet.Accept(l.shared)
+	}
+	if err != nil {
+		warnOfAccept(l.addr, err)
+		return
+	}
+	l.serve(conn)
+}
+
+func (l *Listener) serve(conn handles.Stream) {
+	m := l.member
+	socket, err := uvnet.NewSocket(m.loop, conn)
+	core.Must(err)
+	m.unfinished++
+	socket.OnClose(func(error) { m.loop.NextTick(m.finish) }) // after the user's listeners
+	l.onConn(socket)
+}
+
+// Addr returns a [*net.TCPAddr] or a [*net.UnixAddr]. Any goroutine may call it.
+func (l *Listener) Addr() net.Addr { return l.addr }
+
+// Close stops taking connections, and leaves those that it has. The port closes with the
+// last worker's listener. Later calls do nothing.
+func (l *Listener) Close() {
+	m := l.member
+	if !module.OwnUnlessStopped(m.loop, "cluster.Listener.Close") || m.listeners[l.number] == nil {
+		return
+	}
+	if l.withdraw(); l.addr == nil {
+		l.promise.Catch(func(error) (*Listener, error) { return nil, nil })
+		l.resolver.Reject(core.Refuse(listenOp, ErrDisconnected))
+	}
+	if l.onClose != nil {
+		l.onClose()
+	}
+}

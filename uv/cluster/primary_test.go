@@ -1,0 +1,96 @@
+package cluster_test
+
+import (
+	"bufio"
+	"io"
+	"io/fs"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/cluster"
+	"github.com/go-libuv/libuv/uv/uvexec"
+)
+
+func TestWorkersEndWithAPrimaryThatIsKilled(t *testing.T) {
+	for role, want := range map[string]string{"says goodbye": "disconnect\nexit\n", "never joins": ""} {
+		t.Run(role, func(t *testing.T) {
+			if want == "" && testing.Short() {
+				t.Skip("waits for a second")
+			}
+			primary := testkit.Program(t, "primary", role)
+			output := bufio.NewReader(testkit.Must(primary.StdoutPipe()))
+			require.NoError(t, primary.Start())
+			assert.Equal(t, "ready\n", testkit.Must(output.ReadString('\n')))
+			require.NoError(t, primary.Process.Kill())
+			// The worker has the same pipe, which ends with it.
+			assert.Equal(t, want, string(testkit.Must(io.ReadAll(output))))
+			assert.EqualError(t, primary.Wait(), "signal: killed")
+		})
+	}
+}
+
+func TestWorkersEndWithThePrimarysLoop(t *testing.T) {
+	primary := testkit.Program(t, "stopping primary")
+	output := bufio.NewReader(testkit.Must(primary.StdoutPipe()))
+	require.NoError(t, primary.Start())
+	assert.Equal(t, "disconnect\n", testkit.Must(output.ReadString('\n')))
+	assert.Equal(t, "exit\n", testkit.Must(output.ReadString('\n')))
+	require.NoError(t, primary.Process.Kill())
+	assert.EqualError(t, primary.Wait(), "signal: killed")
+}
+
+func TestAWorkersChildIsNoWorker(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		assert.Equal(t, "true", r.order(testkit.Must(r.Fork()), "spawn"))
+	})
+}
+
+func TestAVariableAloneMakesNoWorker(t *testing.T) {
+	program := testkit.Program(t, "is primary")
+	program.Env = append(program.Env, "GO_LIBUV_WORKER_ID=1")
+	assert.Equal(t, "true", string(testkit.Must(program.Output())))
+}
+
+func TestShutdownKillsWhatStays(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: greeter, Timeout: 10 * time.Millisecond}, func(r rig) {
+		w, addr := r.listening()
+		r.order(w, "block")
+		var exit uvexec.Exit
+		r.OnExit(func(_ *cluster.Worker, e uvexec.Exit) { exit = e })
+		done := r.Shutdown()
+		assert.ErrorIs(t, testkit.ErrorOf(r.tryDial(addr)), libuv.ECONNREFUSED)
+		testkit.Must(done.Await(r.task))
+		assert.Equal(t, os.Kill, exit.Signal)
+		assert.True(t, w.Retired())
+		assert.Empty(t, r.Workers())
+		assert.ErrorIs(t, testkit.ErrorOf(r.Fork()), cluster.ErrShutDown)
+	})
+}
+
+func TestShutdownBeforeAWorkerListens(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: []string{"http"}}, func(r rig) {
+		w := testkit.Must(r.Fork())
+		r.Shutdown()
+		assert.Equal(t, uvexec.Exit{}, next(r, w.OnExit))
+	})
+}
+
+func TestMisuse(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		assert.Regexp(t, "has joined already; .*is a worker", r.order(testkit.Must(r.Fork()), "misuse"))
+		assert.ErrorContains(t, testkit.ErrorOf(cluster.Join(r.loop)), "no worker")
+		assert.ErrorIs(t, testkit.ErrorOf(cluster.NewPrimary(r.loop, cluster.Config{Policy: 7})), libuv.EINVAL)
+		testkit.Elsewhere(func() { assert.ErrorIs(t, testkit.ErrorOf(r.Fork()), uv.ErrWrongGoroutine) })
+	})
+	withPrimary(t, cluster.Config{Program: "/missing"}, func(r rig) {
+		assert.ErrorIs(t, testkit.ErrorOf(r.Fork()), fs.ErrNotExist)
+		assert.Empty(t, r.Workers())
+	})
+}

@@ -1,0 +1,129 @@
+package cluster_test
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/cluster"
+	"github.com/go-libuv/libuv/uv/uvexec"
+)
+
+func (r rig) ids() (ids []int) {
+	for _, w := range r.Workers() {
+		ids = append(ids, w.ID())
+	}
+	return ids
+}
+
+// onlyCleanExits fails the test if a worker has to be killed, or would be replaced as dead.
+func (r rig) onlyCleanExits(t *testing.T) {
+	r.OnExit(func(w *cluster.Worker, exit uvexec.Exit) {
+		assert.Equal(t, uvexec.Exit{}, exit)
+		assert.True(t, w.Retired())
+	})
+}
+
+func TestARestartUnderWrkFailsNoRequest(t *testing.T) {
+	if _, err := exec.LookPath("wrk"); err != nil {
+		t.Skip("needs wrk on PATH")
+	}
+	if testing.Short() {
+		t.Skip("runs wrk for a second")
+	}
+	eachPolicy(t, func(t *testing.T, policy cluster.Policy) {
+		withPrimary(t, cluster.Config{Args: []string{"http"}, Policy: policy}, func(r rig) {
+			r.onlyCleanExits(t)
+			r.listening()
+			_, addr := r.listening()
+			running := true
+			wrk := uvexec.Run(r.loop, uvexec.Command("wrk", "-t1", "-c50", "-d1s", "--timeout", "60s", "http://"+addr.String())).
+				Finally(func() { running = false })
+			for running {
+				testkit.Must(r.Restart().Await(r.task))
+			}
+			report := string(testkit.Must(wrk.Await(r.task)).Stdout)
+			t.Log(report, r.ids())
+			assert.Regexp(t, `[1-9]\d* requests in`, report)
+			assert.NotContains(t, report, "Socket errors")
+			assert.NotContains(t, report, "Non-2xx")
+		})
+	})
+}
+
+// A POST is never retried, so each failure shows.
+func postUntil(ctx context.Context, t *testing.T, url string, keepAlive bool) {
+	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: !keepAlive}}
+	defer client.CloseIdleConnections()
+	for ctx.Err() == nil {
+		response, err := client.Post(url, "text/plain", strings.NewReader("a"))
+		if !assert.NoError(t, err) {
+			return
+		}
+		assert.NotEmpty(t, testkit.Must(io.ReadAll(response.Body)))
+		assert.NoError(t, response.Body.Close())
+	}
+}
+
+func TestRestartsFollowEachOtherAndFailNoRequest(t *testing.T) {
+	eachPolicy(t, func(t *testing.T, policy cluster.Policy) {
+		withPrimary(t, cluster.Config{Args: []string{"http"}, Policy: policy}, func(r rig) {
+			r.onlyCleanExits(t)
+			_, addr := r.listening()
+			ctx, stop := context.WithCancel(t.Context())
+			var clients sync.WaitGroup
+			for i := range 4 {
+				clients.Go(func() { postUntil(ctx, t, "http://"+addr.String(), i%2 == 0) })
+			}
+			testkit.Must(uv.All(r.loop, r.Restart(), r.Restart()).Await(r.task))
+			assert.Equal(t, []int{3}, r.ids())
+			stop()
+			testkit.Must(uv.Go(r.loop, func(context.Context) (int, error) { clients.Wait(); return 0, nil }).Await(r.task))
+		})
+	})
+}
+
+func TestAFailedRestartKeepsTheOldWorkers(t *testing.T) {
+	for fate, c := range map[string]struct {
+		timeout time.Duration
+		want    string
+	}{
+		"exit":  {0, "cluster: replacing worker 1: its successor ended before it was ready (exit code 3)"},
+		"block": {50 * time.Millisecond, "cluster: replacing worker 1: its successor was not ready within 50ms (signal: killed)"},
+	} {
+		withPrimary(t, cluster.Config{Args: greeter, Timeout: c.timeout}, func(r rig) {
+			file := filepath.Join(t.TempDir(), "fate")
+			old, addr := r.listening("FATE=" + file)
+			r.OnExit(func(w *cluster.Worker, _ uvexec.Exit) { assert.True(t, w.Retired()) })
+			require.NoError(t, os.WriteFile(file, []byte(fate), 0o600))
+			assert.EqualError(t, testkit.ErrorOf(r.Restart().Await(r.task)), c.want)
+			assert.Equal(t, []int{1}, r.ids())
+			assert.False(t, old.Retired())
+			assert.Equal(t, 1, r.greeterAt(addr))
+		})
+	}
+}
+
+func TestAWorkerThatDiesDuringItsRestartIsReplacedOnce(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: greeter}, func(r rig) {
+		old, addr := r.listening()
+		restart := r.Restart()
+		r.kill(old)
+		assert.True(t, old.Retired())
+		testkit.Must(restart.Await(r.task))
+		assert.Equal(t, []int{2}, r.ids())
+		assert.Equal(t, 2, r.greeterAt(addr))
+	})
+}

@@ -1,0 +1,125 @@
+package cluster_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"golang.org/x/sys/unix"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/cluster"
+)
+
+var mirror = cluster.Config{Args: []string{"mirror"}}
+
+// received waits for count parcels.
+func (r rig) received(w *cluster.Worker, count int) (got []parcel) {
+	all, resolver := uv.WithResolvers[int](r.loop)
+	defer parcels.On(w, func(p parcel) {
+		if got = append(got, p); len(got) == count {
+			resolver.Resolve(count)
+		}
+	})()
+	testkit.Must(all.Await(r.task))
+	return got
+}
+
+func TestMessagesKeepTheirOrder(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		w := testkit.Must(r.Fork())
+		var sent []parcel
+		full, drained := false, false
+		w.OnDrain(func() { drained = true })
+		for i := range 500 {
+			sent = append(sent, parcel{i, strings.Repeat("é\n", i*i%1500)})
+			full = !testkit.Must(parcels.Send(w, sent[i]))
+		}
+		assert.Equal(t, sent, r.received(w, len(sent)))
+		assert.True(t, full && drained)
+	})
+}
+
+func TestTheSizeLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("JSON of this size takes seconds under the race detector")
+	}
+	withPrimary(t, mirror, func(r rig) {
+		w := testkit.Must(r.Fork())
+		largest := parcel{Text: strings.Repeat("a", cluster.MaxMessage-len(`{"Number":0,"Text":""}`))}
+		assert.ErrorIs(t, testkit.ErrorOf(parcels.Send(w, parcel{10, largest.Text})), cluster.ErrTooLarge)
+		testkit.Must(parcels.Send(w, largest))
+		testkit.Must(parcels.Send(w, parcel{}))
+		assert.ErrorContains(t, next(r, w.OnError), `nothing listens on topic "parcels"`)
+		assert.True(t, largest == r.received(w, 1)[0])
+	})
+}
+
+func TestMessagesWaitForAListener(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		w := testkit.Must(r.Fork())
+		sent := []parcel{{Number: 1}, {Number: 2}}
+		for _, p := range sent {
+			testkit.Must(parcels.Send(w, p))
+		}
+		testkit.Must(orders.Send(w, "exit"))
+		next(r, w.OnExit)
+		assert.Equal(t, sent, r.received(w, 2))
+		assert.ErrorIs(t, testkit.ErrorOf(orders.Send(w, "too late")), cluster.ErrDisconnected)
+	})
+}
+
+func TestLastWordsSurviveAFailedWrite(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		w := testkit.Must(r.Fork())
+		testkit.Must(orders.Send(w, "exit"))
+		// The loop is held here until the worker is dead, but not reaped.
+		assert.NoError(t, unix.Waitid(unix.P_PID, w.Pid(), new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil))
+		_, _ = orders.Send(w, "to nobody")
+		assert.Equal(t, "last words", r.note(w))
+	})
+}
+
+func TestAPanicCostsOneMessage(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		w, uncaught := testkit.Must(r.Fork()), 0
+		r.loop.OnUncaught(func(error) { uncaught++ })
+		var got []int
+		parcels.On(w, func(p parcel) {
+			got = append(got, p.Number)
+			panic("in a listener")
+		})
+		for i := range 3 {
+			testkit.Must(parcels.Send(w, parcel{Number: i}))
+		}
+		w.Disconnect()
+		next(r, w.OnExit)
+		assert.Equal(t, []int{0, 1, 2}, got)
+		assert.Equal(t, 3, uncaught)
+	})
+}
+
+func TestBadMessages(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		w := testkit.Must(r.Fork())
+		assert.ErrorContains(t, testkit.ErrorOf(cluster.Topic[float64]("x").Send(w, math.NaN())), "NaN")
+		for _, topic := range []cluster.Topic[int]{"", cluster.Topic[int](strings.Repeat("a", 256))} {
+			assert.ErrorIs(t, testkit.ErrorOf(topic.Send(w, 0)), libuv.EINVAL)
+			assert.ErrorIs(t, testkit.PanicOf(func() { topic.On(w, func(int) {}) }), libuv.EINVAL)
+		}
+		testkit.Elsewhere(func() { assert.ErrorIs(t, testkit.ErrorOf(orders.Send(w, "")), uv.ErrWrongGoroutine) })
+
+		cluster.Topic[int](parcels).On(w, func(int) { t.Error("a parcel is no int") })
+		testkit.Must(parcels.Send(w, parcel{}))
+		assert.ErrorContains(t, next(r, w.OnError), `on topic "parcels"`)
+	})
+}
+
+func TestGarbageEndsTheChannel(t *testing.T) {
+	withPrimary(t, cluster.Config{Program: "sh", Args: []string{"-c", "echo garbage >&3"}}, func(r rig) {
+		assert.ErrorContains(t, next(r, testkit.Must(r.Fork()).OnError), "no message")
+	})
+}

@@ -1,0 +1,141 @@
+package cluster_test
+
+import (
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/cluster"
+	"github.com/go-libuv/libuv/uv/uvexec"
+	"github.com/go-libuv/libuv/uv/uvhttp"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+type parcel struct {
+	Number int
+	Text   string
+}
+
+const (
+	parcels cluster.Topic[parcel] = "parcels"
+	orders  cluster.Topic[string] = "orders"
+	notes   cluster.Topic[string] = "notes"
+)
+
+// The test binary is also the workers' program. Its first argument is a role.
+func TestMain(m *testing.M) {
+	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
+		_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each child takes a second to exit
+		m.Run()
+		return
+	}
+	if err := uv.Run(roles[os.Args[1]]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+var roles = map[string]func(l *uv.Loop){
+	// It greets each connection with its id, and then echoes.
+	"greeter": func(l *uv.Loop) {
+		m := join(l)
+		listening := m.Listen(os.Args[2], os.Args[3], func(s *uvnet.Socket) {
+			_, _ = s.Send(fmt.Appendln(nil, m.ID()))
+			s.OnData(func(p []byte) { _, _ = s.Send(p) })
+		})
+		uv.ThenCatch(listening, func(listener *cluster.Listener) (bool, error) {
+			orders.On(m, func(order string) {
+				if order == "close" {
+					listener.Close()
+					note(m, "closed")
+				}
+			})
+			return true, nil
+		}, func(err error) (bool, error) { return notes.Send(m, err.Error()) })
+	},
+	"http": func(l *uv.Loop) {
+		m := join(l)
+		m.Serve("tcp", "127.0.0.1:0", testkit.Must(uvhttp.NewServer(l, func(_ *uv.Task, w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, m.ID())
+		})))
+	},
+	"two ports": func(l *uv.Loop) {
+		m := join(l)
+		for range 2 {
+			m.Listen("tcp", "127.0.0.1:0", (*uvnet.Socket).Close)
+		}
+	},
+	"mirror": func(l *uv.Loop) {
+		m := join(l)
+		parcels.On(m, func(p parcel) { testkit.Must(parcels.Send(m, p)) })
+	},
+	"is primary": func(*uv.Loop) { fmt.Print(cluster.IsPrimary()) },
+	// A primary with a worker of the role that follows.
+	"primary": func(l *uv.Loop) {
+		w := testkit.Must(testkit.Must(cluster.NewPrimary(l, cluster.Config{Args: os.Args[2:]})).Fork())
+		w.OnOnline(func() { fmt.Println("ready") })
+	},
+	"stopping primary": func(*uv.Loop) {
+		other := testkit.Must(uv.Start())
+		_ = other.Post(func() {
+			config := cluster.Config{Args: []string{"says goodbye"}}
+			testkit.Must(testkit.Must(cluster.NewPrimary(other, config)).Fork()).OnOnline(other.Stop)
+		})
+		time.Sleep(time.Hour)
+	},
+	"never joins": func(*uv.Loop) {
+		fmt.Println("ready")
+		time.Sleep(time.Hour)
+	},
+	"says goodbye": func(l *uv.Loop) {
+		join(l).OnDisconnect(func() { fmt.Println("disconnect") })
+		l.OnExit(func(error) { fmt.Println("exit") })
+		l.Hold()
+	},
+}
+
+// join adds what every role has. A file named by FATE makes a new worker do as it says.
+func join(l *uv.Loop) *cluster.Member {
+	m := testkit.Must(cluster.Join(l))
+	obey := func(order string) {
+		switch order {
+		case "block":
+			note(m, "blocked")
+			time.Sleep(time.Hour)
+		case "exit":
+			note(m, "last words")
+			os.Exit(3)
+		case "leave":
+			m.Disconnect()
+		case "exhaust":
+			exhaustDescriptors(m)
+		case "misuse":
+			note(m, testkit.ErrorOf(cluster.Join(l)), "; ", testkit.ErrorOf(cluster.NewPrimary(l, cluster.Config{})))
+		case "spawn":
+			script := `"$1" "is primary"; for fd in 3 4 5; do test -e /dev/fd/$fd && echo " $fd"; done; true`
+			uv.Then(uvexec.Run(l, uvexec.Shell(script, os.Args[0])), func(r uvexec.Result) (bool, error) {
+				return notes.Send(m, string(r.Stdout))
+			})
+		}
+	}
+	orders.On(m, obey)
+	fate, _ := os.ReadFile(os.Getenv("FATE"))
+	obey(string(fate))
+	return m
+}
+
+func note(m *cluster.Member, values ...any) { testkit.Must(notes.Send(m, fmt.Sprint(values...))) }
+
+// exhaustDescriptors lasts until the next order.
+func exhaustDescriptors(m *cluster.Member) {
+	var limit syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
+	_ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 3, Max: limit.Max})
+	orders.On(m, func(string) { _ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit) })
+	note(m, "exhausted")
+}
