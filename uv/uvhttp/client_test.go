@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -199,9 +200,11 @@ func TestOddAndBrokenResponses(t *testing.T) {
 		}
 
 		// Bytes after a response must never be taken for the next one.
-		url := canned(l, ok+"Content-Length: 4\r\n\r\nreal"+ok+"Content-Length: 6\r\n\r\nforged", "")
-		for range 2 {
-			assert.Equal(t, "real", testkit.Must(fetch(url)))
+		for _, size := range []int{4, 30_000} {
+			url := canned(l, fmt.Sprint(ok, "Content-Length: ", size, "\r\n\r\n", text(size), ok, "Content-Length: 6\r\n\r\nforged"), "")
+			for range 2 {
+				assert.Len(t, testkit.Must(fetch(url)), size)
+			}
 		}
 	})
 }

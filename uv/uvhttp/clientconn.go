@@ -32,7 +32,6 @@ type clientConn struct {
 	idle, reused bool
 	waiting      bool // in Read
 	hurried      bool // Read must not wait
-	ended        bool
 	sending      *upload
 	unwatch      func()
 }
@@ -48,7 +47,7 @@ func newClientConn(tr *Transport, to origin, socket *uvnet.Socket) *clientConn {
 	socket.Unref()
 	socket.OnDataBorrowed(func([]byte) { c.close(nil) }) // it flows only while it is idle
 	socket.OnEnd(func() {
-		if c.ended = true; c.idle {
+		if c.idle {
 			c.close(nil)
 		}
 	})
@@ -148,7 +147,7 @@ func (c *clientConn) switchProtocols() io.ReadWriteCloser {
 func (c *clientConn) recycle(response *http.Response) {
 	timeout := min(c.transport.IdleTimeout, keepAliveHint(response.Header))
 	fit := !response.Close && !response.Request.Close && c.sending.complete && c.reader.Buffered() == 0
-	if !fit || timeout <= 0 || c.ended || c.socket.Closed() || !c.transport.keep(c) {
+	if !fit || timeout <= 0 || c.socket.CanRead() || !c.transport.keep(c) {
 		c.close(nil)
 		return
 	}

@@ -123,8 +123,9 @@ func (c *conn) receive(p []byte) {
 }
 
 func (c *conn) flush() {
-	if c.flushDue = false; c.session != nil && !c.session.flushing {
-		_ = c.session.flush(nil, nil) // an error closes the socket, which the task then finds
+	c.flushDue = false
+	if s := c.session; s != nil && !s.flushing && len(s.out) > 0 {
+		_ = s.flush(nil, nil) // an error closes the socket, which the task then finds
 	}
 }
 

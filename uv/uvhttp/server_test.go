@@ -185,6 +185,24 @@ func TestHijack(t *testing.T) {
 	}
 }
 
+func TestAHijackedConnectionCanHalfCloseBehindAPipelinedReply(t *testing.T) {
+	heard := make(chan string, 1)
+	s := serve(t, func(_ *uv.Task, w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/hijack" {
+			conn, _, _ := w.(http.Hijacker).Hijack()
+			defer conn.Close()
+			assert.NoError(t, conn.(interface{ CloseWrite() error }).CloseWrite())
+			words, _ := io.ReadAll(conn)
+			heard <- string(words)
+		}
+	})
+	c := connect(t, s.Addr(), get("/")+get("/hijack"))
+	assert.Contains(t, c.rest(), "200 OK")
+	c.send("last words")
+	require.NoError(t, c.CloseWrite())
+	assert.Equal(t, "last words", <-heard)
+}
+
 func TestShutdownFinishesWhatHasBegun(t *testing.T) {
 	started := make(chan uv.Resolver[int], 1)
 	s := serve(t, func(tk *uv.Task, w http.ResponseWriter, r *http.Request) {

@@ -102,6 +102,12 @@ func (s *Stream) SetHalfOpen(allow bool) {
 	s.set(halfOpen, allow)
 }
 
+// CanRead reports whether a read would return at once: with data, the end or an error.
+func (s *Stream) CanRead() bool {
+	module.Own(s.loop, "uvio.CanRead")
+	return s.unreadBytes() > 0 || s.is(atEOF|closing)
+}
+
 func (s *Stream) unreadBytes() int {
 	if s.more == nil {
 		return 0

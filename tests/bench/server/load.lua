@@ -7,7 +7,18 @@ end
 
 function request() return requests end
 
+-- latency:percentile gives zero when requests are pipelined.
+local function percentile(latency, share)
+  local total, seen = 0, 0
+  for i = 1, #latency do total = total + select(2, latency(i)) end
+  for i = 1, #latency do
+    local value, count = latency(i)
+    seen = seen + count
+    if seen >= share * total then return value end
+  end
+end
+
 function done(summary, latency)
   local e = summary.errors
-  print(string.format("result %d %d %d", summary.requests, latency:percentile(99), e.connect + e.read + e.write + e.status))
+  print(string.format("result %d %d %d", summary.requests, percentile(latency, 0.99), e.connect + e.read + e.write + e.status))
 end
