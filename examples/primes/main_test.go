@@ -13,12 +13,12 @@ import (
 	"github.com/go-libuv/libuv/uv"
 )
 
+func TestMain(m *testing.M) { testkit.Main(m, main) }
+
 func TestItCountsPrimes(t *testing.T) {
-	testkit.NoLeaks(t)
-	for below, want := range map[int]string{0: "0 primes below 0\n", 3: "1 primes below 3\n", 100_000: "9592 primes below 100000\n"} {
-		var out strings.Builder
-		require.NoError(t, uv.Run(func(l *uv.Loop) { report(l, &out, below, time.Hour) }))
-		assert.Equal(t, want, out.String())
+	for below, want := range map[string]string{"0": "0", "4": "2", "100000": "9592"} {
+		output := testkit.Must(testkit.Program(t, "-below", below, "-every", "1h").Output())
+		assert.Equal(t, want+" primes below "+below+"\n", string(output))
 	}
 }
 

@@ -7,4 +7,6 @@ var topics = []topic{
 	files,
 	sockets,
 	web,
+	resolving,
+	workers,
 }
