@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/uv"
 )
 
 // No test may reach the machine's name servers, so by default reading the file fails.
@@ -19,6 +21,9 @@ func SetResolvConf(t *testing.T, content string) string {
 	require.NoError(t, os.WriteFile(resolvConf, []byte(content), 0o600))
 	return resolvConf
 }
+
+// AgeResolvConf makes l's copy of the file old.
+func AgeResolvConf(l *uv.Loop) { clientOf(l).systemRead = clientOf(l).systemRead.Add(-rereadAfter) }
 
 var Explain = explain
 

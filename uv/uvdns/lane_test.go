@@ -109,6 +109,22 @@ func TestASilentServerHoldsFewSocketsAndDelaysNoOther(t *testing.T) {
 	})
 }
 
+func TestAFewSlowNamesDoNotHoldUpTheRest(t *testing.T) {
+	r := serve(t, func(r *request) {
+		if r.Name() != "slow.test." {
+			echo(r)
+		}
+	})
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		for range 2 * uvdns.MaxSockets {
+			uv.AllSettled(l, r.ResolveA(ctx, l, "slow.test")).Finally(func() { assert.Error(t, ctx.Err()) })
+			requireEchoes(t, l, tk, r, 64)
+		}
+	})
+}
+
 func TestEveryQueryOfABurstTimesOut(t *testing.T) {
 	r := serve(t, ignore)
 	r.Timeout = brief
@@ -126,6 +142,19 @@ func TestWaitingForATurnAtAWorkingServerIsNoTimeout(t *testing.T) {
 	r := serve(t, overTCP(func(r *request) { time.AfterFunc(250*time.Millisecond, func() { echo(r) }) }))
 	r.Timeout = 1500 * time.Millisecond
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, fewEnough) })
+}
+
+func TestABusyLoopIsNoTimeout(t *testing.T) {
+	answered := make(chan bool)
+	r := serve(t, func(r *request) { answerWell(r); close(answered) })
+	r.Timeout = time.Millisecond
+	found, err := await(t, func(l *uv.Loop) *uv.Promise[[]netip.Addr] {
+		defer time.Sleep(brief)
+		defer func() { <-answered }()
+		return r.ResolveA(t.Context(), l, "host.test")
+	})
+	require.NoError(t, err)
+	assert.Equal(t, goodAddrs, found)
 }
 
 func TestEveryQueryOfABurstHearsOfARefusal(t *testing.T) {

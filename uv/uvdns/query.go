@@ -25,13 +25,14 @@ type query struct {
 
 // An attempt is one message to a server, and the wait for its reply.
 type attempt struct {
-	query  *query // nil once it is over
-	lane   *lane
-	edns   bool
-	id     uint16
-	timer  *uv.Timer
-	heard  int    // the lane's replies when the timer was last set
-	hangUp func() // nil while it waits its turn
+	query   *query // nil once it is over
+	lane    *lane
+	edns    bool
+	id      uint16
+	timer   *uv.Timer
+	heard   int    // the lane's replies when the timer was last set
+	overdue bool   // the timer has fired since then
+	hangUp  func() // nil while it waits its turn
 	// garbled says that a datagram had its id, and nothing else to show that it was its reply.
 	garbled bool
 }
@@ -60,25 +61,32 @@ func (q *query) askNextServer() {
 
 func (q *query) attempt(to route, edns bool) {
 	a := &attempt{query: q, lane: q.client.lane(to), edns: edns}
-	a.timer, a.heard = q.client.loop.SetTimeout(q.timeout, a.expire), a.lane.replies
+	a.timer, a.heard = q.client.loop.SetTimeout(q.timeout, a.lastCall), a.lane.replies
 	q.current = a
 	a.lane.add(a)
 }
 
-// expire spares an attempt that waits its turn at a server which is answering others.
+// lastCall lets the loop poll once more, in case it was too busy to read the reply.
+func (a *attempt) lastCall() {
+	a.overdue = true
+	a.lane.client.loop.SetImmediate(a.expire)
+}
+
 func (a *attempt) expire() {
-	switch a.query.silence = a.query.silence || a.hangUp != nil; {
-	case a.hangUp == nil && a.heard != a.lane.replies:
+	switch sent := a.hangUp != nil; {
+	case a.query == nil || !a.overdue:
+	case !sent && a.heard != a.lane.replies: // it waits its turn at a server that works
 		a.restartTimer()
 	case a.garbled:
 		a.conclude(nil, errUnrelated)
 	default:
+		a.query.silence = a.query.silence || sent
 		a.conclude(nil, ErrTimeout)
 	}
 }
 
 func (a *attempt) restartTimer() {
-	a.heard = a.lane.replies
+	a.heard, a.overdue = a.lane.replies, false
 	a.timer.Refresh()
 }
 

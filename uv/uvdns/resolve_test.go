@@ -75,7 +75,7 @@ func TestNamesAsTheyAreSent(t *testing.T) {
 		assert.Equal(t, []string{sent}, asked.all())
 	}
 	for _, bad := range []string{
-		"", "..", ".a", "a..b", "a..", "a b", " a", "a\n", "a\x00b", "http://a.test", "a.test:80", "\xff", "ü b", "\u00ad",
+		"", "..", ".a", "a..b", "a..", "a b", " a", "a\n", "a\x00b", "http://a.test", "a.test:80", "\xff", "ü b", "\u00ad", "-ü",
 		longest + "b", strings.Repeat("a", 64), strings.Repeat("ü", 1<<20),
 	} {
 		_, err := resolveA(t, r, bad)
@@ -94,6 +94,20 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		assert.ErrorContains(t, testkit.ErrorOf(resolveA(t, bad, "host.test")), "must not be negative")
 	}
 	requireGood(t, uvdns.Resolver{Servers: r.Servers, Timeout: 1<<63 - 1, Tries: 1<<63 - 1})
+}
+
+func TestALoopFollowsChangesToResolvConf(t *testing.T) {
+	servers := serve(t, answerWell, failing(dnsmessage.RCodeRefused)).Servers
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		askWith := func(server string) error {
+			uvdns.SetResolvConf(t, "nameserver "+server)
+			return testkit.ErrorOf(uvdns.ResolveA(l, "host.test").Await(tk))
+		}
+		assert.ErrorContains(t, askWith("mistake"), "resolv.conf names no usable server")
+		assert.NoError(t, askWith(servers[0]))
+		uvdns.AgeResolvConf(l)
+		assert.ErrorIs(t, askWith(servers[1]), uvdns.ErrRefused)
+	})
 }
 
 func TestAServerOnIPv6(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// queriesPerPort is how many overlapping queries share a socket before it is
-	// retired. Their replies all fit its receive buffer.
+	// queriesPerPort is how many overlapping queries share a socket before the next is
+	// opened. Their replies all fit its receive buffer.
 	queriesPerPort = 64
 	// maxUnread is how many queries may be on their way to a server. They fit its receive
 	// buffer, where a larger burst would be lost and have to time out.
@@ -25,9 +25,8 @@ const (
 // udpTransport sends from sockets that last only as long as their queries, so that the
 // system keeps choosing new ports at random.
 type udpTransport struct {
-	lane    *lane
-	newest  *port // nil if it takes no more
-	sockets int
+	lane  *lane
+	ports []*port // oldest first
 
 	// Queries are numbered. A reply to one shows that the earlier ones have been read.
 	sent, read int
@@ -35,17 +34,17 @@ type udpTransport struct {
 	stalledAt  int // sent, when stall was last set
 }
 
-// A port is a connected socket, and the attempts that it has sent.
+// A port is a connected socket, and the attempts that wait on it.
 type port struct {
-	transport *udpTransport
-	socket    *uvnet.UDPSocket
-	attempts  []*attempt
-	pending   int
+	lane     *lane
+	socket   *uvnet.UDPSocket
+	attempts []*attempt
+	used     int // by how many, ever
 }
 
 func (t *udpTransport) ready() bool {
 	if t.sent-t.read < maxUnread {
-		return t.newest != nil || t.sockets < maxSockets
+		return len(t.ports) < maxSockets || t.portWithRoom() != nil
 	}
 	if t.stall == nil {
 		t.stall = t.lane.client.loop.SetTimeout(readWithin, func() {
@@ -60,46 +59,67 @@ func (t *udpTransport) ready() bool {
 	return false
 }
 
+// portWithRoom returns nil where a new port is better. At the limit, a few slow queries
+// must not hold up the rest, so the newest ports take more while the oldest drain.
+func (t *udpTransport) portWithRoom() *port {
+	for _, p := range slices.Backward(t.ports) {
+		if p.used < queriesPerPort || len(t.ports) == maxSockets && len(p.attempts) < queriesPerPort {
+			return p
+		}
+	}
+	return nil
+}
+
 func (t *udpTransport) send(a *attempt) {
-	if t.newest == nil {
-		if err := t.open(); err != nil {
+	p, err := t.portWithRoom(), error(nil)
+	if p == nil {
+		if p, err = t.open(); err != nil {
 			a.conclude(nil, err)
 			return
 		}
 	}
-	p, c := t.newest, t.lane.client
 	for a.id = randomID(); p.find(a.id) != nil; {
 		a.id = randomID()
 	}
-	p.pending++
-	if p.attempts = append(p.attempts, a); len(p.attempts) == queriesPerPort {
-		t.newest = nil
-	}
+	p.attempts = append(p.attempts, a)
+	p.used++
 	t.sent++
 	number := t.sent
 	a.hangUp = func() {
 		t.read = max(t.read, number)
-		p.release()
+		t.release(p, a)
 	}
+	c := t.lane.client
 	c.scratch = appendQuery(c.scratch[:0], a.id, &a.query.question, a.edns)
 	if _, err := p.socket.Send(c.scratch); err != nil {
 		p.fail(err)
 	}
 }
 
-func (t *udpTransport) open() error {
+func (t *udpTransport) open() (*port, error) {
 	socket, err := uvnet.DialUDP(t.lane.client.loop, "udp", t.lane.server.String())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	t.sockets++
-	t.newest = &port{transport: t, socket: socket}
-	socket.OnMessageBorrowed(t.newest.receive)
-	socket.OnError(t.newest.fail)
-	return nil
+	p := &port{lane: t.lane, socket: socket}
+	t.ports = append(t.ports, p)
+	socket.OnMessageBorrowed(p.receive)
+	socket.OnError(p.fail)
+	return p, nil
 }
 
-// find also finds an attempt that is over, so that its id is not used again.
+func (t *udpTransport) release(p *port, a *attempt) {
+	if p.attempts = without(p.attempts, a); len(p.attempts) == 0 {
+		t.ports = without(t.ports, p)
+		p.socket.Close()
+	}
+}
+
+func without[T comparable](items []T, item T) []T {
+	i := slices.Index(items, item)
+	return slices.Delete(items, i, i+1)
+}
+
 func (p *port) find(id uint16) *attempt {
 	if i := slices.IndexFunc(p.attempts, func(a *attempt) bool { return a.id == id }); i >= 0 {
 		return p.attempts[i]
@@ -110,12 +130,12 @@ func (p *port) find(id uint16) *attempt {
 // receive ignores what is not an awaited reply, so that a forgery cannot end the wait.
 func (p *port) receive(datagram []byte, from netip.AddrPort) {
 	// The system checks the source too, but not between the socket's bind and its connect.
-	n := p.transport.lane
+	n := p.lane
 	if len(datagram) < 2 || from.Port() != n.server.Port() || from.Addr().WithZone("") != n.server.Addr().WithZone("") {
 		return
 	}
 	a := p.find(binary.BigEndian.Uint16(datagram))
-	if a == nil || a.query == nil {
+	if a == nil {
 		return
 	}
 	records, err := readReply(datagram, a.id, &a.query.question)
@@ -129,22 +149,7 @@ func (p *port) receive(datagram []byte, from netip.AddrPort) {
 
 // fail takes an error of the socket, such as a refusal, which does not say what it is for.
 func (p *port) fail(err error) {
-	p.retire()
-	for _, a := range p.attempts {
+	for _, a := range slices.Clone(p.attempts) {
 		a.conclude(nil, err)
-	}
-}
-
-func (p *port) retire() {
-	if p.transport.newest == p {
-		p.transport.newest = nil
-	}
-}
-
-func (p *port) release() {
-	if p.pending--; p.pending == 0 {
-		p.retire()
-		p.socket.Close()
-		p.transport.sockets--
 	}
 }

@@ -79,7 +79,9 @@ func (m *mailbox[T]) listening() bool { return m.onMessage.Len() > 0 && !module.
 
 // listen is OnMessage.
 func (m *mailbox[T]) listen(l *uv.Loop, fn func(T)) (remove func()) {
-	remove = module.Listen(l, "worker.OnMessage", &m.onMessage, fn)
+	const op = "worker.OnMessage"
+	module.Own(l, op) // a zero Worker or Port has no mailbox
+	remove = module.Listen(l, op, &m.onMessage, fn)
 	for deliver := m.deliver; m.missed > 0 && l.Post(deliver) == nil; {
 		m.missed--
 	}

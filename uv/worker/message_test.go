@@ -156,6 +156,26 @@ func TestASenderLearnsThatTheReceiverIsBehind(t *testing.T) {
 	})
 }
 
+func TestFlushAlsoWaitsForWhatIsSentMeanwhile(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		gate := make(chan struct{})
+		pass := func() { gate <- struct{}{} }
+		w := worker.Start(l, func(_ *uv.Loop, parent *port) {
+			<-gate
+			parent.OnMessage(func(int) { <-gate; <-gate })
+		})
+		testkit.Must(w.Send(1))
+		flushed := w.Flush()
+		pass()
+		pass() // the worker has said that it has read everything, and is now busy
+		testkit.Must(w.Send(2))
+		l.SetTimeout(10*time.Millisecond, func() { close(gate) })
+		testkit.Must(flushed.Await(tk))
+		assert.Zero(t, w.Buffered())
+		w.Terminate()
+	})
+}
+
 func TestAProducerThatWaitsHoldsABoundedNumber(t *testing.T) {
 	const count = 300
 	for _, mark := range []int{0, 2, 100} {

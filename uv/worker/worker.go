@@ -2,6 +2,7 @@ package worker
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
@@ -73,13 +74,10 @@ func (w *Worker[In, Out]) ended(err error) {
 		return
 	}
 	w.err = err
-	post(w.loop, w.exited) // a callback of its own, which a panic below does not skip
-	switch {
-	case err == nil || err == ErrTerminated: //nolint:errorlint // a failure may wrap another worker's exit
-	case w.awaited:
-		w.onError.Emit(err)
-	default:
-		module.Fail(&w.onError, err)
+	post(w.loop, w.exited)                       // a callback of its own, which a panic below does not skip
+	failed := err != nil && err != ErrTerminated //nolint:errorlint // a failure may wrap another worker's exit
+	if failed && !w.onError.Emit(err) && !w.awaited {
+		panic(fmt.Errorf("a worker with no error listener failed: %w", err))
 	}
 }
 

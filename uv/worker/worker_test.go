@@ -242,4 +242,5 @@ func TestMisuse(t *testing.T) {
 	assert.ErrorIs(t, testkit.ErrorOf(w.Send(1)), uv.ErrStopped)
 	assert.ErrorIs(t, testkit.PanicOf(func() { worker.Start(loop, idle) }), uv.ErrStopped)
 	assert.NotPanics(t, w.Unref)
+	assert.ErrorContains(t, testkit.PanicOf(func() { new(handle).OnMessage(func(int) {}) }), "zero value")
 }
