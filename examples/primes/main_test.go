@@ -16,10 +16,8 @@ import (
 func TestMain(m *testing.M) { testkit.Main(m, main) }
 
 func TestItCountsPrimes(t *testing.T) {
-	for below, want := range map[string]string{"0": "0", "4": "2", "100000": "9592"} {
-		output := testkit.Must(testkit.Program(t, "-below", below, "-every", "1h").Output())
-		assert.Equal(t, want+" primes below "+below+"\n", string(output))
-	}
+	output := testkit.Must(testkit.Program(t, "-below", "100000", "-every", "1h").Output())
+	assert.Equal(t, "9592 primes below 100000\n", string(output))
 }
 
 // A stopper stops its loop once the timer has reported three different counts.

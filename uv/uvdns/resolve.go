@@ -25,8 +25,8 @@ func ResolveCNAME(l *uv.Loop, name string) *uv.Promise[[]string] {
 	return Resolver{}.ResolveCNAME(context.Background(), l, name)
 }
 
-// ResolveMX asks the system's name servers for the mail servers of name, unsorted. An empty Host
-// means that it takes no mail.
+// ResolveMX asks the system's name servers for the mail servers of name, unsorted.
+// An empty Host means that it takes no mail.
 func ResolveMX(l *uv.Loop, name string) *uv.Promise[[]net.MX] {
 	return Resolver{}.ResolveMX(context.Background(), l, name)
 }
@@ -36,8 +36,8 @@ func ResolveNS(l *uv.Loop, name string) *uv.Promise[[]string] {
 	return Resolver{}.ResolveNS(context.Background(), l, name)
 }
 
-// ResolveTXT asks the system's name servers for the text records of name, each in the pieces that
-// it was stored in.
+// ResolveTXT asks the system's name servers for the text records of name, each in the
+// pieces that it was stored in.
 func ResolveTXT(l *uv.Loop, name string) *uv.Promise[[][]string] {
 	return Resolver{}.ResolveTXT(context.Background(), l, name)
 }
@@ -48,8 +48,8 @@ func ResolveSRV(l *uv.Loop, name string) *uv.Promise[[]net.SRV] {
 	return Resolver{}.ResolveSRV(context.Background(), l, name)
 }
 
-// ResolvePTR asks the system's name servers for the names that name points to. An IP address stands
-// for its name under in-addr.arpa or ip6.arpa, as in dns.reverse.
+// ResolvePTR asks the system's name servers for the names that name points to. An IP
+// address stands for its name under in-addr.arpa or ip6.arpa, as in dns.reverse.
 func ResolvePTR(l *uv.Loop, name string) *uv.Promise[[]string] {
 	return Resolver{}.ResolvePTR(context.Background(), l, name)
 }
