@@ -83,6 +83,7 @@ typedef enum {
   GOUV_OPEN,        // opens path
   GOUV_READ_FILE,   // opens path and, if it is small, reads and closes it
   GOUV_WRITE_FILE,  // opens path, writes all of data and closes it
+  GOUV_READ_REST,   // reads file into data and, if that reaches the end, closes it
   GOUV_READ,        // reads file once
   GOUV_FILL,        // reads file until data is full, or the end
   GOUV_WRITE,       // writes all of data to file

@@ -11,7 +11,7 @@
 #include "uv.h"
 
 enum {
-  SMALL_FILE = 256 << 10,  // above it, a copy into Go's memory costs more than further jobs
+  SMALL_FILE = 32 << 10,    // above it, a copy into Go's memory costs more than a second job
   UNSIZED_FILE = 16 << 10,  // holds most files of /proc
   MAX_CALL = 1 << 30,
 };
@@ -31,11 +31,11 @@ static int open_file(gouv_transfer_t* t) {
   return 0;
 }
 
+// uv_fs_fstat would ask for far more, through statx.
 static int open_and_measure(gouv_transfer_t* t) {
-  uv_fs_t req;
+  struct stat info;
   int status = open_file(t);
-  if (status == 0 && uv_fs_fstat(NULL, &req, t->file, NULL) == 0 && S_ISREG(req.statbuf.st_mode))
-    t->file_size = req.statbuf.st_size;
+  if (status == 0 && fstat(t->file, &info) == 0 && S_ISREG(info.st_mode)) t->file_size = info.st_size;
   return status;
 }
 
@@ -87,19 +87,23 @@ static int write_all(gouv_transfer_t* t) {
   return 0;
 }
 
-// read_file leaves the file open if there may be more to read.
-static int read_file(gouv_transfer_t* t) {
-  int status = open_and_measure(t);
-  if (status < 0 || t->file_size < 0 || t->file_size > SMALL_FILE) return status;
-  // With a byte to spare, a read that stops at the stated size has found the end.
-  t->size = t->file_size > 0 ? t->file_size + 1 : UNSIZED_FILE;
-  if (!(t->data = malloc(t->size))) return close_file(t, UV_ENOMEM);
+// read_rest leaves the file open if there may be more to read. Given a byte to
+// spare, a read that stops at the stated size has found the end.
+static int read_rest(gouv_transfer_t* t) {
   while (t->count < t->size) {
     int count = move(t, uv_fs_read);
     if (count == UV_EAGAIN) break;
-    if (count <= 0 || (int64_t)t->count == t->file_size) return close_file(t, count);
+    if (count <= 0 || (int64_t)t->count == t->file_size) return close_file(t, count < 0 ? count : 0);
   }
   return 0;
+}
+
+static int read_file(gouv_transfer_t* t) {
+  int status = open_and_measure(t);
+  if (status < 0 || t->file_size < 0 || t->file_size > SMALL_FILE) return status;
+  t->size = t->file_size > 0 ? t->file_size + 1 : UNSIZED_FILE;
+  t->data = malloc(t->size);
+  return t->data ? read_rest(t) : close_file(t, UV_ENOMEM);
 }
 
 // write_file leaves the file open if it takes no more for now.
@@ -114,6 +118,7 @@ static void on_transfer(uv_work_t* req) {
   static int (*const jobs[])(gouv_transfer_t*) = {
       [GOUV_OPEN] = open_and_measure, [GOUV_READ_FILE] = read_file, [GOUV_WRITE_FILE] = write_file,
       [GOUV_READ] = read_some,        [GOUV_FILL] = read_some,      [GOUV_WRITE] = write_all,
+      [GOUV_READ_REST] = read_rest,
   };
   gouv_transfer_t* t = (gouv_transfer_t*)(req + 1);
   t->status = jobs[t->kind](t);

@@ -24,6 +24,7 @@ const (
 	Open      TransferKind = C.GOUV_OPEN
 	ReadFile  TransferKind = C.GOUV_READ_FILE
 	WriteFile TransferKind = C.GOUV_WRITE_FILE
+	ReadRest  TransferKind = C.GOUV_READ_REST
 	Read      TransferKind = C.GOUV_READ
 	Fill      TransferKind = C.GOUV_FILL
 	Write     TransferKind = C.GOUV_WRITE
@@ -39,6 +40,7 @@ type Transfer struct {
 	FD     int   // with Offset, for the others
 	Offset int64 // -1 for the file's own position
 	Data   []byte
+	Size   int64 // that the file has stated, for ReadRest
 }
 
 // Transferred is what came of a [Transfer].
@@ -46,12 +48,12 @@ type Transferred struct {
 	Status  libuv.Errno
 	Step    string // that Status belongs to: open, read, write or close
 	Count   int    // of bytes, even after an error
-	Content []byte // what ReadFile has read
-	FD      int    // a file that the job opened and the caller must close, or -1
+	Content []byte // what ReadFile or ReadRest has read
+	FD      int    // the file, or -1 unless it is open
 	Size    int64  // of that file, or -1 unless it is known to be regular
 }
 
-func (k TransferKind) opens() bool { return k <= WriteFile }
+func (k TransferKind) takesPath() bool { return k <= WriteFile }
 
 // Writes reports whether the kind writes its data.
 func (k TransferKind) Writes() bool { return k == WriteFile || k == Write }
@@ -67,50 +69,51 @@ func (k TransferKind) Verb() string {
 type transferJob struct {
 	Request
 	state *C.gouv_transfer_t
+	data  []byte
 	done  func(Transferred)
 }
 
 // Start queues the job. Unless it returns an error it calls done, once, on the
 // loop. Data belongs to the job until then.
-func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
+func (t *Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 	const op = "uv_queue_work"
 	if err := cmp.Or(CheckText(op, t.Path), StartPool(op)); err != nil {
 		return err
 	}
-	j := &transferJob{done: done}
-	m, err := j.Prepare(loop, op, &Payload{
+	payload := Payload{
 		Kind: C.UV_WORK, Scratch: C.sizeof_gouv_transfer_t,
 		Text: [2]string{t.Path}, Buffers: [][]byte{t.Data}, Filled: !t.Kind.Writes(),
-	}, j)
+	}
+	j := &transferJob{data: t.Data, done: done}
+	m, err := j.Prepare(loop, op, &payload, j)
 	if err != nil {
 		return err
 	}
-	j.state = (*C.gouv_transfer_t)(m.Scratch)
-	*j.state = C.gouv_transfer_t{
-		kind: C.gouv_transfer_kind(t.Kind), path: (*C.char)(m.Text[0]), flags: C.int(t.Flags), mode: C.int(Permissions(t.Mode)),
-		file: C.uv_file(t.FD), offset: C.int64_t(t.Offset), file_size: -1,
-	}
-	if t.Kind.opens() {
-		j.state.file, j.state.offset = -1, -1
+	s := (*C.gouv_transfer_t)(m.Scratch)
+	s.kind, s.file, s.offset, s.file_size = C.gouv_transfer_kind(t.Kind), C.uv_file(t.FD), C.int64_t(t.Offset), C.int64_t(t.Size)
+	if t.Kind.takesPath() {
+		s.path, s.flags, s.mode = (*C.char)(m.Text[0]), C.int(t.Flags), C.int(Permissions(t.Mode))
+		s.file, s.offset, s.file_size = -1, -1, -1
 	}
 	if len(t.Data) > 0 {
-		j.state.data, j.state.size = (*C.uv_buf_t)(m.Buffers).base, C.size_t(len(t.Data))
+		s.data, s.size = (*C.uv_buf_t)(m.Buffers).base, C.size_t(len(t.Data))
 	}
+	j.state = s
 	return j.Started(op, m, libuv.Errno(C.gouv_queue_transfer((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request))))
 }
 
 func (j *transferJob) Complete(status libuv.Errno) {
 	s, kind := j.state, TransferKind(j.state.kind)
 	result := Transferred{
-		Status: cmp.Or(status, libuv.Errno(s.status)), Count: int(s.count), FD: -1, Size: int64(s.file_size),
+		Status: cmp.Or(status, libuv.Errno(s.status)), Count: int(s.count), FD: int(s.file), Size: int64(s.file_size),
 		Step: [...]string{C.GOUV_OPENING: "open", C.GOUV_MOVING: kind.Verb(), C.GOUV_CLOSING: "close"}[s.step],
 	}
-	if kind.opens() {
-		result.FD = int(s.file)
-	}
-	if kind == ReadFile && s.data != nil {
-		result.Content = slices.Clone(unsafe.Slice((*byte)(unsafe.Pointer(s.data)), s.count))
-		C.free(unsafe.Pointer(s.data))
+	switch data := unsafe.Pointer(s.data); {
+	case kind == ReadFile && data != nil:
+		result.Content = slices.Clone(unsafe.Slice((*byte)(data), s.count))
+		C.free(data)
+	case kind == ReadRest:
+		result.Content = j.data[:s.count]
 	}
 	j.done(result)
 }

@@ -38,7 +38,7 @@ func OpenFile(l *uv.Loop, name string, flags int, perm fs.FileMode) *uv.Promise[
 func openFile(l *uv.Loop, caller, name string, flags int, perm fs.FileMode) *uv.Promise[*File] {
 	promise, settle := promised[*File](l, caller)
 	open(l, native.Transfer{Kind: native.Open, Path: name, Flags: flags, Mode: perm}, always,
-		func(f *File, _ native.Transferred, err error) { settle(f, err) })
+		func(result native.Transferred, err error) { settle(fileOf(l, name, result), err) })
 	return promise
 }
 
@@ -71,25 +71,34 @@ func always() bool { return true }
 // Nothing announces that a FIFO has gained a reader, or that a lease was given up.
 const reopenDelay = 10 * time.Millisecond
 
-// open runs a job that begins by opening a file, and tries again while that would
-// have to wait and is still wanted. done gets the file if the job left it open. It
-// is called from a later callback, unless the loop stops.
-func open(l *uv.Loop, job native.Transfer, wanted func() bool, done func(*File, native.Transferred, error)) {
+// open runs a job that may leave a file open, which done must then close. It tries
+// again while opening would have to wait and is still wanted. done is called from a
+// later callback, unless the loop stops.
+func open(l *uv.Loop, job native.Transfer, wanted func() bool, done func(native.Transferred, error)) {
 	err := job.Start(l.Raw(), func(result native.Transferred) {
 		switch {
 		case module.Stopped(l):
 			if result.FD >= 0 {
 				native.Close(result.FD)
 			}
-		case result.FD >= 0:
-			done(newFile(l, job.Path, result.FD, result.Size < 0), result, nil)
-		case result.Status == libuv.EAGAIN && result.Step == "open" && wanted():
+		case result.Status == libuv.EAGAIN && wanted():
 			l.SetTimeout(reopenDelay, func() { open(l, job, wanted, done) })
 		default:
-			done(nil, result, pathError(result.Step, job.Path, errorOf(result.Status)))
+			done(result, pathError(result.Step, job.Path, errorOf(result.Status)))
 		}
 	})
 	if err != nil {
-		l.NextTick(func() { done(nil, native.Transferred{}, pathError("open", job.Path, err)) })
+		if job.Kind == native.ReadRest {
+			native.Close(job.FD)
+		}
+		l.NextTick(func() { done(native.Transferred{FD: -1}, pathError("open", job.Path, err)) })
 	}
+}
+
+// fileOf returns the file that a job has left open, or nil.
+func fileOf(l *uv.Loop, name string, result native.Transferred) *File {
+	if result.FD < 0 {
+		return nil
+	}
+	return newFile(l, name, result.FD, result.Size < 0)
 }

@@ -61,8 +61,8 @@ func openStream(l *uv.Loop, caller string, d *device, name string, flags int, pe
 	d.loop, d.opening = l, true
 	s := uvio.New(l, d, uvio.Options{Readable: flags == os.O_RDONLY, Writable: flags != os.O_RDONLY, Lazy: true})
 	job := native.Transfer{Kind: native.Open, Path: name, Flags: flags, Mode: perm}
-	open(l, job, func() bool { return !s.Closed() }, func(f *File, _ native.Transferred, err error) {
-		if d.file = f; err != nil {
+	open(l, job, func() bool { return !s.Closed() }, func(result native.Transferred, err error) {
+		if d.file = fileOf(l, name, result); err != nil {
 			s.CloseWithError(err)
 		}
 		d.opened()

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/sysinfo"
 	"github.com/go-libuv/libuv/uv"
@@ -35,24 +36,36 @@ func snapshot(data []byte) []byte {
 // It refuses with [libuv.EFBIG] a file that would not fit in memory, and one that
 // runs more than 2 GiB past its stated size, as /dev/zero does.
 func ReadFile(l *uv.Loop, name string) *uv.Promise[[]byte] {
-	promise, settle := promised[[]byte](l, "uvfs.ReadFile")
-	open(l, native.Transfer{Kind: native.ReadFile, Path: name, Flags: os.O_RDONLY}, always,
-		func(f *File, first native.Transferred, err error) {
-			if f == nil {
-				settle(first.Content, err)
-				return
-			}
-			finish(f, settle, func(r *BlockingFile) ([]byte, error) { return readRest(r, first.Content, first.Size) })
-		})
+	module.Own(l, "uvfs.ReadFile")
+	promise, r := uv.WithResolvers[[]byte](l)
+	readFile(l, native.Transfer{Kind: native.ReadFile, Path: name, Flags: os.O_RDONLY}, r)
 	return promise
 }
 
+// readFile takes one job for a small file. A large one takes a second, as only the
+// loop can make the slice that it is read into.
+func readFile(l *uv.Loop, job native.Transfer, r uv.Resolver[[]byte]) {
+	name := job.Path
+	open(l, job, always, func(result native.Transferred, err error) {
+		switch size := result.Size; {
+		case result.FD < 0:
+			module.Settle(r, result.Content, err)
+		case result.Content == nil && size > 0 && size <= maxSize():
+			rest := native.Transfer{Kind: native.ReadRest, Path: name, FD: result.FD, Offset: current.offset, Size: size}
+			rest.Data = make([]byte, size+1)
+			readFile(l, rest, r)
+		default:
+			finish(fileOf(l, name, result), r, func(f *BlockingFile) ([]byte, error) { return readOn(f, result.Content, size) })
+		}
+	})
+}
+
 // finish does in a task what one job could not, and closes the file.
-func finish[T any](f *File, settle func(T, error), rest func(*BlockingFile) (T, error)) {
+func finish[T any](f *File, r uv.Resolver[T], rest func(*BlockingFile) (T, error)) {
 	uv.Async(f.loop, func(*uv.Task) (struct{}, error) {
 		file := f.Blocking()
 		v, err := rest(file)
-		settle(v, cmp.Or(err, file.Close()))
+		module.Settle(r, v, cmp.Or(err, file.Close()))
 		return struct{}{}, nil
 	})
 }
@@ -68,25 +81,23 @@ var (
 
 const leastPiece, largestPiece = 64 << 10, 16 << 20
 
-func readRest(r *BlockingFile, first []byte, stated int64) ([]byte, error) {
+// readOn reads a file that has no stated size, or has passed it.
+func readOn(r *BlockingFile, first []byte, stated int64) ([]byte, error) {
 	if stated > maxSize() {
 		return nil, tooLarge(r.file.name, maxSize())
 	}
 	pieces, total := [][]byte{first}, int64(len(first))
-	for size := max(stated+1, leastPiece); ; size = min(max(total-stated, leastPiece), largestPiece) {
-		piece := make([]byte, size)
+	for stated = max(stated, 0); ; {
+		piece := make([]byte, min(max(total-stated, leastPiece), largestPiece))
 		n, err := r.transfer(native.Fill, piece, current)
 		if err != nil && err != io.EOF { //nolint:errorlint // nothing here wraps it
 			return nil, err
 		}
 		pieces, total = append(pieces, piece[:n]), total+int64(n)
 		switch {
-		case total-max(stated, 0) > maxUnstated():
-			return nil, tooLarge(r.file.name, max(stated, 0)+maxUnstated())
-		case n == len(piece):
-		case int64(n) == total && n > len(piece)/2:
-			return piece[:n], nil
-		default:
+		case total-stated > maxUnstated():
+			return nil, tooLarge(r.file.name, stated+maxUnstated())
+		case n < len(piece):
 			return bytes.Join(pieces, nil), nil
 		}
 	}
@@ -109,14 +120,15 @@ func AppendFile(l *uv.Loop, name string, data []byte, perm fs.FileMode) *uv.Prom
 }
 
 func writeFile(l *uv.Loop, caller, name string, data []byte, flags int, perm fs.FileMode) *uv.Promise[struct{}] {
-	promise, settle := promised[struct{}](l, caller)
+	module.Own(l, caller)
+	promise, r := uv.WithResolvers[struct{}](l)
 	job := native.Transfer{Kind: native.WriteFile, Path: name, Flags: flags, Mode: perm, Data: snapshot(data)}
-	open(l, job, always, func(f *File, first native.Transferred, err error) {
-		if f == nil {
-			settle(struct{}{}, err)
+	open(l, job, always, func(first native.Transferred, err error) {
+		if first.FD < 0 {
+			module.Settle(r, struct{}{}, err)
 			return
 		}
-		finish(f, settle, func(w *BlockingFile) (struct{}, error) {
+		finish(fileOf(l, name, first), r, func(w *BlockingFile) (struct{}, error) {
 			_, err := w.Write(job.Data[first.Count:])
 			return struct{}{}, err
 		})

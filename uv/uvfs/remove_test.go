@@ -1,0 +1,110 @@
+package uvfs_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"golang.org/x/sys/unix"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvfs"
+)
+
+func TestRemoveAllLeavesWhatLinksPointTo(t *testing.T) {
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		check(os.MkdirAll("tree/a/b", 0o700))
+		check(os.MkdirAll("keep/sub", 0o700))
+		put("keep/file", "")
+		put("file", "")
+		mkfifo("tree/fifo")
+		check(os.Symlink("../../keep", "tree/a/link"))
+		check(os.Symlink("keep", "link"))
+		for _, name := range []string{"tree", "link/", "file", "missing", "missing/a", ""} {
+			await(tk, uvfs.RemoveAll(l, name))
+		}
+		for _, name := range []string{".", "keep/.", "keep/sub/../", "keep\x00"} {
+			assertPathError(t, failure(tk, uvfs.RemoveAll(l, name)), "remove", name, libuv.EINVAL)
+		}
+		assert.Equal(t, "[d keep/]", fmt.Sprint(testkit.Must(os.ReadDir("."))))
+		assert.Len(t, testkit.Must(os.ReadDir("keep")), 2)
+	})
+}
+
+func TestRemoveAllWhileAFolderAndALinkChangePlaces(t *testing.T) {
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		check(os.Mkdir("keep", 0o700))
+		put("keep/file", "")
+		for range 50 {
+			check(os.MkdirAll("tree/dir/sub", 0o700))
+			put("tree/dir/file", "")
+			check(os.Symlink("../keep", "tree/link"))
+			var over atomic.Bool
+			swapping, stopped := make(chan struct{}), make(chan struct{})
+			go func() {
+				defer close(stopped)
+				for close(swapping); !over.Load(); {
+					_ = unix.Renameat2(unix.AT_FDCWD, "tree/dir", unix.AT_FDCWD, "tree/link", unix.RENAME_EXCHANGE)
+				}
+			}()
+			<-swapping
+			err := failure(tk, uvfs.RemoveAll(l, "tree"))
+			over.Store(true)
+			<-stopped
+			assert.NoError(t, err)
+			assert.NoDirExists(t, "tree")
+			assert.FileExists(t, "keep/file")
+		}
+	})
+}
+
+func TestRemoveAllOfDeepAndWideTreesWithFewDescriptors(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		top := testkit.Must(os.Getwd())
+		for range 300 { // far past the longest path
+			name := strings.Repeat("d", 100)
+			check(os.Mkdir(name, 0o700))
+			check(os.Chdir(name))
+			put("file", "")
+		}
+		for i := range 400 {
+			check(os.Mkdir(fmt.Sprintf("%0200d", i), 0o700))
+		}
+		check(os.Chdir(top))
+		await(tk, uvfs.Stat(l, "."))
+		defer testkit.ExhaustDescriptors(t, 20)()
+		await(tk, uvfs.RemoveAll(l, strings.Repeat("d", 100)))
+		assert.Empty(t, await(tk, uvfs.ReadDir(l, ".")))
+	})
+}
+
+func TestRemoveAllNamesWhatItCannotRemove(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	if os.Geteuid() == 0 { // who may remove anything
+		check(syscall.Setuid(65534))
+		t.Setenv("GOTMPDIR", "/tmp")
+		t.Setenv("TMPDIR", "/tmp")
+		check(os.Chdir("/"))
+	}
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		check(os.MkdirAll("tree/locked", 0o700))
+		check(os.Mkdir("tree/unreadable", 0))
+		put("tree/locked/file", "")
+		check(os.Chmod("tree/locked", 0o500))
+		assertPathError(t, failure(tk, uvfs.RemoveAll(l, "tree")), "remove", "tree/locked/file", libuv.EACCES)
+		check(os.Chmod("tree/locked", 0o700))
+		await(tk, uvfs.RemoveAll(l, "tree"))
+		assert.NoDirExists(t, "tree")
+	})
+}
