@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -49,14 +50,11 @@ func TestThousandsAtOnceNeedFewDescriptors(t *testing.T) {
 	if !testkit.Isolated(t) {
 		return
 	}
-	for count, handle := range map[int]func(*request){5000: echo, 400: overTCP(echo)} {
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 256, Max: 256}))
+	for count, handle := range map[int]func(*request){5000: echo, 500: overTCP(echo)} {
 		r := serve(t, handle)
 		r.Timeout, r.Tries = 2*time.Second, 20
-		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-			// The server, which is in this process, has its own end of each connection.
-			defer testkit.ExhaustDescriptors(t, 3*uvdns.MaxSockets+10)()
-			requireEchoes(t, l, tk, r, count)
-		})
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, count) })
 	}
 }
 
