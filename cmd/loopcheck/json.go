@@ -48,12 +48,15 @@ func summarizeCheck(report looptest.Report) summary {
 }
 
 func summarizeFuzz(report looptest.FuzzReport) summary {
-	s := summary{Passed: report.Passed, Unsupported: report.Unsupported, Without: report.Without, Results: []result{}}
+	s := summary{
+		Passed: report.Passed, Failed: report.Failed, Unsupported: report.Unsupported,
+		Without: report.Without, Results: []result{},
+	}
 	if report.Failure != nil {
 		r := newResult(*report.Failure)
 		r.Seed, r.Scenario = &report.Seed, report.Failure.Scenario
 		r.JavaScript, _ = r.Scenario.JavaScript() // generated scenarios have one
-		s.Failed, s.Results = 1, []result{r}
+		s.Results = []result{r}
 	}
 	return s
 }

@@ -22,7 +22,24 @@ func Runner(rule uv.CheckpointRule, opts ...uv.Option) looptest.Runner {
 	}
 }
 
-// loop implements every optional interface of [looptest.Loop].
+// FullLoop is what a [Runner] makes: a loop with every feature.
+type FullLoop interface {
+	looptest.Loop
+	looptest.Intervals
+	looptest.Immediates
+	looptest.Ticks
+	looptest.Microtasks
+	looptest.IO
+	looptest.Closes
+	looptest.ExitHooks
+	looptest.Reports
+	looptest.Promises
+	looptest.Combinators
+	looptest.Tasks
+}
+
+var _ FullLoop = loop{}
+
 type loop struct{ uv *uv.Loop }
 
 // Unwrap returns the uv loop behind one that a [Runner] made.

@@ -7,35 +7,40 @@ import (
 	"github.com/go-libuv/libuv/internal/adapter"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/looptest"
+	"github.com/go-libuv/libuv/uv/uvtest"
 )
 
 // right is our loop. Each wrong one embeds it, and spoils a method.
 type right interface {
-	looptest.Loop
-	looptest.Intervals
-	looptest.Immediates
-	looptest.Ticks
-	looptest.Microtasks
-	looptest.IO
-	looptest.Closes
-	looptest.ExitHooks
-	looptest.Reports
-	looptest.Promises
-	looptest.Combinators
-	looptest.Tasks
+	adapter.FullLoop
+	looptest.Blocker
 }
 
-func spoiled(spoil func(right) looptest.Loop) looptest.Runner {
+// virtual spares the thousands of runs their busy waits.
+type virtual struct {
+	adapter.FullLoop
+	uv *uv.Loop
+}
+
+func (l virtual) Block(d time.Duration) { uvtest.Block(l.uv, d) }
+
+func spoiled(rule uv.CheckpointRule, spoil func(right) looptest.Loop) looptest.Runner {
 	return func(ctx context.Context, main func(looptest.Loop)) error {
-		return adapter.Runner(uv.Node11)(ctx, func(l looptest.Loop) { main(spoil(l.(right))) })
+		return adapter.Runner(rule, uvtest.VirtualTime())(ctx, func(l looptest.Loop) {
+			main(spoil(virtual{l.(adapter.FullLoop), adapter.Unwrap(l)}))
+		})
 	}
+}
+
+func withRule(rule uv.CheckpointRule) looptest.Runner {
+	return spoiled(rule, func(l right) looptest.Loop { return l })
 }
 
 func wrong[L interface {
 	~struct{ right }
 	looptest.Loop
 }]() looptest.Runner {
-	return spoiled(func(l right) looptest.Loop { return L{l} })
+	return spoiled(uv.Node11, func(l right) looptest.Loop { return L{l} })
 }
 
 type ticksAsMicrotasks struct{ right }
@@ -119,6 +124,7 @@ func (l slowAwait) Async(body func(func(looptest.Promise) looptest.Outcome) loop
 type eagerAdoption struct {
 	looptest.Loop
 	looptest.Microtasks
+	looptest.Blocker
 }
 
 type eagerPromise struct {

@@ -1,6 +1,7 @@
 package looptest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -17,9 +18,16 @@ func (in *interpreter) contain(recovered any) {
 	switch value := recovered.(type) {
 	case nil:
 	case abort:
-		in.cancel(value.err)
+		in.end(value.err)
 	default:
-		in.cancel(panicError(value))
+		in.end(panicError(value))
+	}
+}
+
+func (in *interpreter) end(verdict error) {
+	in.cancel(verdict)
+	if endObservation, ok := in.ctx.Value(verdictKey{}).(context.CancelCauseFunc); ok {
+		endObservation(verdict)
 	}
 }
 

@@ -78,6 +78,19 @@ func TestAFaultInTheLoopFailsThatCaseAlone(t *testing.T) {
 	}
 }
 
+func TestUnsupportedStandsEvenIfTheLoopThenHangs(t *testing.T) {
+	release := make(chan struct{})
+	defer close(release)
+	deaf := looptest.Runner(func(_ context.Context, main func(looptest.Loop)) error {
+		main(new(fifo))
+		<-release
+		return nil
+	})
+	report, err := looptest.Check(t.Context(), deaf, []*looptest.Scenario{recorded("phase-order")}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, looptest.Unsupported, report[0].Status)
+}
+
 // prints is a subject that prints its lines, whatever the scenario.
 type prints []string
 
@@ -106,6 +119,7 @@ func TestADifferenceNamesItsRule(t *testing.T) {
 		{"phase-order", "poll,tick,microtask,check,timers", `"close", from a close callback, is missing`},
 		{"phase-order", "poll,poll", `"poll", from an I/O callback, must not appear here`},
 		{"phase-order", "Debugger attached", "only the lines of logs and reports"},
+		{"two-sleeping-loops", "left 1,right 1,main,right 2,left 2", "timers of one delay"},
 		{"handle-phase-order", "prepare,idle", "a turn runs idle, prepare, async"},
 		{"handles-close-in-reverse", "closed a,closed b,closed c", "last closed first"},
 		{"stop-before-run", "timer,uv_run alive", "callbacks run only inside uv_run"},

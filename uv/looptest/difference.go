@@ -54,7 +54,7 @@ func (r Result) sideBySide() string {
 		if line == r.Line {
 			mark = "  >"
 		}
-		fmt.Fprintf(table, "\n%s\t%d\t%s\t%s", mark, line, cell(r.Want, line), cell(r.Got, line))
+		fmt.Fprintf(table, "\n%s\t%d\t%s\t%s", mark, line, cell(r.Want, line, nil), cell(r.Got, line, r.Err))
 	}
 	table.Flush()
 	if last < length {
@@ -63,8 +63,10 @@ func (r Result) sideBySide() string {
 	return text.String()
 }
 
-func cell(trace []string, line int) string {
+func cell(trace []string, line int, err error) string {
 	switch {
+	case line == len(trace)+1 && err != nil:
+		return "(cut short)"
 	case line == len(trace)+1:
 		return "(end)"
 	case line > len(trace):

@@ -12,8 +12,8 @@ import (
 type Feature string
 
 // Features returns the features in order of name: async, close, combinator,
-// exit, immediate, interval, io, microtask, promise, refresh, throw, tick and
-// unref. Timeouts are not optional.
+// exit, immediate, interval, io, microtask, promise, refresh, throw, tick,
+// timeout and unref.
 func Features() []Feature { return slices.Sorted(maps.Keys(probes)) }
 
 // probes has, for each feature, ops that any loop with it runs to their end.
@@ -30,6 +30,7 @@ var probes = map[Feature]string{
 	"refresh":    `{"op": "timeout", "id": "t", "ms": 1, "do": []}, {"op": "refresh", "id": "t"}`,
 	"throw":      `{"op": "timeout", "ms": 1, "do": [{"op": "throw", "reason": "probe"}]}`,
 	"tick":       `{"op": "tick", "do": []}`,
+	"timeout":    `{"op": "timeout", "ms": 1, "do": []}`,
 	"unref":      `{"op": "timeout", "ms": 1, "unref": true, "do": []}`,
 }
 
@@ -53,7 +54,8 @@ func (c config) lacks(ctx context.Context, subject Subject) (lacking []Feature) 
 func usesAny(main []*op, features []Feature) bool {
 	has := func(feature Feature) bool { return slices.Contains(features, feature) }
 	return slices.ContainsFunc(flatten(main), func(o *op) bool {
-		return has(Feature(o.name)) || o.unref && has("unref") || o.name == "beforeExit" && has("exit") ||
+		return has(Feature(o.name)) || o.unref && has("unref") ||
+			(o.name == "interval" || o.sleeps) && has("timeout") || o.name == "beforeExit" && has("exit") ||
 			o.rejects() && has("throw") || combinators[o.name] != nil && has("combinator") ||
 			slices.Contains(o.defines(), promiseID) && has("promise")
 	})

@@ -10,17 +10,24 @@ import (
 
 // A FuzzReport is what [Fuzz] found.
 type FuzzReport struct {
-	Passed, Unsupported int
+	Passed, Failed, Unsupported int
 	// Without is the features that the scenarios did not use.
 	Without []Feature
-	// Failure is the first difference, shrunk, or nil. Seed gave its scenario.
+	// Failure is the difference, shrunk, or nil. Seed gave its scenario.
 	Failure *Result
 	Seed    uint64
 }
 
+// Shrinking can end in a corner that another scenario does not lead to.
+const (
+	smallEnough  = 8
+	mostFailures = 8
+)
+
 // Fuzz compares a subject with a reference on the scenarios that [Generate]
 // gives for count seeds, from seed on. It stops at the first difference, and
-// shrinks it. The errors are those of [Check], and a reference that fails.
+// shrinks it. If more than eight ops are left, it also tries the next few that
+// differ, and keeps the smallest. The errors are those of [Check], and a reference that fails.
 func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count int, opts ...Option) (report FuzzReport, err error) {
 	c, err := configure(opts, subject, reference)
 	if err != nil {
@@ -31,7 +38,7 @@ func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count in
 	}
 	c.without = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.without, c.lacks(ctx, subject)))))
 	report.Without = c.without
-	for i := range count {
+	for i := 0; i < count && report.Failed < mostFailures; i++ {
 		result, err := c.consult(ctx, subject, reference, Generate(seed+uint64(i), c.without...))
 		switch {
 		case err != nil:
@@ -41,9 +48,14 @@ func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count in
 		case result.Status == Unsupported:
 			report.Unsupported++
 		default:
+			report.Failed++
 			result, err = c.shrink(ctx, subject, reference, result)
-			report.Failure, report.Seed = &result, seed+uint64(i)
-			return report, err
+			if report.Failure == nil || result.Scenario.Ops() < report.Failure.Scenario.Ops() {
+				report.Failure, report.Seed = &result, seed+uint64(i)
+			}
+			if err != nil || result.Scenario.Ops() <= smallEnough {
+				return report, err
+			}
 		}
 		c.progress(Progress{Done: i + 1, Total: count})
 	}
@@ -54,14 +66,12 @@ func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count in
 // ends with the counts.
 func (r FuzzReport) String() string {
 	var text strings.Builder
-	failed := 0
 	if r.Failure != nil {
-		failed = 1
 		s := r.Failure.Scenario
 		program, _ := s.JavaScript() // generated scenarios have one
 		fmt.Fprintf(&text, "%v\n\nSeed %d, shrunk to %d ops:\n\n%s\nAs JavaScript:\n\n%s\n", r.Failure, r.Seed, s.Ops(), s.JSON(), program)
 	}
-	text.WriteString(counts(r.Passed, failed, r.Unsupported))
+	text.WriteString(counts(r.Passed, r.Failed, r.Unsupported))
 	if len(r.Without) > 0 {
 		fmt.Fprintf(&text, ", without %v", r.Without)
 	}

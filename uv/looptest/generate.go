@@ -90,11 +90,12 @@ func (g *generator) callback(s scope) []*op { return g.mayThrow(g.body(s, false)
 
 func (g *generator) step(s *scope) []*op {
 	g.budget--
-	for {
+	for range 100 {
 		if list := g.tryStep(s); list != nil {
 			return list
 		}
 	}
+	return []*op{g.log(false)} // few features are left, or none
 }
 
 // tryStep returns nil if it draws a step that is not possible here.
@@ -112,7 +113,7 @@ func (g *generator) tryStep(s *scope) []*op {
 		return []*op{{name: "exit", do: g.callback(*s)}}
 	case between(21, 28) && g.has("microtask"):
 		return []*op{{name: "microtask", do: g.callback(*s)}}
-	case between(28, 38):
+	case between(28, 38) && g.has("timeout"):
 		return g.timers(s)
 	case between(38, 48) && g.has("immediate"):
 		return g.immediates(s)

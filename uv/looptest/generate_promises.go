@@ -83,7 +83,7 @@ func (g *generator) async(s *scope) []*op {
 	inner.depth++
 	g.budget -= 3
 	var body, after []*op
-	if g.chance(15) {
+	if g.has("timeout") && g.chance(15) {
 		body, after = []*op{{name: "await", sleeps: true, ms: float64(1 + g.IntN(longestDelay))}}, []*op{outlast()}
 	}
 	for range g.IntN(4) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,6 +60,7 @@ func TestAFeatureThatIsLeftOutNeverAppears(t *testing.T) {
 			assert.False(t, usesAny(main, []Feature{feature}), "%s, seed %d", feature, seed)
 		}
 	}
+	assert.False(t, usesAny(Generate(1, Features()...).main, Features()))
 }
 
 // simulated is a subject that is one function of the scenario.
@@ -85,7 +87,7 @@ func TestFuzzUsesOnlyWhatALoopHas(t *testing.T) {
 func TestShrinkingACrashKeepsTheWaitThatOrdersItsTimer(t *testing.T) {
 	silent := simulated(func(context.Context, *Scenario) error { return nil })
 	crashes := simulated(func(_ context.Context, s *Scenario) error {
-		if usesAny(s.main, []Feature{"timeout"}) {
+		if strings.Contains(s.JSON(), `"timeout"`) {
 			panic("a timer")
 		}
 		return nil

@@ -47,7 +47,9 @@ type Progress struct {
 func configure(opts []Option, subjects ...Subject) (config, error) {
 	c := config{timeout: 10 * time.Second}
 	for _, opt := range opts {
-		opt(&c)
+		if opt != nil {
+			opt(&c)
+		}
 	}
 	if c.progress == nil {
 		c.progress = func(Progress) {}

@@ -1,8 +1,6 @@
 package looptest
 
 import (
-	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -13,7 +11,10 @@ import (
 type reduction func(main []*op) iter.Seq[func() []*op]
 
 // reductions run from the cheapest to the dearest.
-var reductions = []reduction{cutKinds, cutRuns, eachOp(hoist), eachOp(simplify), eachOp(bypass), cutPairs, eachOp(lift), logElsewhere}
+var reductions = []reduction{
+	cutKinds, cutRuns, eachOp(hoist), eachOp(simplify), eachOp(bypass), eachOp(lift),
+	eachPair(cutBoth), eachPair(cutAndPostpone), eachPair(logElsewhere),
+}
 
 // cutKinds takes out every op of a kind, the rarer first. A fault tends to show
 // in many places, and this leaves the plainest.
@@ -147,73 +148,10 @@ func bypass(main []*op, o *op) (changes []func() []*op) {
 	return changes
 }
 
-// fewOps bounds the programs on which two changes are tried together.
-const fewOps = 20
-
-// cutPairs takes out two ops at once, and keeps what they hold. In a race
-// between two chains, neither can be shortened alone.
-func cutPairs(main []*op) iter.Seq[func() []*op] {
-	all := flatten(main)
-	return func(yield func(func() []*op) bool) {
-		for i := 0; i < len(all) && len(all) <= fewOps; i++ {
-			for _, other := range all[i+1:] {
-				if !yield(func() []*op { return splice(main, all[i], other) }) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// splice replaces ops with what they hold. A link of a promise chain hands its
-// users to the link before it.
-func splice(main []*op, targets ...*op) []*op {
-	gone, before := map[*op]bool{}, map[string]string{}
-	for _, o := range targets {
-		if gone[o] = true; o.id != "" && o.on != "" {
-			before[o.id] = cmp.Or(before[o.on], o.on)
-		}
-	}
-	return rewrite(main, func(original, clone *op) []*op {
-		if gone[original] {
-			return body(slices.Concat(clone.do, clone.catch))
-		}
-		clone.on = cmp.Or(before[clone.on], clone.on)
-		return []*op{clone}
-	})
-}
-
 // lift takes an op out of the one that holds it, to just before that.
 func lift(main []*op, holder *op) (changes []func() []*op) {
 	for _, o := range body(slices.Concat(holder.do, holder.catch)) {
 		changes = append(changes, func() []*op { return replace(main, holder, o, remove([]*op{holder}, o)[0]) })
 	}
 	return changes
-}
-
-// logElsewhere trades a part of the program for a log in another, where the
-// fault may be seen more directly.
-func logElsewhere(main []*op) iter.Seq[func() []*op] {
-	all := flatten(main)
-	return func(yield func(func() []*op) bool) {
-		for i := 0; i < len(all) && len(all) <= fewOps; i++ {
-			for _, host := range all {
-				if len(flatten(all[i:i+1])) < 2 || host.do == nil || slices.ContainsFunc(host.do, func(o *op) bool { return o.name == "log" }) {
-					continue
-				}
-				trade := func(original, clone *op) []*op {
-					if original == all[i] {
-						return nil
-					}
-					if original == host {
-						clone.do = append(clone.do, &op{name: "log", text: fmt.Sprint(host.name, i)})
-					}
-					return []*op{clone}
-				}
-				if !yield(func() []*op { return rewrite(main, trade) }) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -1,6 +1,9 @@
 package looptest
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // rewrite copies a program, with what edit returns in place of each op. edit
 // gets the original, and a copy whose lists have been rewritten.
@@ -73,4 +76,22 @@ func mend(main []*op) []*op {
 		})
 	}
 	return main
+}
+
+// splice replaces ops with what they hold. A link of a promise chain hands its
+// users to the link before it.
+func splice(main []*op, targets ...*op) []*op {
+	gone, before := map[*op]bool{}, map[string]string{}
+	for _, o := range targets {
+		if gone[o] = true; o.id != "" && o.on != "" {
+			before[o.id] = cmp.Or(before[o.on], o.on)
+		}
+	}
+	return rewrite(main, func(original, clone *op) []*op {
+		if gone[original] {
+			return body(slices.Concat(clone.do, clone.catch))
+		}
+		clone.on = cmp.Or(before[clone.on], clone.on)
+		return []*op{clone}
+	})
 }

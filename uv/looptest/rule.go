@@ -19,6 +19,7 @@ type source struct {
 const (
 	microtaskOrder = "microtasks, promise handlers and resumed tasks share one queue; " +
 		"each link of a chain takes one turn of it, and adopting a promise two more"
+	timerOrder     = "timers of one delay fire in the order that they were armed or refreshed, and the list that is due first runs first"
 	checkpointRuns = "every callback is followed by a checkpoint, which empties both queues"
 	aliveRuns      = "it runs each time that it is armed, unless it is cleared first or nothing referenced keeps the loop alive"
 	reportOrder    = "a checkpoint ends by reporting rejections handled late, then unhandled ones in order of rejection"
@@ -33,7 +34,8 @@ var (
 	fromMicrotask  = &source{"a microtask", false, microtaskOrder, checkpointRuns}
 	fromReaction   = &source{"a promise handler", false, microtaskOrder, "a promise settles once, and then calls the one handler that fits"}
 	fromTask       = &source{"a resumed task", false, microtaskOrder, "a task resumes once for each await whose promise settles"}
-	fromTimer      = &source{"a timer", true, "timers of one delay fire in the order that they were armed or refreshed, and the list that is due first runs first", aliveRuns}
+	fromTimer      = &source{"a timer", true, timerOrder, aliveRuns}
+	fromSleeper    = &source{"a task that slept", true, timerOrder, aliveRuns}
 	fromImmediate  = &source{"an immediate", true, "immediates run in the order that they were queued", aliveRuns}
 	fromIO         = &source{"an I/O callback", true, "a request made in an I/O callback completes in a later turn", "a request keeps the loop alive until its one callback"}
 	fromClose      = &source{"a close callback", true, "the close callbacks of one turn run last closed first", "a closing handle keeps the loop alive until its one callback"}
@@ -78,6 +80,9 @@ func (s *Scenario) originOf(line string) (found origin) {
 			inner := at
 			if kind := sources[o.name]; kind != nil {
 				inner = origin{source: kind, callbacks: append(at.callbacks, o)}
+			}
+			if o.sleeps {
+				inner.source = fromSleeper
 			}
 			switch {
 			case o.name == "await": // the rest of the list is a callback too
@@ -147,7 +152,7 @@ func (s *Scenario) orderRule(first, second origin) string {
 	case first.log != nil && len(second.callbacks) > depth && commonPrefix(first.callbacks, second.callbacks) == depth &&
 		(depth == 0 || first.callbacks[depth-1].times <= 1) && !s.libuv:
 		return "code runs to its end before any callback that it schedules"
-	case first.order == second.order && (first.source == second.source || isMicrotask(first)):
+	case first.order == second.order && (first.source == second.source || isMicrotask(first) || first.order == timerOrder):
 		return first.order
 	case s.libuv:
 		return "a turn runs idle, prepare, async, check and close callbacks, then timers; libuv 1.44 runs its timers first"

@@ -33,6 +33,10 @@ const (
 	grace = time.Second
 )
 
+// verdictKey holds the function that ends an observation. Through it the
+// interpreter's verdict stands even if the loop then fails to return.
+type verdictKey struct{}
+
 // An observation is a trace, and why it ended if that was not normal.
 type observation struct {
 	trace []string
@@ -68,7 +72,7 @@ func (c config) observe(ctx context.Context, subject Subject, s *Scenario, limit
 			}
 			done <- err
 		}()
-		err = subject.Run(ctx, s, emit)
+		err = subject.Run(context.WithValue(ctx, verdictKey{}, cancel), s, emit)
 	}()
 
 	var err error
