@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-libuv/libuv"
@@ -25,17 +26,41 @@ func within(dir, name string) string { return strings.TrimSuffix(dir, separator)
 // anywhere else it blocks.
 func ReadDir(l *uv.Loop, name string) *uv.Promise[[]fs.DirEntry] {
 	module.Own(l, "uvfs.ReadDir")
-	return uv.Work(l, func(context.Context) ([]fs.DirEntry, error) { return readDir(l, name) })
+	promise, r := uv.WithResolvers[[]fs.DirEntry](l)
+	done := func(found []reqs.DirEntry, err error) {
+		switch {
+		case err != nil:
+			r.Reject(pathError("readdir", name, err))
+		case slices.ContainsFunc(found, lacksType):
+			r.Adopt(uv.Work(l, func(context.Context) ([]fs.DirEntry, error) { return entriesOf(l, name, found) }))
+		default:
+			entries, err := entriesOf(l, name, found)
+			module.Settle(r, entries, err)
+		}
+	}
+	if _, err := reqs.Scandir(name).Start(l.Raw(), done); err != nil {
+		done(nil, err)
+	}
+	return promise
 }
 
+// readDir blocks.
 func readDir(l *uv.Loop, name string) ([]fs.DirEntry, error) {
 	found, err := reqs.Scandir(name).Run()
 	if err != nil {
 		return nil, pathError("readdir", name, err)
 	}
+	return entriesOf(l, name, found)
+}
+
+// lacksType reports whether the file system has left the type to be asked for.
+func lacksType(entry reqs.DirEntry) bool { return entry.Type == fs.ModeIrregular }
+
+// entriesOf blocks if an entry lacks its type.
+func entriesOf(l *uv.Loop, name string, found []reqs.DirEntry) ([]fs.DirEntry, error) {
 	dir, block, entries := &folder{l, name}, make([]dirEntry, len(found)), make([]fs.DirEntry, 0, len(found))
 	for i, entry := range found {
-		if entry.Type == fs.ModeIrregular { // the file system does not tell
+		if lacksType(entry) {
 			info, err := lstat(within(name, entry.Name))
 			if errors.Is(err, fs.ErrNotExist) {
 				continue

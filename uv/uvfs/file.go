@@ -155,10 +155,10 @@ func (f *File) Close() *uv.Promise[struct{}] {
 }
 
 // abort is Close that waits only for the jobs that are running.
-func (f *File) abort() *uv.Promise[struct{}] {
+func (f *File) abort() {
 	f.aborted = true
 	f.interruptWaits()
-	return f.Close()
+	f.Close()
 }
 
 func (f *File) closeIfIdle() {

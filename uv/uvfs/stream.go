@@ -85,6 +85,7 @@ type device struct {
 	from             position
 	left             int64
 	wanted, underWay bool
+	writing          bool
 }
 
 func (d *device) whenOpen(fn func()) {
@@ -147,8 +148,12 @@ func (d *device) read(feed *uvio.Feed) {
 
 func (d *device) Write(feed *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	d.buffer = append(d.buffer[:0], p[:min(len(p), largestChunk)]...)
+	d.writing = true
 	d.withFile(func() {
-		d.file.transfer(native.Write, d.buffer, current, func(_ int, err error) { feed.Flushed(err) })
+		d.file.transfer(native.Write, d.buffer, current, func(_ int, err error) {
+			d.writing = false
+			feed.Flushed(err)
+		})
 	})
 	return len(d.buffer), true, nil
 }
@@ -166,7 +171,10 @@ func (d *device) Close(feed *uvio.Feed) {
 			closed(nil)
 			return
 		}
-		uv.Handle(d.file.abort(), func(_ struct{}, err error, _ uv.Resolver[struct{}]) { closed(err) })
+		if d.writing {
+			d.file.abort()
+		}
+		uv.Handle(d.file.Close(), func(_ struct{}, err error, _ uv.Resolver[struct{}]) { closed(err) })
 	})
 }
 

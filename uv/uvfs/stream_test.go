@@ -59,6 +59,16 @@ func TestRanges(t *testing.T) {
 	})
 }
 
+func TestAStreamThatClosesItsFileKeepsEarlierWrites(t *testing.T) {
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		f := await(tk, uvfs.Create(l, "a"))
+		f.Write([]byte("one "))
+		f.Write([]byte("two"))
+		check(f.WriteStream().Writer().Close())
+		assert.Equal(t, "one two", get("a"))
+	})
+}
+
 func TestStreamErrors(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		assertPathError(t, await(tk, closing(uvfs.ReadStream(l, "missing"))), "open", "missing", libuv.ENOENT)

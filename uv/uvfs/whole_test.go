@@ -100,19 +100,18 @@ func TestFilesThatMisstateTheirSize(t *testing.T) {
 func TestAFileThatChangesSizeWhileItIsRead(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		for _, size := range []int{10, 3 << 20} {
-			put("a", string(noise(1<<20)))
-			read, data := uvfs.ReadFile(l, "a"), noise(size)
+			data := append(noise(1<<20), make([]byte, 2<<20)...)
+			put("a", string(data[:1<<20]))
+			read := uvfs.ReadFile(l, "a")
 			for isOpen := false; !isOpen; runtime.Gosched() { // the loop has yet to ask for the content
 				for _, fd := range testkit.Must(os.ReadDir("/proc/self/fd")) {
 					info, err := os.Stat("/proc/self/fd/" + fd.Name())
 					isOpen = isOpen || err == nil && info.Size() == 1<<20
 				}
 			}
-			time.Sleep(5 * time.Millisecond)
-			put("a", string(data))
-			got := await(tk, read)
-			// The job may have measured the file only now, and found it small.
-			assert.True(t, bytes.Equal(data, got) || size == 10 && len(got) == 0, size)
+			time.Sleep(5 * time.Millisecond) // to be measured first, though either order must work
+			check(os.Truncate("a", int64(size)))
+			assert.True(t, bytes.Equal(data[:size], await(tk, read)), size)
 		}
 	})
 }
