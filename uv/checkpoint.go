@@ -82,6 +82,7 @@ func (l *Loop) checkpoint() (completed bool) {
 	return completed
 }
 
+// hasCheckpointWork lets the hottest callers skip the call.
 func (l *Loop) hasCheckpointWork() bool {
 	return l.ticks.Len()|l.microtasks.Len()|l.rejections.len() != 0
 }

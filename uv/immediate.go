@@ -1,6 +1,10 @@
 package uv
 
-import "github.com/go-libuv/libuv/internal/probe"
+import (
+	"github.com/petermattis/goid"
+
+	"github.com/go-libuv/libuv/internal/probe"
+)
 
 // An Immediate is a callback that waits for the check phase.
 type Immediate struct {
@@ -55,7 +59,9 @@ func (q *immediates) pop() *Immediate {
 // SetImmediate is setImmediate: fn runs after the loop next polls for I/O. If
 // immediates are running, it waits for the next turn.
 func (l *Loop) SetImmediate(fn func()) *Immediate {
-	l.accept("uv.SetImmediate", fn != nil)
+	if !l.core.Knows(goid.Get()) || fn == nil { // accept, inlined by hand
+		l.confirmCall("uv.SetImmediate", fn != nil)
+	}
 	i := l.immediates.push()
 	i.loop, i.fn, i.referenced = l, fn, true
 	l.immediates.referenced++
@@ -106,8 +112,8 @@ func (i *Immediate) take() (fn func()) {
 
 // runImmediates is the check phase.
 func (l *Loop) runImmediates() {
-	if l.rule != Node10 {
-		l.checkpoint() // has work only if a panic skipped the last one
+	if l.rule != Node10 && l.hasCheckpointWork() { // only if a panic skipped the last one
+		l.checkpoint()
 	}
 	if l.immediates.len() == 0 {
 		return

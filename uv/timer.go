@@ -202,7 +202,7 @@ func (l *Loop) runList(list *timerList, id uint64, now millis) (completed bool) 
 			return true
 		}
 		// Node 10 gives each unreferenced timer a list of its own.
-		if previous != nil && (l.rule != Node10 || !previous.referenced || !t.referenced) && !l.checkpoint() {
+		if previous != nil && l.hasCheckpointWork() && (l.rule != Node10 || !previous.referenced || !t.referenced) && !l.checkpoint() {
 			return false
 		}
 		if l.stopped.Load() || !t.fire() {
