@@ -19,6 +19,8 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/monitor"
+	"github.com/go-libuv/libuv/uv/uvexec"
+	"github.com/go-libuv/libuv/uv/uvfs"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
 
@@ -65,6 +67,7 @@ func TestActiveListsEachKindWithItsLine(t *testing.T) {
 		{"task", false, line(), func(l *uv.Loop) { uv.Async(l, never(l).Await) }},
 		{"task", true, line(), func(l *uv.Loop) { testkit.Task(l, func(tk *uv.Task) { _, _ = never(l).AwaitContext(ctx, tk) }) }},
 		{"fs", true, line(), func(l *uv.Loop) { testkit.Must(reqs.Stat(".").Start(l.Raw(), func(fs.FileInfo, error) {})) }},
+		{"work", true, line(), func(l *uv.Loop) { uvfs.ReadFile(l, "doc.go") }},
 		{"timer", false, line(), func(l *uv.Loop) { testkit.Must(handles.NewTimer(l.Raw())) }},
 		{"timer", true, line(), func(l *uv.Loop) { _ = testkit.Must(handles.NewTimer(l.Raw())).Start(time.Hour, 0, nothing) }},
 		{"idle", true, line(), func(l *uv.Loop) { _ = testkit.Must(handles.NewIdle(l.Raw())).Close(nil) }},
@@ -148,6 +151,18 @@ func TestAnAcceptedSocketHasItsServersOrigin(t *testing.T) {
 	require.NoError(t, l.Wait())
 	_, err := client.Read(make([]byte, 1))
 	assert.ErrorIs(t, err, io.EOF)
+}
+
+func TestActiveShowsAChildProcess(t *testing.T) {
+	run(t, func(l *uv.Loop) {
+		spawned := line() + 1
+		uvexec.Run(l, uvexec.Command("true"))
+		resources := active(l)
+		assert.Regexp(t, `process pid \d+, created at`, resources.String())
+		for _, r := range resources {
+			assert.Equal(t, spawned, r.Origin.Line, r)
+		}
+	}, monitor.TrackOrigins())
 }
 
 func TestOriginsSurviveSweepsAndDoNotPileUp(t *testing.T) {

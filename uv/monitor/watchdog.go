@@ -21,7 +21,7 @@ import (
 // callback or iteration. The attributes are duration, iteration, phase, queue,
 // callback, origin if that is tracked, and stack. The stack is left out if the
 // stall ended first. Taking one stops the world, so the watchdog then takes none
-// for a second per megabyte of all goroutines' traces.
+// for a second per whole megabyte of all goroutines' traces.
 //
 // stop, and the end of the loop, wait for the logger, which therefore must not
 // call stop or wait for the loop.
@@ -41,12 +41,8 @@ func Watch(l *uv.Loop, threshold time.Duration, logger *slog.Logger) (stop func(
 	return stop, err
 }
 
-const (
-	// More than this many reports behind a slow logger are only counted.
-	stallsKept = 64
-
-	stackPausePerByte = time.Microsecond
-)
+// More than this many reports behind a slow logger are only counted.
+const stallsKept = 64
 
 type watchdog struct {
 	loop      probe.Loop
@@ -203,7 +199,7 @@ func (w *watchdog) stackOf(s stall) probe.Stack {
 		return ""
 	}
 	stack, size := probe.StackOf(w.loop)
-	w.nextStack = time.Now().Add(time.Duration(size) * stackPausePerByte)
+	w.nextStack = time.Now().Add(time.Duration(size>>20) * time.Second)
 	if !w.goesOn(s) {
 		return ""
 	}

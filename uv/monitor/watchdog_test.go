@@ -151,12 +151,12 @@ func TestWatchdogNamesTheTiniestEndlessTick(t *testing.T) {
 func TestWatchdogIgnoresWaitingAndStops(t *testing.T) {
 	var log journal
 	l := testkit.StartLoop(t)
-	stop := testkit.Must(monitor.Watch(l, 10*time.Millisecond, slog.New(&log)))
+	stop := testkit.Must(monitor.Watch(l, 100*time.Millisecond, slog.New(&log)))
 	active(l)
-	block(50 * time.Millisecond)
+	block(150 * time.Millisecond)
+	active(l)
 	stop()
 	stop()
-	testkit.On(l, func(*uv.Task) any { block(20 * time.Millisecond); return nil })
-	assert.Empty(t, log.find("stack", "uv_run"))
-	assert.Empty(t, log.find("callback", "Call"))
+	testkit.On(l, func(*uv.Task) any { block(150 * time.Millisecond); return nil })
+	assert.Empty(t, log.records)
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvexec"
+	"github.com/go-libuv/libuv/uv/uvfs"
 	"github.com/go-libuv/libuv/uv/uvnet"
 	"github.com/go-libuv/libuv/uv/uvtest"
 )
@@ -90,6 +92,8 @@ func TestWorkAndLoopbackTakeNoVirtualTime(t *testing.T) {
 	uvtest.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		testkit.Must(uv.Work(l, slow).Timeout(time.Millisecond).Await(tk))
 		testkit.Must(uv.Go(l, slow).Timeout(time.Millisecond).Await(tk))
+		testkit.Must(uvfs.ReadFile(l, "doc.go").Timeout(time.Millisecond).Await(tk))
+		testkit.Must(uvexec.Run(l, uvexec.Command("sleep", "0.01")).Timeout(time.Millisecond).Await(tk))
 		assert.Zero(t, uvtest.Elapsed(l))
 
 		server := testkit.Must(uvnet.Listen(l, "tcp", "127.0.0.1:0", func(s *uvnet.Socket) {
