@@ -133,7 +133,7 @@ func (t *Timer) fire() (checkpointOwed bool) {
 	timers := &t.loop.timers
 	t.unlink()
 	var start millis
-	if t.repeats {
+	if t.repeats && t.fn != nil { // for one that was stopped, Node does not read the clock
 		start, timers.repeating = timers.readClock(), t
 	}
 	var failure *PanicError
