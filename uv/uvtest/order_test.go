@@ -15,28 +15,13 @@ import (
 	"github.com/go-libuv/libuv/uv/uvtest"
 )
 
-type everyFeature interface {
-	looptest.Loop
-	looptest.Intervals
-	looptest.Immediates
-	looptest.Ticks
-	looptest.Microtasks
-	looptest.IO
-	looptest.Closes
-	looptest.ExitHooks
-	looptest.Reports
-	looptest.Promises
-	looptest.Combinators
-	looptest.Tasks
-}
+type virtualLoop struct{ adapter.FullLoop }
 
-type virtualLoop struct{ everyFeature }
-
-func (l virtualLoop) Block(d time.Duration) { uvtest.Block(adapter.Unwrap(l.everyFeature), d) }
+func (l virtualLoop) Block(d time.Duration) { uvtest.Block(adapter.Unwrap(l.FullLoop), d) }
 
 func onVirtualTime(rule uv.CheckpointRule) looptest.Runner {
 	return func(ctx context.Context, main func(looptest.Loop)) error {
-		return adapter.Runner(rule, uvtest.VirtualTime())(ctx, func(l looptest.Loop) { main(virtualLoop{l.(everyFeature)}) })
+		return adapter.Runner(rule, uvtest.VirtualTime())(ctx, func(l looptest.Loop) { main(virtualLoop{l.(adapter.FullLoop)}) })
 	}
 }
 
