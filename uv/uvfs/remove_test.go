@@ -73,13 +73,13 @@ func TestRemoveAllOfDeepAndWideTreesWithFewDescriptors(t *testing.T) {
 		for range 300 { // far past the longest path
 			name := strings.Repeat("d", 100)
 			check(os.Mkdir(name, 0o700))
-			check(os.Chdir(name))
+			check(syscall.Chdir(name)) // t.Chdir would need the whole path
 			put("file", "")
 		}
 		for i := range 400 {
 			check(os.Mkdir(fmt.Sprintf("%0200d", i), 0o700))
 		}
-		check(os.Chdir(top))
+		check(syscall.Chdir(top))
 		await(tk, uvfs.Stat(l, "."))
 		defer testkit.ExhaustDescriptors(t, 20)()
 		await(tk, uvfs.RemoveAll(l, strings.Repeat("d", 100)))
@@ -95,7 +95,7 @@ func TestRemoveAllNamesWhatItCannotRemove(t *testing.T) {
 		check(syscall.Setuid(65534))
 		t.Setenv("GOTMPDIR", "/tmp")
 		t.Setenv("TMPDIR", "/tmp")
-		check(os.Chdir("/"))
+		check(syscall.Chdir("/"))
 	}
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		check(os.MkdirAll("tree/locked", 0o700))
