@@ -21,7 +21,7 @@ func startEverything(l *uv.Loop) {
 	uvfs.ReadFile(l, "no-writer")
 	uvfs.WriteFile(l, "no-reader", []byte("x"), 0)
 	uvfs.WriteStream(l, "no-reader", 0).End()
-	uvfs.ReadFile(l, "/dev/zero")
+	uv.AllSettled(l, uvfs.ReadFile(l, "/dev/zero"))
 	uvio.Pipe(uvfs.WriteStream(l, "/dev/null", 0), uvfs.ReadStream(l, "/dev/zero"))
 	testkit.Must(uvfs.WatchTree(l, ".", func(uvfs.Event) {}))
 	testkit.Task(l, func(tk *uv.Task) {

@@ -33,8 +33,8 @@ func snapshot(data []byte) []byte {
 // ReadFile gives all of a file's content. It reads to the end whatever size the
 // file states, and waits for the writer of a FIFO without holding a thread.
 //
-// It refuses with [libuv.EFBIG] a file that would not fit in memory, and one that
-// runs more than 2 GiB past its stated size, as /dev/zero does.
+// It refuses with [libuv.EFBIG] a file that would not fit in memory, one that runs more
+// than 2 GiB past its stated size, and a character device that gives more than 64 MiB.
 func ReadFile(l *uv.Loop, name string) *uv.Promise[[]byte] {
 	module.Own(l, "uvfs.ReadFile")
 	promise, r := uv.WithResolvers[[]byte](l)
@@ -79,12 +79,19 @@ var (
 	maxUnstated = func() int64 { return min(2<<30, maxSize()/2) } // it is held twice, to be joined
 )
 
+// A character device that gives this much, such as /dev/zero, is not going to end.
+const maxFromDevice = 64 << 20
+
 const leastPiece, largestPiece = 64 << 10, 16 << 20
 
 // readOn reads a file that has no stated size, or has passed it.
 func readOn(r *BlockingFile, first []byte, stated int64) ([]byte, error) {
 	if stated > maxSize() {
 		return nil, tooLarge(r.file.name, maxSize())
+	}
+	limit := max(stated, 0) + maxUnstated()
+	if info, err := r.Stat(); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
+		limit = min(limit, maxFromDevice)
 	}
 	pieces, total := [][]byte{first}, int64(len(first))
 	for stated = max(stated, 0); ; {
@@ -95,8 +102,8 @@ func readOn(r *BlockingFile, first []byte, stated int64) ([]byte, error) {
 		}
 		pieces, total = append(pieces, piece[:n]), total+int64(n)
 		switch {
-		case total-stated > maxUnstated():
-			return nil, tooLarge(r.file.name, stated+maxUnstated())
+		case total > limit:
+			return nil, tooLarge(r.file.name, limit)
 		case n < len(piece):
 			return bytes.Join(pieces, nil), nil
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
+	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 var sizes = []int{0, 1, 2 << 10, 2<<10 + 1, 16 << 10, 64 << 10, 256<<10 - 1, 256 << 10, 256<<10 + 1, uvfs.MaxCopied + 1, 3 << 20}
@@ -155,11 +156,16 @@ func TestAReaderThatLeavesAFIFO(t *testing.T) {
 }
 
 func TestWhatCannotFitInMemoryIsRefused(t *testing.T) {
-	uvfs.LimitUnstated(t, 1<<20)
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		err := failure(tk, uvfs.ReadFile(l, "/dev/zero"))
 		assertPathError(t, err, "read", "/dev/zero", libuv.EFBIG)
-		assert.ErrorContains(t, err, "use ReadStream")
+		assert.ErrorContains(t, err, "more than 67108864 bytes is too much to read at once; use ReadStream")
+
+		uvfs.LimitUnstated(t, 1<<20)
+		mkfifo("endless")
+		uv.AllSettled(l, uvio.Pipe(uvfs.WriteStream(l, "endless", 0), uvfs.ReadStream(l, "/dev/zero")))
+		assertPathError(t, failure(tk, uvfs.ReadFile(l, "endless")), "read", "endless", libuv.EFBIG)
+
 		put("sparse", "")
 		check(os.Truncate("sparse", 8<<40))
 		assertPathError(t, failure(tk, uvfs.ReadFile(l, "sparse")), "read", "sparse", libuv.EFBIG)
