@@ -1,10 +1,6 @@
 package libuv
 
-/*
-#cgo CPPFLAGS: -I${SRCDIR}
-#cgo pkg-config: libuv
-#include "uv.h"
-*/
+// #include "uv.h"
 import "C"
 
 import (

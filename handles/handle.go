@@ -1,8 +1,6 @@
 package handles
 
 /*
-#cgo CPPFLAGS: -I${SRCDIR}/..
-#cgo pkg-config: libuv
 #cgo nocallback gouv_handle_new
 #cgo nocallback uv_close
 #cgo nocallback uv_is_closing

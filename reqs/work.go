@@ -1,8 +1,6 @@
 package reqs
 
 /*
-#cgo CPPFLAGS: -I${SRCDIR}/..
-#cgo pkg-config: libuv
 #cgo nocallback gouv_queue_work
 #include "uv.h"
 */

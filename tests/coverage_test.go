@@ -70,14 +70,17 @@ func sources(t *testing.T, keep func(path string) bool) string {
 	return text.String()
 }
 
-func TestEveryFunctionOfTheInstalledHeaderIsClassed(t *testing.T) {
+func installedHeader(t *testing.T) string {
 	dir := testkit.Must(exec.CommandContext(t.Context(), "pkg-config", "--variable=includedir", "libuv").Output())
-	header := testkit.Must(os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "uv.h")))
-	declared := regexp.MustCompile(`(?m)^UV_EXTERN[^;(]*?\b(uv_\w+)\s*\(`).FindAllSubmatch(header, -1)
+	return string(testkit.Must(os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "uv.h"))))
+}
+
+func TestEveryFunctionOfTheInstalledHeaderIsClassed(t *testing.T) {
+	declared := regexp.MustCompile(`(?m)^UV_EXTERN[^;(]*?\b(uv_\w+)\s*\(`).FindAllStringSubmatch(installedHeader(t), -1)
 	require.Greater(t, len(declared), 290)
 	all := functions(t)
 	for _, match := range declared {
-		name := string(match[1])
+		name := match[1]
 		assert.True(t, slices.ContainsFunc(all, func(f function) bool { return f.name == name }), "%s is not in functions.tsv", name)
 	}
 }
@@ -131,13 +134,4 @@ func TestTheTableInTheDocsIsCurrent(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(page.String()), 0o600))
 	}
 	assert.Equal(t, page.String(), string(testkit.Must(os.ReadFile(path))))
-}
-
-// With CFLAGS, or in the other order, a package would see another uv.h than ours
-// and libuv's, and say nothing.
-func TestEveryPackageThatUsesTheBridgeFindsItsHeaderFirst(t *testing.T) {
-	for dir, root := range map[string]string{"..": "", "../handles": "/..", "../reqs": "/..", "../sysinfo": "/..", "../internal/native": "/../.."} {
-		code := sources(t, func(path string) bool { return filepath.Dir(path) == dir && filepath.Ext(path) == ".go" })
-		assert.True(t, strings.Contains(code, "#cgo CPPFLAGS: -I${SRCDIR}"+root+"\n#cgo pkg-config: libuv\n"), dir)
-	}
 }

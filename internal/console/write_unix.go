@@ -3,7 +3,6 @@
 package console
 
 /*
-#cgo pkg-config: libuv
 #cgo noescape write_some
 #cgo nocallback write_some
 #include <poll.h>

@@ -1,7 +1,6 @@
 package core
 
 /*
-#cgo pkg-config: libuv
 #cgo noescape uv_strerror_r
 #cgo nocallback uv_strerror_r
 #cgo noescape uv_err_name_r

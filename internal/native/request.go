@@ -1,8 +1,6 @@
 package native
 
 /*
-#cgo CPPFLAGS: -I${SRCDIR}/../..
-#cgo pkg-config: libuv
 #cgo nocallback gouv_req_new
 #cgo nocallback gouv_req_free
 #include "uv.h"
