@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/forks"
 	"github.com/go-libuv/libuv/internal/native"
 )
 
@@ -71,9 +72,6 @@ var errEveryProcess = errors.New("the id would signal this process's group, or e
 //
 // After an error there is no handle to close, but the pipes of [CreatePipe] may
 // have been opened.
-//
-// libuv forks, which stops the loop for longer the more memory the program has.
-// A large program that spawns often is better served by [os/exec].
 func Spawn(loop *libuv.Loop, options ProcessOptions, onExit func(Exit)) (*Process, error) {
 	const op = "uv_spawn"
 	if onExit == nil {
@@ -88,7 +86,8 @@ func Spawn(loop *libuv.Loop, options ProcessOptions, onExit func(Exit)) (*Proces
 	p := &Process{onExit: onExit}
 	err = withStdio(op, loop, options.Stdio, nativeOptions.stdio, func() error {
 		return p.open(loop, op, libuv.ProcessHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
-			status := C.gouv_spawn(loop, (*C.uv_process_t)(h), nativeOptions)
+			var status C.int
+			forks.WithoutHeap(func() { status = C.gouv_spawn(loop, (*C.uv_process_t)(h), nativeOptions) })
 			p.pid = int(C.uv_process_get_pid((*C.uv_process_t)(h)))
 			return status
 		})
@@ -111,7 +110,8 @@ func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_proce
 	); err != nil {
 		return nil, err
 	}
-	converted := &C.uv_process_options_t{
+	converted := (*C.uv_process_options_t)(memory.Zeroed(C.sizeof_uv_process_options_t)) // the child reads it
+	*converted = C.uv_process_options_t{
 		exit_cb: C.uv_exit_cb(C.gouv_on_exit),
 		file:    (*C.char)(memory.Add(o.File)),
 		args:    (**C.char)(memory.AddList(o.Args)),

@@ -14,6 +14,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/forks"
 )
 
 var errTaken = errors.New("another loop has the terminal in raw mode")
@@ -39,7 +40,7 @@ func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 		err = tty.SetMode(handles.TTYRaw)
 	}
 	if err == nil {
-		err = core.Err(op, "", libuv.Errno(C.gouv_guard_start()))
+		forks.WithoutHeap(func() { err = core.Err(op, "", libuv.Errno(C.gouv_guard_start())) })
 	}
 	if err != nil {
 		return nil, errors.Join(err, leave())

@@ -9,4 +9,5 @@ var topics = []topic{
 	web,
 	resolving,
 	workers,
+	processes,
 }

@@ -2,11 +2,10 @@ package cluster
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -17,9 +16,16 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// A frame is a header, a topic and JSON. The header has the length of the JSON in
+// A frame is a header, a topic and a payload. The header has the payload's length in
 // four bytes, and that of the topic in one. The cluster's own frames have no topic.
-const headerSize, longestTopic = 5, math.MaxUint8
+const (
+	headerSize   = 5
+	longestTopic = math.MaxUint8
+	longestFrame = headerSize + longestTopic + longestPayload
+)
+
+// keptInbox is the largest buffer that an idle channel keeps.
+const keptInbox = 256 << 10
 
 var errBadFrame = errors.New("cluster: the other process has written something that is no message")
 
@@ -57,9 +63,13 @@ type channel struct {
 	onControl func(control)
 	onError   events.Emitter[error]
 
-	topics  map[string]*mailbox
-	held    int    // bytes that wait for a listener
-	partial []byte // the start of a frame
+	topics map[string]*mailbox
+	held   int // bytes that wait for a listener
+
+	// What has been read. The frames between next and complete have a tick each.
+	inbox          []byte
+	next, complete int
+	dispatchTick   func()
 }
 
 // patient leaves the end of a channel to its reading side. Failing on a write would
@@ -81,21 +91,23 @@ func (d patient) Write(f *uvio.Feed, p []byte) (int, bool, error) {
 
 func (c *channel) open(l *uv.Loop, pipe *handles.Pipe, onControl func(control), onEnd func()) {
 	c.loop, c.onControl, c.topics = l, onControl, map[string]*mailbox{}
+	c.dispatchTick = c.dispatch
 	c.stream = uvio.New(l, patient{uvio.HandleDevice{Handle: pipe}}, uvio.Options{Readable: true, Writable: true, Quiet: true})
 	c.stream.OnDataBorrowed(c.receive)
 	c.stream.OnClose(func(error) { l.NextTick(onEnd) }) // behind any frame that a panic has delayed
 }
 
-func (c *channel) send(op, topic string, value any) (ready bool, err error) {
-	payload, err := json.Marshal(value)
-	switch {
-	case err != nil:
+var frames = sync.Pool{New: func() any { return new([]byte) }}
+
+func send[T any](c *channel, op, topic string, message T) (ready bool, err error) {
+	buffer := frames.Get().(*[]byte)
+	defer frames.Put(buffer)
+	frame, err := appendMessage(append(append((*buffer)[:0], 0, 0, 0, 0, byte(len(topic))), topic...), message)
+	if err != nil {
 		return false, core.Refuse(op, err)
-	case len(payload) > MaxMessage:
-		return false, core.Refuse(op, fmt.Errorf("%w: it has %d bytes", ErrTooLarge, len(payload)))
 	}
-	frame := binary.LittleEndian.AppendUint32(make([]byte, 0, headerSize+len(topic)+len(payload)), uint32(len(payload)))
-	frame = append(append(append(frame, byte(len(topic))), topic...), payload...)
+	*buffer = frame
+	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-headerSize-len(topic)))
 	if ready, err = c.stream.Send(frame); err != nil {
 		return false, core.Refuse(op, ErrDisconnected)
 	}
@@ -103,40 +115,49 @@ func (c *channel) send(op, topic string, value any) (ready bool, err error) {
 }
 
 // tell sends a control, which nobody needs once the channel has ended.
-func (c *channel) tell(message control) { _, _ = c.send("", "", message) }
+func (c *channel) tell(message control) { _, _ = send(c, "", "", message) }
 
 // receive gives each frame a tick of its own, as Node does, so that a listener's panic
-// costs no other. Those ticks keep the bytes, which are therefore never written again.
+// costs no other.
 func (c *channel) receive(p []byte) {
-	rest := append(c.partial, p...) //nolint:gocritic // what is left of it goes back below
-	for len(rest) >= headerSize {
-		size, topicEnd := binary.LittleEndian.Uint32(rest), headerSize+int(rest[4])
-		if size > MaxMessage {
+	if c.next > 0 {
+		c.inbox, c.complete, c.next = c.inbox[:copy(c.inbox, c.inbox[c.next:])], c.complete-c.next, 0
+	}
+	for c.inbox = append(c.inbox, p...); len(c.inbox)-c.complete >= headerSize; {
+		_, size := measure(c.inbox[c.complete:])
+		if size > longestFrame {
 			c.stream.Close()
 			module.Fail(&c.onError, errBadFrame)
 			return
 		}
-		end := topicEnd + int(size)
-		if len(rest) < end {
-			rest = slices.Grow(rest, end-len(rest))
-			break
+		if missing := c.complete + int(size) - len(c.inbox); missing > 0 {
+			c.inbox = slices.Grow(c.inbox, missing)
+			return
 		}
-		topic, payload := rest[headerSize:topicEnd], rest[topicEnd:end]
-		c.loop.NextTick(func() { c.dispatch(topic, payload) })
-		rest = rest[end:]
-	}
-	if c.partial = rest; len(rest) == 0 {
-		c.partial = nil
+		c.complete += int(size)
+		c.loop.NextTick(c.dispatchTick)
 	}
 }
 
-func (c *channel) dispatch(topic, payload []byte) {
+// measure returns where a frame's topic ends, and its payload.
+func measure(header []byte) (topicEnd, size int64) {
+	topicEnd = headerSize + int64(header[4])
+	return topicEnd, topicEnd + int64(binary.LittleEndian.Uint32(header))
+}
+
+func (c *channel) dispatch() {
+	frame := c.inbox[c.next:]
+	topicEnd, size := measure(frame)
+	topic, payload := frame[headerSize:topicEnd], frame[topicEnd:size]
+	if c.next += int(size); cap(c.inbox) > keptInbox && c.next == len(c.inbox) {
+		c.inbox, c.next, c.complete = nil, 0, 0
+	}
 	if len(topic) > 0 {
 		c.deliver(topic, payload)
 		return
 	}
 	var message control
-	if json.Unmarshal(payload, &message) != nil {
+	if decode(payload, &message) != nil {
 		module.Fail(&c.onError, errBadFrame)
 		return
 	}

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +10,8 @@ import (
 	"github.com/go-libuv/libuv/uv/events"
 )
 
-// MaxMessage is the most bytes of JSON that a message can have. It also bounds those
-// that wait for a listener.
+// MaxMessage is the most bytes that a message can have, once it is encoded. It also
+// bounds those that wait for a listener.
 const MaxMessage = 16 << 20
 
 var (
@@ -30,6 +29,14 @@ type Peer interface{ peer() *channel }
 
 func (c *channel) peer() *channel { return c }
 
+// channelOf gives a nil peer a zero channel, which every call refuses.
+func channelOf(p Peer) *channel {
+	if p == nil || p == (*Worker)(nil) || p == (*Member)(nil) {
+		return new(channel)
+	}
+	return p.peer()
+}
+
 // OnDrain listens for the moment when a channel that [Topic.Send] called full has
 // written everything.
 func (c *channel) OnDrain(fn func()) (remove func()) { return c.stream.OnDrain(fn) }
@@ -45,8 +52,9 @@ func (c *channel) OnError(fn func(err error)) (remove func()) {
 //
 //	const served cluster.Topic[int] = "served"
 //
-// As in Node they travel as JSON, by the rules of [encoding/json]. They arrive in the
-// order in which they were sent.
+// A string or a []byte travels as it is, which is the fastest way to send much. As in
+// Node, any other type travels as JSON, by the rules of [encoding/json]. Messages arrive
+// in the order in which they were sent.
 type Topic[T any] string
 
 func (t Topic[T]) check(op string) error {
@@ -60,21 +68,21 @@ func (t Topic[T]) check(op string) error {
 // written at once. ready is false while that is much: wait for the peer's OnDrain.
 func (t Topic[T]) Send(to Peer, message T) (ready bool, err error) {
 	const op = "cluster.Topic.Send"
-	c := to.peer()
+	c := channelOf(to)
 	if err := module.Check(c.loop, op); err != nil {
 		return false, err
 	}
 	if err := t.check(op); err != nil {
 		return false, err
 	}
-	return c.send(op, string(t), message)
+	return send(c, op, string(t), message)
 }
 
 // On listens for the other process's messages. Those that arrived while the topic had
 // no listener are delivered first, from the next tick.
 func (t Topic[T]) On(from Peer, fn func(message T)) (remove func()) {
 	const op = "cluster.Topic.On"
-	c := from.peer()
+	c := channelOf(from)
 	module.Accept(c.loop, op, fn != nil)
 	if err := t.check(op); err != nil {
 		panic(err)
@@ -85,7 +93,7 @@ func (t Topic[T]) On(from Peer, fn func(message T)) (remove func()) {
 	}
 	return module.Listen(c.loop, op, &box.event, func(payload []byte) {
 		var message T
-		if err := json.Unmarshal(payload, &message); err != nil {
+		if err := decode(payload, &message); err != nil {
 			module.Fail(&c.onError, fmt.Errorf("cluster: a message on topic %q: %w", string(t), err))
 			return
 		}

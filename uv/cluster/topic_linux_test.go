@@ -43,6 +43,21 @@ func TestMessagesKeepTheirOrder(t *testing.T) {
 	})
 }
 
+func TestStringsAndBytesArriveUnchanged(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		w := testkit.Must(r.Fork())
+		for _, text := range []string{"", "\x00\xff\"", strings.Repeat("\xff", cluster.MaxMessage)} {
+			testkit.Must(blobs.Send(w, []byte(text)))
+			assert.True(t, text == r.note(w))
+		}
+		assert.ErrorIs(t, testkit.ErrorOf(blobs.Send(w, make([]byte, cluster.MaxMessage+1))), cluster.ErrTooLarge)
+
+		cluster.Topic[int](notes).On(w, func(int) { t.Error("a string is no int") })
+		testkit.Must(blobs.Send(w, []byte("1")))
+		assert.ErrorContains(t, next(r, w.OnError), "sent as a string")
+	})
+}
+
 func TestTheSizeLimit(t *testing.T) {
 	if testing.Short() {
 		t.Skip("JSON of this size takes seconds under the race detector")
@@ -109,6 +124,9 @@ func TestBadMessages(t *testing.T) {
 		for _, topic := range []cluster.Topic[int]{"", cluster.Topic[int](strings.Repeat("a", 256))} {
 			assert.ErrorIs(t, testkit.ErrorOf(topic.Send(w, 0)), libuv.EINVAL)
 			assert.ErrorIs(t, testkit.PanicOf(func() { topic.On(w, func(int) {}) }), libuv.EINVAL)
+		}
+		for _, nobody := range []cluster.Peer{nil, (*cluster.Worker)(nil), (*cluster.Member)(nil)} {
+			assert.ErrorIs(t, testkit.ErrorOf(orders.Send(nobody, "")), libuv.EINVAL)
 		}
 		testkit.Elsewhere(func() { assert.ErrorIs(t, testkit.ErrorOf(orders.Send(w, "")), uv.ErrWrongGoroutine) })
 

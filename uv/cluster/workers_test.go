@@ -24,6 +24,7 @@ type parcel struct {
 
 const (
 	parcels cluster.Topic[parcel] = "parcels"
+	blobs   cluster.Topic[[]byte] = "blobs"
 	orders  cluster.Topic[string] = "orders"
 	notes   cluster.Topic[string] = "notes"
 )
@@ -73,6 +74,7 @@ var roles = map[string]func(l *uv.Loop){
 	"mirror": func(l *uv.Loop) {
 		m := join(l)
 		parcels.On(m, func(p parcel) { testkit.Must(parcels.Send(m, p)) })
+		blobs.On(m, func(p []byte) { testkit.Must(notes.Send(m, string(p))) })
 	},
 	"is primary": func(*uv.Loop) { fmt.Print(cluster.IsPrimary()) },
 	// A primary with a worker of the role that follows.

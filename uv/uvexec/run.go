@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"github.com/go-libuv/libuv/uv"
-	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 // ErrOutputLimit says that a child printed more than its command's MaxOutput.
@@ -70,27 +69,11 @@ func RunContext(ctx context.Context, l *uv.Loop, cmd Cmd) *uv.Promise[Result] {
 	out, errOut := c.capture(c.Stdout, limit), c.capture(c.Stderr, limit)
 	promise, r := uv.WithResolvers[Result](l)
 	c.onClose.On(func(exit Exit) {
-		if result := (Result{exit, out(), errOut()}); c.err == nil && exit.Code == 0 {
+		if result := (Result{exit, out.take(), errOut.take()}); c.err == nil && exit.Code == 0 {
 			r.Resolve(result)
 		} else {
 			r.Reject(&Error{cmd.Name, result, c.err})
 		}
 	})
 	return promise
-}
-
-// capture collects up to limit bytes of stream, which may be nil.
-func (c *Child) capture(stream uvio.Readable, limit int) (collected func() []byte) {
-	var pieces [][]byte
-	if stream != nil {
-		room := limit
-		stream.OnData(func(p []byte) {
-			pieces = append(pieces, p[:min(len(p), room)])
-			if room -= len(p); room < 0 {
-				c.stop(fmt.Errorf("%w, %d bytes", ErrOutputLimit, limit))
-				stream.Close()
-			}
-		})
-	}
-	return func() []byte { return bytes.Join(pieces, nil) }
 }

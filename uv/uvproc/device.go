@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/console"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -99,12 +98,15 @@ func (d *twoWay) readSoon(f *uvio.Feed) {
 		if !d.wanted || d.Handle.IsActive() || d.Handle.IsClosing() {
 			return
 		}
-		core.Must(d.Handle.ReadStart(func(p []byte, err error) {
+		err := d.Handle.ReadStart(func(p []byte, err error) {
 			if d.HandleDevice.StopReading(); err == nil {
 				d.readSoon(f)
 			}
 			f.Received(p, err)
-		}))
+		})
+		if err != nil {
+			f.Received(nil, err)
+		}
 	})
 }
 

@@ -1,0 +1,2 @@
+// Package forks makes C's fork cheap in a program with a large heap.
+package forks
