@@ -21,6 +21,7 @@ import (
 
 // The test binary is also each of these programs, named by its first argument.
 func TestMain(m *testing.M) {
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each one takes a second to exit
 	testkit.Main(m, func() {
 		ended := make(chan error, 1)
 		go func() {
