@@ -8,17 +8,21 @@ GO_ENV = CGO_CFLAGS="$(or $(CGO_CFLAGS),-O2 -g) -DGOUV_LIBUV=$(call libuv,--modv
 	$(if $(PKG_CONFIG_PATH),CGO_LDFLAGS="$(CGO_LDFLAGS) -Wl$(comma)-rpath$(comma)$(call libuv,--variable=libdir)")
 GO = $(GO_ENV) go
 
-MODULES := . tests/bench
+# Modules of their own keep peers and engines out of users' go.sum.
+TESTED_MODULES := . examples/jshost tests/crosscheck
+MODULES := $(TESTED_MODULES) tests/bench
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+ACTIONLINT ?= $(shell command -v actionlint)
+IMAGE ?= go-libuv-service
 NODE ?= $(or $(addsuffix /bin/node,$(shell scripts/conda-prefix nodejs 26)),node)
 
-.PHONY: run test test-checked lint bench deps
+.PHONY: run test test-checked soak lint bench docker-test docker-image deps
 
 run: deps
 	@$(GO) run ./examples/tour
 
 test: deps
-	$(GO) test $(TESTFLAGS) ./...
+	failed=0; for module in $(TESTED_MODULES); do $(GO) -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed
 
 # The tests again under the race detector, AddressSanitizer and cgo's full checks.
 test-checked: deps
@@ -26,14 +30,24 @@ test-checked: deps
 	$(GO) test -asan -short $(TESTFLAGS) ./...
 	GOEXPERIMENT=cgocheck2 $(GO) test -short $(TESTFLAGS) ./...
 
+soak: deps
+	$(GO) test -count=1 -timeout 20m -v ./tests/soak -soak $(or $(SOAK),10m)
+
 # cgo's generated C has unused parameters, so only our own files face that warning.
 lint: deps
 	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(wildcard *.c tests/bench/c/*.c)
 	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
+	$(ACTIONLINT)
 
 bench: deps
 	@cd tests/bench && $(GO) run . -node $(NODE) $(BENCHFLAGS)
+
+docker-test:
+	@scripts/container-build test
+
+docker-image:
+	@scripts/container-build runtime --tag $(IMAGE)
 
 deps:
 	@scripts/install-deps
