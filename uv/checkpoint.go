@@ -93,6 +93,7 @@ func (l *Loop) drain() (completed bool) {
 			return false
 		}
 		for l.microtasks.Len() > 0 && !l.stopped.Load() {
+			l.draining = probe.MicrotaskQueue
 			var failure *PanicError
 			if core.TryInto(&failure, l.runMicrotasks); failure != nil {
 				l.microtaskPanicked(failure)
@@ -125,7 +126,6 @@ func (l *Loop) runTicksCarefully() {
 }
 
 func (l *Loop) runMicrotasks() {
-	l.draining = probe.MicrotaskQueue
 	for l.microtasks.Len() > 0 {
 		if l.careful.Load() {
 			l.runMicrotasksCarefully()
