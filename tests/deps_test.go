@@ -1,39 +1,26 @@
 package tests
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
-// installDeps runs the script on a PATH of mock programs, each a line of shell.
-// A mock package manager marks libuv as installed.
-func installDeps(t *testing.T, programs map[string]string) (string, error) {
-	dir := t.TempDir()
-	all := map[string]string{
+// installDeps runs the script among mocks. An empty one is a package manager,
+// which marks libuv as installed.
+func installDeps(t *testing.T, extra programs) (string, error) {
+	all := programs{
 		"go": "echo cc", "cc": "true", "id": "echo 0", "sh": `exec /bin/sh "$@"`,
 		"pkg-config": `test -e "$PATH/installed"`,
 	}
-	for name, body := range programs {
-		if all[name] = body; body == "" {
-			all[name] = `: >"$PATH/installed"`
-		}
+	for name, body := range extra {
+		all[name] = cmp.Or(body, `: >"$PATH/installed"`)
 	}
-	for name, body := range all {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+body), 0o700))
-	}
-	script := exec.CommandContext(t.Context(), "../scripts/install-deps")
-	script.Env = []string{"PATH=" + dir}
-	output, err := script.CombinedOutput()
-	return string(output), err
+	return runScript(t, []string{"PATH=" + mock(t, all)}, "install-deps")
 }
 
 func TestInstallDeps(t *testing.T) {
-	type programs = map[string]string
 	for want, c := range map[string]struct {
 		programs programs
 		fails    bool

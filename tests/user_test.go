@@ -14,6 +14,8 @@ import (
 	"github.com/go-libuv/libuv/internal/testkit"
 )
 
+const modulePath = "github.com/go-libuv/libuv"
+
 func goCommand(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	if testing.Short() {
@@ -29,16 +31,29 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 	return string(output)
 }
 
-func TestTheREADMEsProgramRunsInAModuleOfItsOwn(t *testing.T) {
-	root, dir := testkit.Must(filepath.Abs("..")), t.TempDir()
+// outsideModule makes dir a user's module that requires this working tree.
+func outsideModule(t *testing.T, dir string) {
+	t.Helper()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.sum"), testkit.Must(os.ReadFile("../go.sum")), 0o600))
+	goCommand(t, dir, "mod", "init", "example.com/outside")
+	goCommand(t, dir, "mod", "edit", "-replace="+modulePath+"="+testkit.Must(filepath.Abs("..")), "-require="+modulePath+"@v0.0.0")
+}
+
+// writeREADMEProgram writes the README's program in dir, and returns what it should print.
+func writeREADMEProgram(t *testing.T, dir string) (output string) {
+	t.Helper()
 	blocks := regexp.MustCompile("(?s)```go\n(package main.*?)```.*?```text\n(.*?)```").
 		FindSubmatch(testkit.Must(os.ReadFile("../README.md")))
 	require.NotNil(t, blocks)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), blocks[1], 0o600))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.sum"), testkit.Must(os.ReadFile("../go.sum")), 0o600))
-	goCommand(t, dir, "mod", "init", "example.com/outside")
-	goCommand(t, dir, "mod", "edit", "-replace=github.com/go-libuv/libuv="+root, "-require=github.com/go-libuv/libuv@v0.0.0")
-	assert.Equal(t, string(blocks[2]), goCommand(t, dir, "run", "-mod=mod", "."))
+	return string(blocks[2])
+}
+
+func TestTheREADMEsProgramRunsInAModuleOfItsOwn(t *testing.T) {
+	dir := t.TempDir()
+	want := writeREADMEProgram(t, dir)
+	outsideModule(t, dir)
+	assert.Equal(t, want, goCommand(t, dir, "run", "-mod=mod", "."))
 }
 
 func TestTour(t *testing.T) {
