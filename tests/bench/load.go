@@ -71,11 +71,11 @@ func (t loads) print() {
 	}
 	printHeading(t.title, "Workload", "Peer", "Peer, µs", "Ours, µs", "Peer's p99, ms", "Our p99, ms", "Peer / ours", "Target")
 	for _, l := range rows {
-		l.print()
+		l.print(t.title)
 	}
 }
 
-func (l load) print() {
+func (l load) print(title string) {
 	var mine []strain
 	theirs := make([][]strain, len(l.peers))
 	for range *runs {
@@ -86,6 +86,7 @@ func (l load) print() {
 	}
 	for i, peer := range l.peers {
 		c := compare(replay(theirs[i]), replay(mine))
+		plot(title, l.name, peer.who, c)
 		fmt.Printf("| %s | %s | %.2f | %.2f | %.2f | %.2f | %s | %s |\n", l.name, peer.who, c.first, c.second,
 			medianLatency(theirs[i]), medianLatency(mine), c.spread(), verdict(c.ratio, peer.target))
 	}

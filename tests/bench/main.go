@@ -21,6 +21,7 @@ var (
 	nodePath = flag.String("node", "node", "the Node `program` to compare with")
 	runs     = flag.Int("runs", 5, "interleaved runs of each workload")
 	scale    = flag.Float64("scale", 1, "factor on every workload's size")
+	large    = flag.Bool("tenfold", true, "also run each workload once at ten times its size")
 	only     = flag.String("only", "", "run only the workloads that match this `regexp`")
 	child    = flag.String("child", "", "measure one `contender` on the arguments WORKLOAD SIZE ROUNDS")
 	profile  = flag.String("cpuprofile", "", "with -child, write a CPU profile to this `file`")
@@ -40,6 +41,9 @@ func main() {
 		for _, s := range t.sections {
 			s.print()
 		}
+	}
+	if *only == "" && *scale == 1 {
+		drawChart()
 	}
 }
 

@@ -72,11 +72,11 @@ func sampleProcess(name string, size, rounds int, program string, args ...string
 	return s
 }
 
-var cProgram = sync.OnceValue(func() string { return compileC("peer") })
+var cProgram = sync.OnceValue(func() string { return compileC("peer", "c/peer.c c/system.c") })
 
 // compileC builds a program of c/ against the libuv that this one uses.
-func compileC(name string) string {
-	return build("bench-c-"+name, `${CC:-cc} -O2 -o "$0" c/`+name+`.c $(pkg-config --cflags --libs libuv) $CGO_LDFLAGS`)
+func compileC(name, sources string) string {
+	return build("bench-c-"+name, `${CC:-cc} -O2 -o "$0" `+sources+` $(pkg-config --cflags --libs libuv) $CGO_LDFLAGS`)
 }
 
 const cache = "../../.cache"
@@ -116,9 +116,12 @@ func roundOf(who contender, name string) func(size int) {
 			<-finished
 		}
 	case thin:
-		loop := must(libuv.NewLoop())
+		loop, start := must(libuv.NewLoop()), thinWorkloads[name]
+		if start == nil {
+			start = thinSystemWorkloads[name]
+		}
 		return func(size int) {
-			thinWorkloads[name](loop, size)
+			start(loop, size)
 			must(loop.Run(libuv.RunDefault))
 		}
 	case gojaLoop:

@@ -40,6 +40,14 @@ func (r row) sample(who contender, factor float64) sample {
 	return sampleOf(who, r.workload, size, rounds)
 }
 
+// tenfold is the ratio in one run at ten times the size.
+func (r row) tenfold(ours contender) string {
+	if !*large {
+		return ""
+	}
+	return fmt.Sprintf("%.2f", r.sample(r.peer, 10).Nanoseconds/r.sample(ours, 10).Nanoseconds)
+}
+
 // A comparison is the medians of two interleaved series.
 type comparison struct {
 	first, second, allocations float64
@@ -88,18 +96,19 @@ func (t table) print() {
 	if len(rows) == 0 {
 		return
 	}
-	printHeading(t.title, "Workload", "Size × rounds", "Peer", "Peer, ns", "Ours, ns", "Allocations", "Peer / ours", "Target")
+	printHeading(t.title, "Workload", "Size × rounds", "Peer", "Peer, ns", "Ours, ns", "Allocations", "Peer / ours", "At ten times the size", "Target")
 	var sumOfLogs float64
 	for _, r := range rows {
 		c := compare(func() sample { return r.sample(r.peer, 1) }, func() sample { return r.sample(t.ours, 1) })
 		size, rounds := r.scaled(1)
 		sumOfLogs += math.Log(c.ratio)
-		fmt.Printf("| %s | %d × %d | %s | %.1f | %.1f | %.2f | %s | %s |\n",
-			r.workload, size, rounds, r.peer, c.first, c.second, c.allocations, c.spread(), verdict(c.ratio, r.target))
+		plot(t.title, r.workload, r.peer, c)
+		fmt.Printf("| %s | %d × %d | %s | %.1f | %.1f | %.2f | %s | %s | %s |\n",
+			r.workload, size, rounds, r.peer, c.first, c.second, c.allocations, c.spread(), r.tenfold(t.ours), verdict(c.ratio, r.target))
 	}
 	if t.meanTarget != 0 && len(rows) == len(t.rows) {
 		mean := math.Exp(sumOfLogs / float64(len(rows)))
-		fmt.Printf("| geometric mean | | | | | | %.2f | %s |\n", mean, verdict(mean, t.meanTarget))
+		fmt.Printf("| geometric mean | | | | | | %.2f | | %s |\n", mean, verdict(mean, t.meanTarget))
 	}
 	if t.note != "" {
 		fmt.Printf("\n%s\n", t.note)

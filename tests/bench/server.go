@@ -71,7 +71,7 @@ func (s server) stop() {
 	_ = s.Wait()
 }
 
-var cServer = sync.OnceValue(func() string { return compileC("server") })
+var cServer = sync.OnceValue(func() string { return compileC("server", "c/server.c") })
 
 var goServer = sync.OnceValue(func() string { return build("bench-server", `go build -o "$0" ./server`) })
 

@@ -29,10 +29,13 @@ var thinLayer = topic{sections: []section{
 		{"stat", 1e5, 2, plainC, 0.9},
 		{"pool-job", 1e5, 2, plainC, 0.9},
 	}, note: "A callback may add at most 80 ns to C's, and must allocate nothing."},
+	thinSystem,
 }}
 
-// thinWorkloads start n operations, which the loop then runs to their end.
-var thinWorkloads = map[string]func(loop *libuv.Loop, n int){
+// A thinWorkload starts n operations, which the loop then runs to their end.
+type thinWorkload func(loop *libuv.Loop, n int)
+
+var thinWorkloads = map[string]thinWorkload{
 	"callback": func(loop *libuv.Loop, n int) {
 		for range idlers {
 			idle := must(handles.NewIdle(loop))

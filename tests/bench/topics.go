@@ -10,4 +10,5 @@ var topics = []topic{
 	resolving,
 	workers,
 	processes,
+	others,
 }

@@ -2,43 +2,34 @@
 // The workloads of thin.go, and some of files.go, in plain C. Prints the CPU time per operation as JSON.
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <uv.h>
 
-#define UNUSED __attribute__((unused))
+#include "peer.h"
 
-enum { IDLERS = 100, PAIRS = 16, POOL_REQUESTS = 48, SMALL = 64, LARGE = 64 << 10, WARM_UP_SIZE = 100000 };
+enum { IDLERS = 100, PAIRS = 16, LARGE = 64 << 10, WARM_UP_SIZE = 100000 };
 
-// A handle, and how far its work has got.
-typedef struct {
-  union uv_any_handle as;
-  long left, received;
-} actor;
-
-static uv_loop_t* loop;
-static long operations;
+uv_loop_t* loop;
+long operations;
 static char read_buffer[64 << 10], message[LARGE];
 static uv_buf_t outgoing = {.base = message};
 static struct sockaddr_storage address;
 static void (*send_message)(uv_stream_t*);
 
-static int check(int status) {
+int check(int status) {
   if (status >= 0) return status;
   fprintf(stderr, "peer: %s\n", uv_strerror(status));
   exit(1);
 }
 
-static actor* new_actor(long left) {
+actor* new_actor(long left) {
   actor* a = calloc(1, sizeof *a);
   a->left = left;
   return a;
 }
 
 static void on_close(uv_handle_t* handle) { free(handle); }
-static void finish(void* handle) { uv_close(handle, on_close); }
+void finish(void* handle) { uv_close(handle, on_close); }
 
-static void on_alloc(UNUSED uv_handle_t* handle, UNUSED size_t size, uv_buf_t* buffer) {
+void on_alloc(UNUSED uv_handle_t* handle, UNUSED size_t size, uv_buf_t* buffer) {
   *buffer = uv_buf_init(read_buffer, sizeof read_buffer);
 }
 
@@ -176,6 +167,7 @@ static void run(const char* name, long size) {
     if (!strcmp(name, "read-4KiB")) next_read(NULL, 0);
     if (!strcmp(name, "pool-job")) next_job(NULL, 0);
   }
+  start_system_workload(name);
   if (!uv_loop_alive(loop)) check(UV_EINVAL);
   uv_run(loop, UV_RUN_DEFAULT);
 }
