@@ -55,6 +55,7 @@ func (l *Loop) deliver(object *Object, event Event) {
 		l.host.AfterCallback(failure)
 	}
 	l.firing, returned = nil, true
+	l.yielder.afterCallback()
 	l.returning()
 }
 

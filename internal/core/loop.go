@@ -36,6 +36,7 @@ type Loop struct {
 	invoked func()
 	firing  *Object
 	shared  []any
+	yielder yielder
 }
 
 // Bridge is the C code that [Loop] needs from the root package.
