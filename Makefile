@@ -16,7 +16,7 @@ ACTIONLINT ?= $(shell command -v actionlint)
 IMAGE ?= go-libuv-service
 NODE ?= $(or $(addsuffix /bin/node,$(shell scripts/conda-prefix nodejs 26)),node)
 
-.PHONY: run test test-checked soak lint bench docker-test docker-image deps
+.PHONY: run test test-checked test-windows test-arm64 check-kqueue soak lint bench docker-test docker-image deps
 
 run: deps
 	@$(GO) run ./examples/tour
@@ -30,12 +30,15 @@ test-checked: deps
 	$(GO) test -asan -short $(TESTFLAGS) ./...
 	GOEXPERIMENT=cgocheck2 $(GO) test -short $(TESTFLAGS) ./...
 
+test-windows test-arm64 check-kqueue:
+	scripts/$@
+
 soak: deps
 	$(GO) test -count=1 -timeout 20m -v ./tests/soak -soak $(or $(SOAK),10m)
 
 # cgo's generated C has unused parameters, so only our own files face that warning.
 lint: deps
-	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(wildcard *.c tests/bench/c/*.c)
+	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(filter-out %_windows.c,$(wildcard *.c tests/bench/c/*.c))
 	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
 	$(ACTIONLINT)

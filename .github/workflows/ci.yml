@@ -12,6 +12,11 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
+env:
+  CGO_ENABLED: "1"
+  # These must pass everywhere. The rest are written against Linux and Wine, and only advise elsewhere.
+  PORTABLE: ./uv ./uv/looptest ./internal/adapter ./cmd/loopcheck ./tests
+
 jobs:
   linux:
     runs-on: ubuntu-24.04
@@ -37,7 +42,9 @@ jobs:
       - run: make deps
       - run: go build ./...
       - run: go vet ./...
-      - run: go test -short ./uv ./uv/looptest ./internal/adapter ./cmd/loopcheck ./tests
+      - run: go test -short ${{ env.PORTABLE }}
+      - run: go test -short ./...
+        continue-on-error: true
 
   windows:
     runs-on: windows-2025
@@ -56,7 +63,9 @@ jobs:
           path-type: inherit
           pacboy: gcc:p libuv:p pkgconf:p
       - run: go vet ./...
+      - run: go test -short ${{ env.PORTABLE }}
       - run: go test -short ./...
+        continue-on-error: true
 
   docker:
     runs-on: ubuntu-24.04
