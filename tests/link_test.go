@@ -69,3 +69,13 @@ func TestTheStaticTagLeavesNoNeedForTheSharedLibrary(t *testing.T) {
 		assert.Equal(t, libuv.VersionString()+"\n", string(output))
 	}
 }
+
+func TestWithoutCgoTheOnlyErrorSaysSo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
+	t.Setenv("CGO_ENABLED", "0")
+	output, err := exec.CommandContext(t.Context(), "go", "build", "../uv").CombinedOutput()
+	assert.Error(t, err)
+	assert.Regexp(t, `^#.*\n.*go-libuv needs cgo.*\n$`, string(output))
+}
