@@ -20,8 +20,16 @@ func (l *Loop) shutDown() {
 	}
 	l.life.stage = closing
 	l.Stop()
+	l.cleanUp()
 	l.unwindTasks()
+	l.cleanUp() // after what their deferred calls did
 	l.endObservation()
+}
+
+func (l *Loop) cleanUp() {
+	for fn := l.core.NextCleanup(); fn != nil; fn = l.core.NextCleanup() {
+		l.attempt(fn)
+	}
 }
 
 func (l *Loop) runHooks(phase probe.Phase, emit func()) {

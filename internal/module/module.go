@@ -114,6 +114,10 @@ func Anywhere(l *uv.Loop, fn func()) {
 	}
 }
 
+// AtExit calls fn as l ends, unless cancel is called first. It follows users' exit hooks,
+// and unlike one of those is not skipped when another panics.
+func AtExit(l *uv.Loop, fn func()) (cancel func()) { return (*core.Loop)(l.Raw()).AddCleanup(fn) }
+
 // Watch calls fn on the loop with ctx's cause when ctx ends, unless stop is called
 // first, on the loop. It does not keep the loop alive, and leaves nothing with ctx
 // once the loop has stopped.
@@ -129,7 +133,7 @@ func Watch(ctx context.Context, l *uv.Loop, fn func(cause error)) (stop func()) 
 			}
 		})
 	})
-	forget := l.OnExit(func(error) { stopped = true; unwatch() })
+	forget := AtExit(l, func() { stopped = true; unwatch() })
 	return func() {
 		stopped = true
 		unwatch()

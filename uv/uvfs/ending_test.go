@@ -116,3 +116,11 @@ func TestMisuse(t *testing.T) {
 	require.NoError(t, l.Wait())
 	assert.ErrorIs(t, testkit.ErrorOf(f.Blocking().Read(nil)), uv.ErrStopped)
 }
+
+func TestAnExitHookThatPanicsLeavesNoFileOpen(t *testing.T) {
+	testkit.NoLeaks(t)
+	assert.ErrorContains(t, uv.Run(func(l *uv.Loop) {
+		l.OnExit(func(error) { panic("on purpose") })
+		uvfs.Open(l, t.TempDir())
+	}), "on purpose")
+}

@@ -40,7 +40,7 @@ type File struct {
 func newFile(l *uv.Loop, name string, fd int, special bool) *File {
 	f := &File{loop: l, name: name, fd: fd, special: special}
 	f.raw, _ = reqs.NewFile(native.Surrendered(f.fd), name) // fails only to duplicate
-	f.forgetExit = l.OnExit(func(error) { f.abort() })
+	f.forgetExit = module.AtExit(l, f.abort)
 	return f
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -35,7 +36,7 @@ func outboxOf(l *uv.Loop) *outbox {
 			o.due = false
 			o.flush()
 		}
-		l.OnExit(func(error) { o.flush() })
+		module.AtExit(l, o.flush)
 	}
 	return o
 }
