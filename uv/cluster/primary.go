@@ -96,7 +96,7 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l.OnExit(func(error) { _, _ = theirs.Close(), ours.Close() })
+	module.AtExit(l, func() { _, _ = theirs.Close(), ours.Close() })
 	return &Primary{loop: l, config: config, lifeline: theirs, ports: map[place]*port{}, restarts: uv.NewMutex(l)}, nil
 }
 

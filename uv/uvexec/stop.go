@@ -50,7 +50,7 @@ func (c *Child) supervise(ctx context.Context, cmd *Cmd) {
 			}
 		}),
 		// Nothing could stop it later, and the context may be what is ending the loop.
-		c.loop.OnExit(func(error) { c.signal(s.signal) }))
+		module.AtExit(c.loop, func() { c.signal(s.signal) }))
 }
 
 // after sets a timer that lasts until close, and keeps nothing alive.

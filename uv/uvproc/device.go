@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/console"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -53,7 +54,7 @@ func openTerminal(l *uv.Loop, file *os.File) (*terminal, error) {
 		return nil, err
 	}
 	t := &terminal{HandleDevice: uvio.HandleDevice{Handle: tty}, tty: tty}
-	l.OnExit(func(error) {
+	module.AtExit(l, func() {
 		t.loopEnded = true
 		_ = t.leaveRawMode() // fails only if the terminal is gone
 	})

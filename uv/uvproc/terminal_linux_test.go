@@ -174,3 +174,16 @@ func TestOneLoopAtATimeHasRawMode(t *testing.T) {
 	})
 	assert.Equal(t, normal, modeOf(slave))
 }
+
+func TestAPanicInAnExitHookStillEndsRawMode(t *testing.T) {
+	_, slave := testkit.Pty(t)
+	redirect(t, &os.Stdin, slave)
+	normal := modeOf(slave)
+	for range 2 { // the second would find it taken
+		assert.ErrorContains(t, uv.Run(func(l *uv.Loop) {
+			l.OnExit(func(error) { panic("in a hook") })
+			assert.NoError(t, uvproc.Stdin(l).SetRawMode(true))
+		}), "in a hook")
+		assert.Equal(t, normal, modeOf(slave))
+	}
+}
