@@ -1,4 +1,6 @@
 export CGO_ENABLED := 1
+# Or every child process of a test under -race would sleep for a second as it exits.
+export GORACE ?= atexit_sleep_ms=0
 
 # Go's build cache does not notice another libuv, so name it in a flag that it
 # does notice. One that PKG_CONFIG_PATH selects must be found at run time too.
@@ -38,7 +40,8 @@ soak: deps
 
 # cgo's generated C has unused parameters, so only our own files face that warning.
 lint: deps
-	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) $(filter-out %_windows.c,$(wildcard *.c tests/bench/c/*.c))
+	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) \
+		$$(go list -f '{{range .CFiles}}{{$$.Dir}}/{{.}} {{end}}' ./...) $(wildcard tests/bench/c/*.c)
 	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
 	$(ACTIONLINT)
