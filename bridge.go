@@ -1,6 +1,9 @@
 package libuv
 
-// #include "uv.h"
+/*
+#cgo windows LDFLAGS: -lws2_32
+#include "uv.h"
+*/
 import "C"
 
 import (
@@ -10,7 +13,7 @@ import (
 	"github.com/go-libuv/libuv/internal/registry"
 )
 
-func init() { C.gouv_signal_chain() }
+func init() { C.gouv_start() }
 
 //export gouvDispatch
 func gouvDispatch(loop, object C.uintptr_t, status C.ssize_t, detail C.int, data, extra unsafe.Pointer) {
@@ -38,6 +41,8 @@ func (bridge) AwaitRequest(request unsafe.Pointer) Errno {
 }
 
 func (bridge) FreeRequest(request unsafe.Pointer) { C.gouv_req_free((*C.uv_req_t)(request)) }
+
+func (bridge) Quiet(loop unsafe.Pointer) bool { return C.gouv_loop_quiet((*C.uv_loop_t)(loop)) != 0 }
 
 func (bridge) DiscardLoop(loop unsafe.Pointer) Errno {
 	return Errno(C.gouv_loop_discard((*C.uv_loop_t)(loop)))

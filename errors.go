@@ -5,7 +5,7 @@ package libuv
 
 // Codes that libuv 1.44.2 reports without having a name for them.
 enum {
-#ifdef ENODATA
+#if defined(ENODATA) && !defined(_WIN32)
   GOUV_ENODATA = -ENODATA,
 #else
   GOUV_ENODATA = -4024,
@@ -15,7 +15,11 @@ enum {
 #else
   GOUV_EUNATCH = -4023,
 #endif
+#ifndef _WIN32
   GOUV_ENOEXEC = -ENOEXEC,
+#else
+  GOUV_ENOEXEC = -4022,
+#endif
 };
 */
 import "C"
@@ -66,7 +70,7 @@ var (
 var ErrGoexit = core.ErrGoexit
 
 // ErrnoOf wraps uv_translate_sys_error: it returns libuv's code for the system's.
-func ErrnoOf(system syscall.Errno) Errno { return Errno(C.uv_translate_sys_error(C.int(system))) }
+func ErrnoOf(system syscall.Errno) Errno { return core.ErrnoOf(system) }
 
 // libuv's error codes, named as in C without the UV_ prefix.
 //

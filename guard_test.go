@@ -39,7 +39,7 @@ var callbackKinds = map[string]func(loop *libuv.Loop, fn func()) error{
 		return errors.Join(err, udp.TrySend(nil, testkit.Must(udp.LocalAddr())), udp.RecvStart(func(handles.Datagram, error) { fn() }))
 	},
 	"exit": func(l *libuv.Loop, fn func()) error {
-		return testkit.ErrorOf(handles.Spawn(l, handles.ProcessOptions{File: "true"}, func(handles.Exit) { fn() }))
+		return testkit.ErrorOf(handles.Spawn(l, handles.ProcessOptions{File: testkit.ByPlatform("true", "cmd")}, func(handles.Exit) { fn() }))
 	},
 	"random": func(l *libuv.Loop, fn func()) error {
 		return testkit.ErrorOf(reqs.ReadRandom(l, make([]byte, 8), func(error) { fn() }))
@@ -55,8 +55,12 @@ var callbackKinds = map[string]func(loop *libuv.Loop, fn func()) error{
 }
 
 // lonePipe returns a socket whose other end is closed.
-func lonePipe(loop *libuv.Loop) *handles.Pipe {
+func lonePipe(loop *libuv.Loop) handles.Stream {
 	a, b, err := handles.SocketPair()
+	if testkit.Windows {
+		tcp := testkit.Must(handles.NewTCP(loop))
+		return testkit.Must(tcp, errors.Join(err, tcp.Open(a), a.Close(), b.Close()))
+	}
 	pipe := testkit.Must(handles.NewPipe(loop, false))
 	return testkit.Must(pipe, errors.Join(err, pipe.Open(a), a.Close(), b.Close()))
 }

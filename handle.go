@@ -4,12 +4,12 @@ package libuv
 #cgo noescape gouv_loop_handle_ids
 #cgo nocallback gouv_loop_handle_ids
 #include <stdio.h>
-#include <stdlib.h>
 #include "uv.h"
 */
 import "C"
 
 import (
+	"cmp"
 	"io"
 	"unsafe"
 
@@ -80,7 +80,7 @@ func (l *Loop) Walk(visit func(Handle)) error {
 	}
 	var handles []Handle
 	err := l.do(op, func(loop *C.uv_loop_t) {
-		ids := make([]C.uintptr_t, l.core().Len())
+		ids := make([]C.uintptr_t, 2*l.core().Len()) // on Windows, a pipe may have a timer of libuv's
 		count := C.gouv_loop_handle_ids(loop, unsafe.SliceData(ids), C.size_t(len(ids)))
 		for _, id := range ids[:count] {
 			if object := l.core().Lookup(registry.ID(id)); object != nil && !object.Hidden {
@@ -106,26 +106,10 @@ func (l *Loop) PrintActiveHandles(w io.Writer) error {
 	return l.print("uv_print_active_handles", w, func(loop *C.uv_loop_t, out *C.FILE) { C.uv_print_active_handles(loop, out) })
 }
 
-func (l *Loop) print(op string, w io.Writer, list func(*C.uv_loop_t, *C.FILE)) error {
-	// The stream keeps pointers to these two, so they cannot be Go's.
-	type sink struct {
-		text *C.char
-		size C.size_t
-	}
-	printed := (*sink)(C.calloc(1, C.size_t(unsafe.Sizeof(sink{}))))
-	if printed == nil {
-		return core.Err(op, "", ENOMEM)
-	}
-	defer C.free(unsafe.Pointer(printed))
-	out := C.open_memstream(&printed.text, &printed.size)
-	if out == nil {
-		return core.Err(op, "", ENOMEM)
-	}
-	err := l.do(op, func(loop *C.uv_loop_t) { list(loop, out) })
-	C.fclose(out)
-	defer C.free(unsafe.Pointer(printed.text))
-	if err == nil {
-		_, err = io.WriteString(w, C.GoString(printed.text))
+func (l *Loop) print(op string, w io.Writer, list func(*C.uv_loop_t, *C.FILE)) (err error) {
+	text, status := capture(func(out *C.FILE) { err = l.do(op, func(loop *C.uv_loop_t) { list(loop, out) }) })
+	if err = cmp.Or(err, core.Err(op, "", status)); err == nil {
+		_, err = io.WriteString(w, text)
 	}
 	return err
 }

@@ -1,17 +1,13 @@
 package libuv_test
 
 import (
-	"os"
-	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -182,28 +178,6 @@ func TestWhereTimersFallInASingleTurn(t *testing.T) {
 	}
 }
 
-func TestRunOnceGetsThereDespiteSignals(t *testing.T) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	loop, thread, fired := testkit.NewLoop(t), unix.Gettid(), make(chan struct{})
-	start := loop.Now()
-	after(t, loop, 20*time.Millisecond, func() { close(fired) })
-	var interrupter sync.WaitGroup
-	defer interrupter.Wait()
-	interrupter.Go(func() {
-		for {
-			select {
-			case <-fired:
-				return
-			case <-time.After(100 * time.Microsecond):
-				assert.NoError(t, unix.Tgkill(os.Getpid(), thread, syscall.SIGURG))
-			}
-		}
-	})
-	testkit.Until(t, loop, func() bool { return !loop.Alive() })
-	assert.GreaterOrEqual(t, loop.Now()-start, 20*time.Millisecond)
-}
-
 func TestDefaultLoop(t *testing.T) {
 	testkit.NoLeaks(t)
 	for range 2 {
@@ -231,19 +205,6 @@ func TestOptionsAndMetrics(t *testing.T) {
 	if metrics, err := loop.Metrics(); testkit.Since(t, 45, err) {
 		assert.Positive(t, metrics.Turns)
 	}
-}
-
-func TestEmbeddingInAnotherPoller(t *testing.T) {
-	loop := testkit.NewLoop(t)
-	async := testkit.Must(handles.NewAsync(loop, func() {}))
-	testkit.Must(loop.Run(libuv.RunNoWait))
-	assert.Negative(t, loop.BackendTimeout())
-	after(t, loop, time.Hour, func() {})
-	assert.Equal(t, time.Hour, loop.BackendTimeout())
-
-	backend := []unix.PollFd{{Fd: int32(testkit.Must(loop.BackendFD())), Events: unix.POLLIN}}
-	require.NoError(t, async.Send())
-	assert.Equal(t, 1, testkit.Must(unix.Poll(backend, 0)))
 }
 
 func TestPrintingHandles(t *testing.T) {

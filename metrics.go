@@ -4,6 +4,7 @@ package libuv
 import "C"
 
 import (
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -64,8 +65,13 @@ func (l *Loop) Metrics() (Metrics, error) {
 
 // BackendFD wraps uv_backend_fd: the poller's descriptor, which is readable when
 // the loop has events. It is the loop's, and valid until the loop is closed.
+// Windows has none.
 func (l *Loop) BackendFD() (fd uintptr, err error) {
-	err = l.do("uv_backend_fd", func(loop *C.uv_loop_t) { fd = uintptr(C.uv_backend_fd(loop)) })
+	const op = "uv_backend_fd"
+	if runtime.GOOS == "windows" {
+		return 0, core.Unsupported(op, "a descriptor for the poller")
+	}
+	err = l.do(op, func(loop *C.uv_loop_t) { fd = uintptr(C.uv_backend_fd(loop)) })
 	return fd, err
 }
 

@@ -1,8 +1,11 @@
-// The C bridge of go-libuv, defined in uv_cgo.c, uv_file.c and uv_signal.c.
+// The C bridge of go-libuv, defined in the uv_*.c files.
 //
 // This file shadows libuv's own uv.h. Keep only declarations here: the build
 // cache does not rebuild the packages that include it when it changes.
 
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN  // halves the time that cgo takes on Windows
+#endif
 #include_next <uv.h>
 
 #ifndef GOUV_H
@@ -14,8 +17,8 @@
 #error "go-libuv needs libuv 1.44.2 or later"
 #endif
 
-// What is newer than 1.44.2. The functions are weak, so that a program links
-// and loads without them; Go checks the version before each call.
+// What is newer than 1.44.2. A program must link and load without it, so the
+// functions are weak, or else in uv_newer.c. Go checks the version before each call.
 
 #if UV_VERSION_HEX < 0x012d00
 typedef enum { UV_CLOCK_MONOTONIC, UV_CLOCK_REALTIME } uv_clock_id;
@@ -41,7 +44,11 @@ enum {
   GOUV_TTY_MODE_RAW_VT = 3,
 };
 
+#ifdef __ELF__
 #define GOUV_NEWER __attribute__((weak))
+#else
+#define GOUV_NEWER
+#endif
 GOUV_NEWER int uv_clock_gettime(uv_clock_id, uv_timespec64_t*);
 GOUV_NEWER uint64_t uv_get_available_memory(void);
 GOUV_NEWER int uv_getrusage_thread(uv_rusage_t*);
@@ -55,6 +62,15 @@ GOUV_NEWER int uv_tcp_keepalive_ex(uv_tcp_t*, int, unsigned, unsigned, unsigned)
 GOUV_NEWER int uv_udp_open_ex(uv_udp_t*, uv_os_sock_t, unsigned);
 GOUV_NEWER int uv_udp_try_send2(uv_udp_t*, unsigned, uv_buf_t*[], unsigned[], struct sockaddr*[], unsigned);
 
+// The type of a buffer's length, which differs between systems.
+typedef __typeof__(((uv_buf_t*)0)->len) gouv_length;
+
+// What uv_signal.c does for Unix, and uv_windows.c for Windows.
+void gouv_start(void);
+int gouv_signal_status(int signum);
+void gouv_queue_first_job(uv_loop_t* loop, uv_work_t* req, uv_work_cb work);
+int gouv_loop_quiet(uv_loop_t* loop);
+
 // Loops.
 int gouv_loop_init(uv_loop_t* loop);
 int gouv_loop_configure(uv_loop_t* loop, int option);
@@ -64,6 +80,7 @@ int gouv_loop_discard(uv_loop_t* loop);
 
 // Handles.
 uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id);
+intptr_t gouv_fileno(const uv_handle_t* handle);
 int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size);
 int gouv_try_write(uv_stream_t* stream, char* data, size_t size, uv_stream_t* handle);
 int gouv_udp_recv_start(uv_udp_t* udp, char* buffer, size_t size);
@@ -109,9 +126,7 @@ typedef struct {
 // The transfer follows the request in memory.
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req);
 
-// Signals.
-void gouv_signal_chain(void);
-int gouv_signal_status(int signum);
+// Signals, on Unix.
 void gouv_signal_deliver(int signum);
 
 // Trampolines.

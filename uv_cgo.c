@@ -28,6 +28,10 @@ void gouvRunJob(void* job);
 #define ID(object) ((uintptr_t)(object)->data)
 #define UNUSED __attribute__((unused))
 
+#ifndef SIGPROF
+#define SIGPROF 0  // on Windows, which refuses the option
+#endif
+
 // libuv's queue has these two pointers in every version, under different types.
 typedef struct __attribute__((may_alias)) links {
   struct links *next, *prev;
@@ -78,7 +82,6 @@ int gouv_loop_discard(uv_loop_t* loop) {
   FORGET_STACK();
   int polling = 0;
   uv_walk(loop, find_polling, &polling);
-  uv_signal_stop(&loop->child_watcher);
   if (polling) return UV_EBUSY;
   loop->active_reqs.count = 0;
   empty_queue(&loop->handle_queue);
@@ -88,15 +91,29 @@ int gouv_loop_discard(uv_loop_t* loop) {
 
 // Handles
 
-// Each handle is followed by the buffer that it reads into.
+// Each handle is followed by the buffer that it reads into. Windows fills a console's
+// on another thread, so there a terminal also has room of its own for a line.
+#ifdef _WIN32
+#define LINE_ROOM(type) ((type) == UV_TTY ? 8192 : 0)
+#else
+#define LINE_ROOM(type) 0
+#endif
+
 static uv_buf_t* buffer_of(void* handle) {
   return (uv_buf_t*)((char*)handle + uv_handle_size(((uv_handle_t*)handle)->type));
 }
 
 uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id) {
-  uv_handle_t* handle = calloc(1, uv_handle_size(type) + sizeof(uv_buf_t));
+  uv_handle_t* handle = calloc(1, uv_handle_size(type) + sizeof(uv_buf_t) + LINE_ROOM(type));
   if (handle) handle->data = (void*)id;
   return handle;
+}
+
+// Returns the descriptor, or an error.
+intptr_t gouv_fileno(const uv_handle_t* handle) {
+  uv_os_fd_t fd;
+  int status = uv_fileno(handle, &fd);
+  return status < 0 ? status : (intptr_t)fd;
 }
 
 void gouv_on_close(uv_handle_t* handle) {
@@ -137,8 +154,18 @@ static void on_recv(uv_udp_t* h, ssize_t count, const uv_buf_t* buffer, const st
   if (count != 0 || from) FIRE(h, (int32_t)count, flags, buffer->base, from);
 }
 
+static void lend_line(uv_handle_t* h, UNUSED size_t size, uv_buf_t* line) {
+  *line = uv_buf_init((char*)(buffer_of(h) + 1), LINE_ROOM(h->type));
+}
+
+static void on_line(uv_stream_t* h, ssize_t count, const uv_buf_t* line) {
+  if (count > 0) memcpy(buffer_of(h)->base, line->base, count);
+  on_read(h, count, buffer_of(h));
+}
+
 int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size) {
   *buffer_of(stream) = uv_buf_init(buffer, size);
+  if (LINE_ROOM(stream->type) > 0) return uv_read_start(stream, lend_line, on_line);
   return uv_read_start(stream, lend_buffer, on_read);
 }
 
@@ -254,31 +281,21 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop
 
 static void no_work(UNUSED uv_work_t* req) {}
 
-// libuv sizes its pool from the environment, and its threads inherit the
-// signal mask of their creator. Go would kill the process for a SIGPIPE or a
-// SIGXFSZ on a thread of C's; blocked, they become EPIPE and EFBIG.
+// libuv sizes its pool from the environment, at the first job.
 int gouv_pool_start(const char* size) {
   static const char name[] = "UV_THREADPOOL_SIZE";
   uv_loop_t loop;
   int status = gouv_loop_init(&loop);
   if (status < 0) return status;
 
-  const char* current = getenv(name);
-  char* saved = current ? strdup(current) : NULL;
+  char saved[256];
+  int was_set = uv_os_getenv(name, saved, &(size_t){sizeof saved}) == 0;
   if (size) uv_os_setenv(name, size);
-
-  sigset_t blocked, mask;
-  sigemptyset(&blocked);
-  sigaddset(&blocked, SIGPIPE);
-  sigaddset(&blocked, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &blocked, &mask);
   uv_work_t req;
-  uv_queue_work(&loop, &req, no_work, NULL);
-  pthread_sigmask(SIG_SETMASK, &mask, NULL);
+  gouv_queue_first_job(&loop, &req, no_work);
+  if (size && was_set) uv_os_setenv(name, saved);
+  if (size && !was_set) uv_os_unsetenv(name);
 
-  if (size && saved) uv_os_setenv(name, saved);
-  if (size && !saved) uv_os_unsetenv(name);
-  free(saved);
   uv_run(&loop, UV_RUN_DEFAULT);
   return uv_loop_close(&loop);
 }

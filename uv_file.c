@@ -4,9 +4,16 @@
 // every loop and keep its own from ending. It opens files without blocking, and
 // stops with UV_EAGAIN where the loop should do the waiting.
 
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#ifdef _WIN32
+#undef fstat
+#define fstat _fstati64  // the plain one has sizes of 32 bits
+typedef struct _stati64 file_info;
+#else
+#include <poll.h>
+typedef struct stat file_info;
+#endif
 
 #include "uv.h"
 
@@ -22,6 +29,7 @@ static int open_file(gouv_transfer_t* t) {
   uv_fs_t req;
   t->step = GOUV_OPENING;
   int file = uv_fs_open(NULL, &req, t->path, t->flags | UV_FS_O_NONBLOCK | UV_FS_O_NOCTTY, t->mode, NULL);
+  uv_fs_req_cleanup(&req);  // on Windows, it has a copy of the path
   if (file == UV_ENXIO) {
     uv_fs_stat(NULL, &req, t->path, NULL);
     if (is_fifo(&req)) return UV_EAGAIN;  // it has no reader yet
@@ -33,7 +41,7 @@ static int open_file(gouv_transfer_t* t) {
 
 // uv_fs_fstat would ask for far more, through statx.
 static int open_and_measure(gouv_transfer_t* t) {
-  struct stat info;
+  file_info info;
   int status = open_file(t);
   if (status == 0 && fstat(t->file, &info) == 0 && S_ISREG(info.st_mode)) t->file_size = info.st_size;
   return status;
@@ -62,11 +70,15 @@ static int move(gouv_transfer_t* t, __typeof__(uv_fs_read)* call) {
 }
 
 // A FIFO that no writer has opened yet reads as if it had ended, but has not hung up.
-static int awaits_writer(uv_file file) {
+static int awaits_writer(__attribute__((unused)) uv_file file) {
+#ifdef _WIN32
+  return 0;
+#else
   uv_fs_t req;
   struct pollfd state = {.fd = file, .events = POLLIN};
   uv_fs_fstat(NULL, &req, file, NULL);
   return is_fifo(&req) && (poll(&state, 1, 0) < 1 || state.revents != POLLHUP);
+#endif
 }
 
 static int read_some(gouv_transfer_t* t) {

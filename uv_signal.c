@@ -1,3 +1,5 @@
+//go:build unix
+
 // Keeps libuv's signal handler from displacing Go's.
 //
 // libuv's handler lacks SA_ONSTACK, so it would overrun a goroutine's stack.
@@ -89,7 +91,7 @@ static void on_sigchld(int signum, siginfo_t* info, void* context) {
 
 // Shares SIGCHLD between libuv and Go, once Go has installed its handler. It
 // cannot go through os/signal, where any package could cancel it.
-void gouv_signal_chain(void) {
+void gouv_start(void) {
   if (gouv_signal_status(SIGCHLD) < 0) return;
   struct sigaction both = {.sa_sigaction = on_sigchld, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigfillset(&both.sa_mask);
@@ -103,3 +105,20 @@ void gouv_signal_deliver(int signum) {
   libuv_handler(signum);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
+
+// The pool's threads inherit the signal mask of their creator. Go would kill the
+// process for a SIGPIPE or a SIGXFSZ on a thread of C's; blocked, they become EPIPE
+// and EFBIG.
+void gouv_queue_first_job(uv_loop_t* loop, uv_work_t* req, uv_work_cb work) {
+  sigset_t blocked, mask;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGPIPE);
+  sigaddset(&blocked, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &blocked, &mask);
+  uv_queue_work(loop, req, work, NULL);
+  pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+// Reports whether the system has let go of an abandoned loop's handles. Only SIGCHLD
+// could still reach it.
+int gouv_loop_quiet(uv_loop_t* loop) { return uv_signal_stop(&loop->child_watcher) == 0; }

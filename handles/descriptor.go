@@ -1,8 +1,7 @@
 package handles
 
 /*
-#cgo noescape uv_fileno
-#cgo nocallback uv_fileno
+#cgo nocallback gouv_fileno
 #include "uv.h"
 */
 import "C"
@@ -25,23 +24,19 @@ type filed struct {
 
 func (f *filed) afterClose() { f.adoption.End() }
 
-// fd returns the descriptor, or -1.
-func (f *filed) fd() C.uv_os_fd_t {
-	fd := C.uv_os_fd_t(-1)
-	C.uv_fileno(f.native(), &fd)
-	return fd
-}
+// fd returns the descriptor, or an error, which is negative.
+func (f *filed) fd() int { return int(C.gouv_fileno(f.native())) }
 
 // Fileno wraps uv_fileno. The descriptor is the handle's, and valid until Close.
-// The error is [libuv.EBADF] if there is none yet.
+// The error is [libuv.EBADF] if there is none yet. On Windows it is a HANDLE.
 func (f *filed) Fileno() (uintptr, error) {
-	var fd C.uv_os_fd_t
-	err := f.do("uv_fileno", func() C.int { return C.uv_fileno(f.native(), &fd) })
-	return uintptr(fd), err
+	var fd int
+	err := f.do("uv_fileno", func() C.int { fd = f.fd(); return C.int(min(fd, 0)) })
+	return uintptr(max(fd, 0)), err
 }
 
 // adopt gives a handle that has no descriptor one for source.
-func (f *filed) adopt(op string, source syscall.Conn, open func(fd C.int) C.int) error {
+func (f *filed) adopt(op string, source syscall.Conn, open func(fd int) C.int) error {
 	if err := expect(op, source, f.kind); err != nil {
 		return err
 	}
@@ -53,7 +48,7 @@ func (f *filed) adopt(op string, source syscall.Conn, open func(fd C.int) C.int)
 		if f.fd() >= 0 {
 			return C.UV_EBUSY
 		}
-		status := open(C.int(adoption.FD))
+		status := open(adoption.FD)
 		if status == 0 {
 			f.adoption = adoption
 		}
@@ -67,7 +62,7 @@ func (f *filed) adopt(op string, source syscall.Conn, open func(fd C.int) C.int)
 
 // expect checks a file's type, as libuv would take one that it later aborts on.
 func expect(op string, file syscall.Conn, want libuv.HandleType) error {
-	got, err := guess(op, file)
+	got, err := native.Guess(op, file)
 	if err == nil && got != want {
 		return core.Refuse(op, fmt.Errorf("the descriptor's type is %v, not %v", got, want))
 	}
@@ -76,32 +71,20 @@ func expect(op string, file syscall.Conn, want libuv.HandleType) error {
 
 // Guess wraps uv_guess_handle: it returns the type of handle that can take file.
 // A [libuv.FileHandle], such as /dev/null, needs package reqs instead.
-func Guess(file syscall.Conn) (libuv.HandleType, error) { return guess("uv_guess_handle", file) }
-
-func guess(op string, file syscall.Conn) (kind libuv.HandleType, err error) {
-	err = native.Control(op, file, func(fd int) error {
-		kind = libuv.HandleType(C.uv_guess_handle(C.uv_file(fd)))
-		return nil
-	})
-	return kind, err
-}
+func Guess(file syscall.Conn) (libuv.HandleType, error) { return native.Guess("uv_guess_handle", file) }
 
 // PipePair wraps uv_pipe: it returns the two ends of a pipe, which the caller
 // owns.
 func PipePair() (read, write *os.File, err error) {
-	var fds [2]C.uv_file
-	return filePair("uv_pipe", &fds, C.uv_pipe(&fds[0], C.UV_NONBLOCK_PIPE, C.UV_NONBLOCK_PIPE))
+	return native.Pipe(native.SharedEnd, native.SharedEnd)
 }
 
-// SocketPair wraps uv_socketpair: it returns two connected Unix stream sockets,
-// which the caller owns.
+// SocketPair wraps uv_socketpair: it returns two connected stream sockets, which
+// the caller owns. They are Unix sockets, except on Windows, where they are TCP.
 func SocketPair() (a, b *os.File, err error) {
+	const op = "uv_socketpair"
 	var fds [2]C.uv_os_sock_t
-	return filePair("uv_socketpair", &fds, C.uv_socketpair(C.SOCK_STREAM, 0, &fds[0], C.UV_NONBLOCK_PIPE, C.UV_NONBLOCK_PIPE))
-}
-
-func filePair(op string, fds *[2]C.int, status C.int) (a, b *os.File, err error) {
-	if status < 0 {
+	if status := C.uv_socketpair(C.SOCK_STREAM, 0, &fds[0], C.UV_NONBLOCK_PIPE, C.UV_NONBLOCK_PIPE); status < 0 {
 		return nil, nil, core.Err(op, "", libuv.Errno(status))
 	}
 	return os.NewFile(uintptr(fds[0]), op), os.NewFile(uintptr(fds[1]), op), nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"net/netip"
-	"os"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -60,38 +59,19 @@ func ExampleTCP() {
 	check(err)
 	client, err := handles.NewTCP(loop)
 	check(err)
-	_, err = client.Connect(address, check)
+	_, err = client.Connect(address, func(err error) {
+		check(err)
+		_, err = client.Write([]byte("hello"), check)
+		check(err)
+		check(client.ReadStart(func(p []byte, err error) {
+			fmt.Println(string(p), err)
+			check(client.Close(nil))
+		}))
+	})
 	check(err)
-	_, err = client.Write([]byte("hello"), check)
-	check(err)
-	check(client.ReadStart(func(p []byte, err error) {
-		fmt.Println(string(p), err)
-		check(client.Close(nil))
-	}))
 
 	_, err = loop.Run(libuv.RunDefault)
 	check(err)
 	check(loop.Close())
 	// Output: hello <nil>
-}
-
-func ExampleSpawn() {
-	loop, err := libuv.NewLoop()
-	check(err)
-	var child *handles.Process
-	child, err = handles.Spawn(loop, handles.ProcessOptions{
-		File:  "echo",
-		Args:  []string{"echo", "from the child"},
-		Stdio: []handles.Stdio{1: handles.InheritFile(os.Stdout)},
-	}, func(exit handles.Exit) {
-		fmt.Println("exit code", exit.Code)
-		check(child.Close(nil))
-	})
-	check(err)
-	_, err = loop.Run(libuv.RunDefault)
-	check(err)
-	check(loop.Close())
-	// Output:
-	// from the child
-	// exit code 0
 }

@@ -4,8 +4,6 @@ package handles
 import "C"
 
 import (
-	"errors"
-	"fmt"
 	"runtime"
 	"unsafe"
 
@@ -51,7 +49,7 @@ func (e *FSEvent) Start(path string, recursive bool, onChange func(name string, 
 	case onChange == nil:
 		return core.Refuse(op, libuv.ErrNilCallback)
 	case recursive && runtime.GOOS != "darwin" && runtime.GOOS != "windows":
-		return core.Refuse(op, fmt.Errorf("%w: recursive watching on %s", errors.ErrUnsupported, runtime.GOOS))
+		return core.Unsupported(op, "recursive watching")
 	}
 	return e.withText(op, path, func(path *C.char) C.int {
 		flags := C.uint(flag(recursive) * C.UV_FS_EVENT_RECURSIVE)

@@ -28,7 +28,7 @@ func (t *TTY) event(event core.Event)  { t.readOnPastHangUp(event) }
 // pipe of packets, or one that carries handles. After a hang-up, libuv may take such a
 // read for the last.
 func (s *stream) readOnPastHangUp(event core.Event) {
-	if event.Status == libuv.EOF && C.has_more(s.fd()) != 0 && s.readStart() == 0 {
+	if event.Status == libuv.EOF && C.has_more(C.int(s.fd())) != 0 && s.readStart() == 0 {
 		return
 	}
 	s.event(event)

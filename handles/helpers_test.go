@@ -79,12 +79,6 @@ func adopt(t *testing.T, loop *libuv.Loop, file *os.File, ipc bool) *handles.Pip
 	return pipe
 }
 
-func socketPair(t *testing.T, loop *libuv.Loop, ipc bool) (a, b *handles.Pipe) {
-	fileA, fileB, err := handles.SocketPair()
-	require.NoError(t, err)
-	return adopt(t, loop, fileA, ipc), adopt(t, loop, fileB, ipc)
-}
-
 // forEachStream runs a test on a writer and the reader at its other end.
 func forEachStream(t *testing.T, test func(t *testing.T, loop *libuv.Loop, w, r handles.Stream)) {
 	for name, connect := range map[string]func(*testing.T, *libuv.Loop) (w, r handles.Stream){

@@ -17,14 +17,13 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 )
 
-// Pipe is a uv_pipe_t: a pipe, a FIFO or a Unix stream socket.
+// Pipe is a uv_pipe_t: a pipe, a FIFO or a Unix stream socket. On Windows it is a pipe,
+// and its name looks like \\.\pipe\name.
 type Pipe struct {
 	stream
-	ipc bool
+	ipc       bool
+	instances int32 // zero for libuv's default
 }
-
-// maxSocketPath leaves room for the NUL. libuv would cut a longer path short.
-const maxSocketPath = len(syscall.RawSockaddrUnix{}.Path) - 1
 
 var (
 	errEmptyName = errors.New("empty name")
@@ -54,7 +53,7 @@ func (p *Pipe) socket() *filed { return p.base().asFiled() }
 // Open wraps uv_pipe_open: the handle takes a descriptor of its own for a pipe, a
 // FIFO or a Unix stream socket. See [Guess] for other files.
 func (p *Pipe) Open(file syscall.Conn) error {
-	return p.adopt("uv_pipe_open", file, func(fd C.int) C.int { return C.uv_pipe_open(p.pipe(), fd) })
+	return p.adopt("uv_pipe_open", file, p.openDescriptor)
 }
 
 // checkName reports whether name is in Linux's abstract namespace.
@@ -63,7 +62,7 @@ func checkName(op, name string) (abstract bool, err error) {
 	switch {
 	case name == "":
 		return false, core.Refuse(op, errEmptyName)
-	case len(name) > maxSocketPath:
+	case len(name) > maxPipeName:
 		return false, core.Err(op, name, libuv.ENAMETOOLONG)
 	case abstract:
 		err = core.At(core.Require(op+"2", 46), name)
@@ -83,7 +82,7 @@ func (p *Pipe) Bind(name string) error {
 	}
 	return p.withText(op, name, func(text *C.char) C.int {
 		if !abstract {
-			return C.uv_pipe_bind(p.pipe(), text)
+			return p.bind(text)
 		}
 		*text = 0
 		return C.uv_pipe_bind2(p.pipe(), text, C.size_t(len(name)), 0)
@@ -161,10 +160,10 @@ func (p *Pipe) PendingType() (kind libuv.HandleType) {
 }
 
 // SetPendingInstances wraps uv_pipe_pending_instances, which matters only on
-// Windows.
+// Windows, and before Bind.
 func (p *Pipe) SetPendingInstances(count int) error {
 	return p.withInt("uv_pipe_pending_instances", count, 1, func(count C.int) C.int {
-		C.uv_pipe_pending_instances(p.pipe(), count)
+		p.instances = int32(count)
 		return 0
 	})
 }
@@ -180,6 +179,8 @@ func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stre
 			return C.UV_EINVAL
 		case sent.fd() < 0:
 			return C.UV_EBADF
+		case runtime.GOOS == "windows" && sent.kind != libuv.TCPHandle:
+			return C.UV_ENOTSUP
 		}
 		sent.adoption.Share()
 		return call((*C.uv_stream_t)(sent.object.Ptr()))
@@ -188,6 +189,7 @@ func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stre
 
 // WriteHandle wraps uv_write2: it is Write that also passes a copy of handle's
 // descriptor. If handle is closed before that goes out, done gets [libuv.EBADF].
+// Windows can pass only a [*TCP].
 func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.Write, error) {
 	const op = "uv_write2"
 	var request *native.Request
@@ -218,7 +220,7 @@ func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_
 }
 
 // TryWriteHandle wraps uv_try_write2: it is TryWrite that also passes a copy of
-// handle's descriptor, if any data goes out.
+// handle's descriptor, if any data goes out. On Windows none ever does.
 func (p *Pipe) TryWriteHandle(data []byte, handle Socket) (int, error) {
 	var written C.int
 	err := p.sending("uv_try_write2", data, filedOf(handle), func(sent *C.uv_stream_t) C.int {

@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -31,22 +32,25 @@ const (
 )
 
 // NewPoll wraps uv_poll_init. The handle watches a descriptor of its own, which
-// keeps the file open until Close. A regular file gives [libuv.EPERM].
+// keeps the file open until Close. A regular file gives [libuv.EPERM]. Windows
+// can poll only sockets.
 func NewPoll(loop *libuv.Loop, file syscall.Conn) (*Poll, error) {
-	return newPoll(loop, "uv_poll_init", file, func(loop *C.uv_loop_t, poll *C.uv_poll_t, fd C.int) C.int {
-		return C.uv_poll_init(loop, poll, fd)
+	if runtime.GOOS == "windows" {
+		return NewSocketPoll(loop, file)
+	}
+	return newPoll(loop, "uv_poll_init", file, func(loop *C.uv_loop_t, poll *C.uv_poll_t, fd int) C.int {
+		return C.uv_poll_init(loop, poll, C.int(fd))
 	})
 }
 
-// NewSocketPoll wraps uv_poll_init_socket, which differs from [NewPoll] only on
-// Windows.
+// NewSocketPoll wraps uv_poll_init_socket: it is [NewPoll] for a socket.
 func NewSocketPoll(loop *libuv.Loop, socket syscall.Conn) (*Poll, error) {
-	return newPoll(loop, "uv_poll_init_socket", socket, func(loop *C.uv_loop_t, poll *C.uv_poll_t, fd C.int) C.int {
-		return C.uv_poll_init_socket(loop, poll, fd)
+	return newPoll(loop, "uv_poll_init_socket", socket, func(loop *C.uv_loop_t, poll *C.uv_poll_t, fd int) C.int {
+		return C.uv_poll_init_socket(loop, poll, C.uv_os_sock_t(fd))
 	})
 }
 
-func newPoll(loop *libuv.Loop, op string, file syscall.Conn, init func(*C.uv_loop_t, *C.uv_poll_t, C.int) C.int) (*Poll, error) {
+func newPoll(loop *libuv.Loop, op string, file syscall.Conn, init func(*C.uv_loop_t, *C.uv_poll_t, int) C.int) (*Poll, error) {
 	adoption, err := native.Adopt(op, file)
 	if err != nil {
 		return nil, err
@@ -54,7 +58,10 @@ func newPoll(loop *libuv.Loop, op string, file syscall.Conn, init func(*C.uv_loo
 	p := new(Poll)
 	p.adoption = adoption
 	err = p.open(loop, op, libuv.PollHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
-		return init(loop, (*C.uv_poll_t)(h), C.int(adoption.FD))
+		if !adoption.Pollable() {
+			return C.UV_ENOTSUP
+		}
+		return init(loop, (*C.uv_poll_t)(h), adoption.FD)
 	})
 	if err != nil {
 		adoption.Close()

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -106,7 +107,7 @@ func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_proce
 		native.CheckText(op, o.File, o.Dir), native.CheckText(op, o.Args...), native.CheckText(op, o.Env...),
 		checkFlags(op, o.Flags, olderProcessFlags, ProcessExactFileName, 48),
 		checkID(op, o.UID), checkID(op, o.GID),
-		core.Err(op, "", libuv.Errno(C.gouv_signal_status(C.SIGCHLD))),
+		o.checkForSystem(op),
 	); err != nil {
 		return nil, err
 	}
@@ -174,13 +175,7 @@ func (p *Process) afterClose() {
 		return
 	}
 	p.onExit = nil
-	if child, err := os.FindProcess(p.pid); err == nil {
-		go func() {
-			if _, err := child.Wait(); err != nil { // libuv had just reaped it
-				_ = child.Release()
-			}
-		}()
-	}
+	reap(p.pid)
 }
 
 // Kill wraps uv_kill. A pid below -1 names a process group; 0 and -1 are refused.
@@ -193,6 +188,8 @@ func Kill(pid int, sig os.Signal) error {
 		return err
 	case pid == 0 || pid == -1:
 		return core.Refuse(op, errEveryProcess)
+	case pid < 0 && runtime.GOOS == "windows":
+		return core.Unsupported(op, "process groups")
 	case int(C.int(pid)) != pid:
 		return core.Refuse(op, errOutOfRange)
 	}

@@ -6,8 +6,6 @@ import "C"
 import (
 	"errors"
 	"os"
-	"os/signal"
-	"sync"
 	"syscall"
 	"unsafe"
 
@@ -21,6 +19,8 @@ import (
 //
 // [signal.Reset] and [signal.Ignore] silence the handles for those signals too,
 // until the last has stopped. Ignoring SIGCHLD also hides the exits of processes.
+//
+// On Windows, an active handle takes its signal away from [signal.Notify].
 type Signal struct {
 	handle
 	onSignal func(os.Signal)
@@ -47,7 +47,8 @@ func (s *Signal) signal() *C.uv_signal_t { return (*C.uv_signal_t)(s.object.Ptr(
 // callback.
 //
 // It refuses SIGKILL, SIGSTOP, SIGURG, SIGPROF, SIGSEGV, SIGBUS, SIGFPE, SIGILL,
-// SIGTRAP, SIGSYS and 32 to 34.
+// SIGTRAP, SIGSYS and 32 to 34. Windows has only SIGINT, SIGBREAK (21), SIGWINCH (28),
+// and SIGHUP or SIGTERM for the closing of the console.
 func (s *Signal) Start(sig os.Signal, onSignal func(os.Signal)) error {
 	return s.start("uv_signal_start", sig, onSignal, false)
 }
@@ -66,14 +67,14 @@ func (s *Signal) start(op string, sig os.Signal, onSignal func(os.Signal), oneSh
 	case onSignal == nil:
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
-	switch status := libuv.Errno(C.gouv_signal_status(number)); {
+	switch status := libuv.Errno(C.gouv_signal_status(watchedAs(number))); {
 	case status == libuv.EINVAL:
 		return core.At(core.Refuse(op, errReservedSignal), sig.String())
 	case status < 0:
-		return core.Err(op, "", status)
+		return core.Err(op, sig.String(), status)
 	}
 	return s.do(op, func() C.int {
-		status := C.uv_signal_start(s.signal(), C.uv_signal_cb(C.gouv_on_signal), number)
+		status := C.uv_signal_start(s.signal(), C.uv_signal_cb(C.gouv_on_signal), watchedAs(number))
 		if status == 0 {
 			s.onSignal, s.oneShot = onSignal, oneShot
 			s.watch(syscall.Signal(number))
@@ -98,11 +99,12 @@ func (s *Signal) Stop() error {
 	})
 }
 
-func (s *Signal) event(event core.Event) {
+func (s *Signal) event(core.Event) {
+	sig := s.watched
 	if s.oneShot {
 		core.Must(s.Stop())
 	}
-	s.onSignal(syscall.Signal(event.Detail))
+	s.onSignal(sig)
 }
 
 func (s *Signal) beforeClose() { s.watch(0) }
@@ -112,46 +114,4 @@ func (s *Signal) watch(sig syscall.Signal) {
 	subscribe(sig, +1)
 	subscribe(s.watched, -1)
 	s.watched = sig
-}
-
-// A subscription passes one signal from Go's handler on to libuv's.
-type subscription struct {
-	watchers int
-	arrivals chan os.Signal
-	ended    chan struct{}
-}
-
-var subscriptions struct {
-	sync.Mutex
-	bySignal [C.NSIG]subscription
-}
-
-// A burst that outruns the goroutine by more than this is merged, as the kernel
-// merges pending signals.
-const signalBacklog = 64
-
-func subscribe(sig syscall.Signal, change int) {
-	if sig == 0 || sig == syscall.SIGCHLD { // uv_signal.c delivers that one
-		return
-	}
-	subscriptions.Lock()
-	defer subscriptions.Unlock()
-	s := &subscriptions.bySignal[sig]
-	switch s.watchers += change; {
-	case s.watchers == 0:
-		signal.Stop(s.arrivals)
-		close(s.arrivals)
-		<-s.ended
-	case s.watchers == 1 && change > 0:
-		s.arrivals, s.ended = make(chan os.Signal, signalBacklog), make(chan struct{})
-		signal.Notify(s.arrivals, sig)
-		go forward(sig, s.arrivals, s.ended)
-	}
-}
-
-func forward(sig syscall.Signal, arrivals <-chan os.Signal, ended chan<- struct{}) {
-	defer close(ended)
-	for range arrivals {
-		C.gouv_signal_deliver(C.int(sig))
-	}
 }

@@ -85,10 +85,10 @@ func withStdio(op string, loop *libuv.Loop, all []Stdio, containers *C.uv_stdio_
 	refusal := stdio.stream.do(op, func() C.int {
 		*(*unsafe.Pointer)(unsafe.Pointer(&container.data)) = stdio.stream.object.Ptr()
 		repeated := slices.ContainsFunc(all[:last], func(other Stdio) bool { return other.stream == stdio.stream })
-		switch open := stdio.stream.fd() >= 0; {
-		case creates && (open || repeated || stdio.stream.connecting):
+		switch {
+		case creates && (stdio.stream.used() || repeated || stdio.stream.connecting):
 			err = core.Refuse(op, errPipeInUse)
-		case !creates && !open:
+		case !creates && stdio.stream.fd() < 0:
 			return C.UV_EBADF
 		default:
 			err = rest()

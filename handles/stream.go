@@ -106,7 +106,7 @@ func (s *stream) ReadStart(onRead func(p []byte, err error)) error {
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
 	return s.do(op, func() C.int {
-		if s.listening() {
+		if s.listening() || s.hungUp() {
 			return C.UV_ENOTCONN
 		}
 		status := s.carried(s.readStart())
@@ -143,9 +143,15 @@ func (s *stream) IsWritable() (writable bool) {
 }
 
 // SetBlocking wraps uv_stream_set_blocking. A write to a blocking stream
-// completes before it returns, however long that stops the loop.
+// completes before it returns, however long that stops the loop. On Windows, only
+// an opened pipe that is not overlapped can block.
 func (s *stream) SetBlocking(blocking bool) error {
-	return s.do("uv_stream_set_blocking", func() C.int { return C.uv_stream_set_blocking(s.uvStream(), flag(blocking)) })
+	return s.do("uv_stream_set_blocking", func() C.int {
+		if blocking && !s.canBlock() {
+			return C.UV_ENOTSUP
+		}
+		return C.uv_stream_set_blocking(s.uvStream(), flag(blocking))
+	})
 }
 
 func (s *stream) listen(backlog int, onConnection func(error)) error {
@@ -160,7 +166,7 @@ func (s *stream) listen(backlog int, onConnection func(error)) error {
 		case s.carriesData:
 			return C.UV_EINVAL
 		}
-		status := C.uv_listen(s.uvStream(), backlog, C.uv_connection_cb(C.gouv_on_connection))
+		status := C.uv_listen(s.uvStream(), max(backlog, leastBacklog), C.uv_connection_cb(C.gouv_on_connection))
 		if status == 0 {
 			s.onConnection = onConnection
 		}

@@ -3,6 +3,7 @@ package handles_test
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -17,11 +18,22 @@ import (
 	"github.com/go-libuv/libuv/internal/testkit"
 )
 
+// writeAtOnce expects TryWrite to take everything, unless it is a pipe on Windows.
+func writeAtOnce(t *testing.T, w handles.Stream, buffers ...[]byte) {
+	n, err := w.TryWrite(buffers...)
+	if testkit.Windows && w.Type() == libuv.PipeHandle {
+		assert.ErrorIs(t, err, libuv.EAGAIN)
+		must(w.Writev(buffers, nil))
+		return
+	}
+	assert.Equal(t, len(bytes.Join(buffers, nil)), must(n, err))
+}
+
 func TestWritesArriveInOrderAndThenTheEnd(t *testing.T) {
 	forEachStream(t, func(t *testing.T, loop *libuv.Loop, w, r handles.Stream) {
 		assert.True(t, w.IsWritable() && r.IsReadable())
-		assert.Equal(t, 1, must(w.TryWrite([]byte("a"))))
-		assert.Equal(t, 2, must(w.TryWrite([]byte("b"), nil, []byte("c"))))
+		writeAtOnce(t, w, []byte("a"))
+		writeAtOnce(t, w, []byte("b"), nil, []byte("c"))
 		var written testkit.Outcome
 		request := must(w.Write([]byte("d"), written.Done))
 		assert.True(t, request.Pending())
@@ -49,7 +61,7 @@ func TestEmptyBuffers(t *testing.T) {
 			must(w.Writev(buffers, written.Done))
 			assert.NoError(t, written.Await(t, loop))
 			want := string(bytes.Join(buffers, nil))
-			assert.Equal(t, len(want), must(w.TryWrite(buffers...)))
+			writeAtOnce(t, w, buffers...)
 			got.expect(t, loop, want+want)
 		}
 	})
@@ -87,7 +99,7 @@ func TestWritesThatRaceACloseCompleteOnce(t *testing.T) {
 		for i := range outcomes {
 			must(w.Write(chunk, func(err error) {
 				assert.False(t, closed)
-				assert.True(t, i == 0 || outcomes[i-1].Calls == 1, "out of order")
+				assert.True(t, i == 0 || outcomes[i-1].Calls == 1 || testkit.Windows && w.IsClosing(), "out of order")
 				if outcomes[i].Done(err); i == 20 {
 					assert.NoError(t, w.Close(func() { closed = true }))
 				}
@@ -101,7 +113,9 @@ func TestWritesThatRaceACloseCompleteOnce(t *testing.T) {
 			assert.Equal(t, 1, outcome.Calls)
 		}
 		assert.NoError(t, outcomes[20].Err)
-		assert.ErrorIs(t, outcomes[999].Err, libuv.ECANCELED)
+		if require.Error(t, outcomes[999].Err); !testkit.Windows { // where a pipe has codes of its own
+			assert.ErrorIs(t, outcomes[999].Err, libuv.ECANCELED)
+		}
 		assert.ErrorIs(t, shutDown.Await(t, loop), libuv.ECANCELED)
 		assert.ErrorIs(t, testkit.ErrorOf(w.Write(chunk, nil)), libuv.ErrClosed)
 	})
@@ -113,10 +127,13 @@ func TestWritingToAClosedPeerIsAnError(t *testing.T) {
 		var err error
 		for err == nil { // TCP takes the first write
 			var written testkit.Outcome
-			must(w.Write([]byte("x"), written.Done))
-			err = written.Await(t, loop)
+			if _, err = w.Write([]byte("x"), written.Done); err == nil {
+				err = written.Await(t, loop)
+			}
 		}
-		assert.ErrorIs(t, err, syscall.EPIPE)
+		if !testkit.Windows || w.Type() == libuv.PipeHandle { // there, TCP reports the reset
+			assert.ErrorIs(t, err, syscall.EPIPE)
+		}
 	})
 }
 
@@ -124,7 +141,8 @@ func TestReadStopHoldsDataBack(t *testing.T) {
 	forEachStream(t, func(t *testing.T, loop *libuv.Loop, w, r handles.Stream) {
 		require.NoError(t, r.ReadStart(func([]byte, error) { t.Error("read while stopped") }))
 		require.NoError(t, r.ReadStop())
-		require.NoError(t, w.SetBlocking(true))
+		err := w.SetBlocking(true)
+		assert.True(t, err == nil || testkit.Windows && errors.Is(err, errors.ErrUnsupported), err)
 		must(w.Write([]byte("held"), nil))
 		assert.Zero(t, w.WriteQueueSize())
 		testkit.Run(t, loop)
@@ -133,6 +151,7 @@ func TestReadStopHoldsDataBack(t *testing.T) {
 }
 
 func TestAReadAndATryWriteAllocateNothing(t *testing.T) {
+	testkit.SkipOnWindows(t, "a pipe takes no write at once")
 	loop := testkit.NewLoop(t)
 	w, r := socketPair(t, loop, false)
 	message, received := []byte("ping"), 0
@@ -145,6 +164,7 @@ func TestAReadAndATryWriteAllocateNothing(t *testing.T) {
 }
 
 func TestPhasesRunInOrder(t *testing.T) {
+	testkit.SkipOnWindows(t, "a write completes through the poller, in no fixed order with a read")
 	loop := testkit.NewLoop(t)
 	w, r := socketPair(t, loop, false)
 	var got trace

@@ -61,7 +61,7 @@ func (t *TCP) socket() *filed { return t.base().asFiled() }
 // Open wraps uv_tcp_open: the handle takes a descriptor of its own for a TCP
 // socket, connected or not.
 func (t *TCP) Open(socket syscall.Conn) error {
-	return t.adopt("uv_tcp_open", socket, func(fd C.int) C.int { return C.uv_tcp_open(t.tcp(), fd) })
+	return t.adopt("uv_tcp_open", socket, func(fd int) C.int { return C.uv_tcp_open(t.tcp(), C.uv_os_sock_t(fd)) })
 }
 
 // Bind wraps uv_tcp_bind. As in libuv, [libuv.EADDRINUSE] is held back for Listen,
@@ -80,8 +80,8 @@ func (t *TCP) Bind(address netip.AddrPort, flags TCPFlags) error {
 }
 
 // Listen wraps uv_listen. onConnection should call Accept; until it does, no
-// further connection is reported. When the process is out of descriptors, libuv
-// closes the connections that wait.
+// further connection is reported, or on Windows only a few. When the process is out of
+// descriptors, libuv closes the connections that wait.
 func (t *TCP) Listen(backlog int, onConnection func(error)) error {
 	return t.listen(backlog, onConnection)
 }
@@ -89,11 +89,16 @@ func (t *TCP) Listen(backlog int, onConnection func(error)) error {
 // Accept wraps uv_accept. client must be new, and of the same loop. The error is
 // [libuv.EAGAIN] if no connection waits.
 func (t *TCP) Accept(client *TCP) error {
-	return t.doWith("uv_accept", client.socket(), func() C.int { return t.accept(client.socket()) })
+	return t.doWith("uv_accept", client.socket(), func() C.int {
+		if !t.listening() && client.fd() < 0 { // on Windows, libuv would follow a wild pointer
+			return C.UV_EAGAIN
+		}
+		return t.accept(client.socket())
+	})
 }
 
-// Connect wraps uv_tcp_connect. Writes may be queued before done is called. A
-// handle that has been written to cannot connect again.
+// Connect wraps uv_tcp_connect. Except on Windows, writes may be queued before done
+// is called. A handle that has been written to cannot connect again.
 func (t *TCP) Connect(address netip.AddrPort, done func(error)) (*reqs.Connect, error) {
 	const op = "uv_tcp_connect"
 	var sockaddr native.Sockaddr

@@ -1,16 +1,15 @@
 package handles_test
 
 import (
+	"errors"
 	"io"
 	"net"
 	"net/netip"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -49,6 +48,7 @@ func TestTCPReset(t *testing.T) {
 }
 
 func TestARefusedConnectionCancelsItsWrites(t *testing.T) {
+	testkit.SkipOnWindows(t, "a write is refused while the handle connects")
 	loop := testkit.NewLoop(t)
 	address, client := unusedPort(t, loop), must(handles.NewTCP(loop))
 	var connected, written testkit.Outcome
@@ -68,7 +68,9 @@ func TestClosingCancelsAConnect(t *testing.T) {
 	var connected testkit.Outcome
 	must(client.Connect(unusedPort(t, loop), connected.Done))
 	require.NoError(t, client.Close(nil))
-	assert.ErrorIs(t, connected.Await(t, loop), libuv.ECANCELED)
+	if err := connected.Await(t, loop); !testkit.Windows || !errors.Is(err, libuv.ECONNREFUSED) { // there, it may be over already
+		assert.ErrorIs(t, err, libuv.ECANCELED)
+	}
 }
 
 func TestTCPBind(t *testing.T) {
@@ -102,6 +104,7 @@ func TestTCPOverIPv6(t *testing.T) {
 }
 
 func TestAServerSurvivesBadAccepts(t *testing.T) {
+	testkit.SkipOnWindows(t, "libuv reports several connections before the first is accepted")
 	loop, other := testkit.NewLoop(t), testkit.NewLoop(t)
 	server, waiting := must(handles.NewTCP(loop)), 0
 	require.NoError(t, server.Bind(anyLoopbackPort, 0))
@@ -126,29 +129,6 @@ func TestAServerSurvivesBadAccepts(t *testing.T) {
 		require.NoError(t, server.Accept(accepted))
 		assert.Equal(t, must(client.LocalAddr()), must(accepted.RemoteAddr()))
 	}
-}
-
-func TestTCPOptionsReachTheSocket(t *testing.T) {
-	loop := testkit.NewLoop(t)
-	assert.ErrorIs(t, testkit.ErrorOf(must(handles.NewTCP(loop)).Fileno()), libuv.EBADF)
-	assert.ErrorIs(t, testkit.ErrorOf(handles.NewTCPFamily(loop, 77)), libuv.EINVAL)
-	tcp := must(handles.NewTCPFamily(loop, libuv.IPv4))
-	option := func(level, name int) int { return must(unix.GetsockoptInt(int(must(tcp.Fileno())), level, name)) }
-
-	require.NoError(t, tcp.SetNoDelay(true))
-	assert.Equal(t, 1, option(unix.IPPROTO_TCP, unix.TCP_NODELAY))
-	require.NoError(t, tcp.SetKeepAlive(1500*time.Millisecond))
-	assert.Equal(t, 2, option(unix.IPPROTO_TCP, unix.TCP_KEEPIDLE))
-	require.NoError(t, tcp.SetKeepAlive(0))
-	assert.Zero(t, option(unix.SOL_SOCKET, unix.SO_KEEPALIVE))
-	assert.ErrorIs(t, tcp.SetKeepAlive(-time.Second), libuv.EINVAL)
-	if testkit.Since(t, 52, tcp.SetKeepAliveProbes(time.Minute, 7*time.Second, 3)) {
-		assert.Equal(t, 7, option(unix.IPPROTO_TCP, unix.TCP_KEEPINTVL))
-		assert.Equal(t, 3, option(unix.IPPROTO_TCP, unix.TCP_KEEPCNT))
-	}
-	assert.NoError(t, tcp.SetSimultaneousAccepts(false))
-	assert.Equal(t, 2*8192, must(tcp.SendBufferSize(8192)))
-	assert.Equal(t, option(unix.SOL_SOCKET, unix.SO_RCVBUF), must(tcp.RecvBufferSize(0)))
 }
 
 func TestTCPAdoptsGosSockets(t *testing.T) {

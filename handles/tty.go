@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -57,9 +58,8 @@ func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	}
 	t := new(TTY)
 	err = t.open(loop, op, libuv.TTYHandle, t, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
-		var fd C.uv_os_fd_t
 		status := C.uv_tty_init(loop, (*C.uv_tty_t)(h), C.uv_file(given), 0)
-		t.writesBlock = status == 0 && C.uv_fileno((*C.uv_handle_t)(h), &fd) == 0 && int(fd) == given
+		t.writesBlock = status == 0 && (runtime.GOOS == "windows" || int(C.gouv_fileno((*C.uv_handle_t)(h))) == given)
 		return status
 	})
 	// Where it can, libuv opens the terminal anew, and owns only that descriptor.
@@ -126,6 +126,8 @@ func ResetTTYMode() error {
 	switch {
 	case firstChanged.tty == nil:
 		return nil
+	case runtime.GOOS == "windows" && !libuv.Version().AtLeast(1, 51): // it would do nothing
+		return core.Require(op, 51)
 	case firstChanged.stale:
 		return core.Require(op, forgetsClosedTTY)
 	}

@@ -83,7 +83,7 @@ func (u *UDP) socket() *filed {
 // Open wraps uv_udp_open: the handle takes a descriptor of its own for a UDP
 // socket, and sets [UDPReuseAddr] on it.
 func (u *UDP) Open(socket syscall.Conn) error {
-	return u.adopt("uv_udp_open", socket, func(fd C.int) C.int { return C.uv_udp_open(u.udp(), fd) })
+	return u.adopt("uv_udp_open", socket, func(fd int) C.int { return C.uv_udp_open(u.udp(), C.uv_os_sock_t(fd)) })
 }
 
 // OpenWith wraps uv_udp_open_ex: it is Open with a choice of [UDPReuseAddr] and
@@ -93,7 +93,7 @@ func (u *UDP) OpenWith(socket syscall.Conn, flags UDPFlags) error {
 	if err := core.Require(op, 52); err != nil {
 		return err
 	}
-	return u.adopt(op, socket, func(fd C.int) C.int { return C.uv_udp_open_ex(u.udp(), fd, C.uint(flags)) })
+	return u.adopt(op, socket, func(fd int) C.int { return C.uv_udp_open_ex(u.udp(), C.uv_os_sock_t(fd), C.uint(flags)) })
 }
 
 // Bind wraps uv_udp_bind.

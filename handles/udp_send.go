@@ -109,7 +109,8 @@ func (u *UDP) trySendBatch(op string, batch []Datagram) (int, error) {
 		}
 		if len(d.Data) > 0 {
 			pinner.Pin(&d.Data[0])
-			a.buffers[i].base, a.buffers[i].len = bytesOf(d.Data)
+			data, size := bytesOf(d.Data)
+			a.buffers[i].base, a.buffers[i].len = data, C.gouv_length(size)
 		}
 		a.bufs[i], a.counts[i] = &a.buffers[i], 1
 	}

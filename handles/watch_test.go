@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 
@@ -25,7 +26,9 @@ func TestFSEvent(t *testing.T) {
 	}
 	assert.ErrorIs(t, watcher.Start(filepath.Join(dir, "missing"), false, record), fs.ErrNotExist)
 	assert.ErrorIs(t, watcher.Start(dir+"\x00", false, record), libuv.EINVAL)
-	assert.ErrorIs(t, watcher.Start(dir, true, record), errors.ErrUnsupported)
+	if !testkit.Windows && runtime.GOOS != "darwin" {
+		assert.ErrorIs(t, watcher.Start(dir, true, record), errors.ErrUnsupported)
+	}
 	require.NoError(t, watcher.Start(dir, false, record))
 	assert.Equal(t, dir, must(watcher.Path()))
 

@@ -6,6 +6,9 @@ import "C"
 import (
 	"fmt"
 	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -60,6 +63,9 @@ func scannedOf(req *C.uv_fs_t, _ string) []DirEntry {
 	entries := make([]DirEntry, 0, req.result)
 	for entry := new(C.uv_dirent_t); C.uv_fs_scandir_next(req, entry) == 0; {
 		entries = append(entries, entryOf(entry))
+	}
+	if runtime.GOOS == "windows" { // where libuv keeps the file system's order
+		slices.SortFunc(entries, func(a, b DirEntry) int { return strings.Compare(a.Name, b.Name) })
 	}
 	return entries
 }

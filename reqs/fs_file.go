@@ -1,6 +1,11 @@
 package reqs
 
-// #include "uv.h"
+/*
+#include "uv.h"
+
+// On Windows it is a pointer type, though seldom an address.
+static uintptr_t system_file(uv_file fd) { return (uintptr_t) uv_get_osfhandle(fd); }
+*/
 import "C"
 
 import (
@@ -37,13 +42,13 @@ func NewFile(source syscall.Conn, name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return newFile(name, C.uv_open_osfhandle(C.uv_os_fd_t(fd))), nil
+	return newFile(name, C.uv_file(fd)), nil
 }
 
 // Open wraps uv_fs_open. flags are those of [os.OpenFile].
 func Open(path string, flags int, mode fs.FileMode) Query[File] {
 	return Query[File]{onPath("uv_fs_open", path, func(c call) C.int {
-		return C.uv_fs_open(c.loop, c.req, c.path, C.int(flags), modeOf(mode), c.cb)
+		return C.uv_fs_open(c.loop, c.req, c.path, C.int(native.OpenFlags(flags)), modeOf(mode), c.cb)
 	}), func(req *C.uv_fs_t, path string) File { return newFile(path, C.uv_file(req.result)) }}
 }
 
@@ -148,9 +153,9 @@ func (f File) Chmod(mode fs.FileMode) Action {
 
 // Chown wraps uv_fs_fchown. An id of -1 is left as it is.
 func (f File) Chown(uid, gid int) Action {
-	return Action{f.operation("uv_fs_fchown", func(c call) C.int {
+	return withOwner(f.operation("uv_fs_fchown", func(c call) C.int {
 		return C.uv_fs_fchown(c.loop, c.req, f.fd, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	})}
+	}))
 }
 
 // Utime wraps uv_fs_futime. It is [Utime] for an open file.
@@ -177,7 +182,7 @@ func (f rawFile) Control(fn func(fd uintptr)) error {
 		return err
 	}
 	defer u.end(true)
-	fn(uintptr(C.uv_get_osfhandle(f.fd)))
+	fn(uintptr(C.system_file(f.fd)))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import "C"
 import (
 	"io/fs"
 	"math"
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -162,16 +163,24 @@ func Chmod(path string, mode fs.FileMode) Action {
 
 // Chown wraps uv_fs_chown. An id of -1 is left as it is.
 func Chown(path string, uid, gid int) Action {
-	return Action{onPath("uv_fs_chown", path, func(c call) C.int {
+	return withOwner(onPath("uv_fs_chown", path, func(c call) C.int {
 		return C.uv_fs_chown(c.loop, c.req, c.path, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	})}
+	}))
 }
 
 // Lchown wraps uv_fs_lchown. It is [Chown] for a symbolic link itself.
 func Lchown(path string, uid, gid int) Action {
-	return Action{onPath("uv_fs_lchown", path, func(c call) C.int {
+	return withOwner(onPath("uv_fs_lchown", path, func(c call) C.int {
 		return C.uv_fs_lchown(c.loop, c.req, c.path, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	})}
+	}))
+}
+
+// withOwner refuses on Windows, where libuv would do nothing and report success.
+func withOwner(o operation) Action {
+	if runtime.GOOS == "windows" {
+		o.refusal = core.Unsupported(o.op, "numeric owners")
+	}
+	return Action{o}
 }
 
 // Utime wraps uv_fs_utime, which is exact to about a microsecond. A zero time

@@ -4,20 +4,17 @@ import (
 	"fmt"
 	"io/fs"
 	"log"
-	"net"
 	"net/netip"
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/testkit"
@@ -41,12 +38,8 @@ func ExampleInterfaceAddresses() {
 
 func TestSystem(t *testing.T) {
 	testkit.NoLeaks(t)
-	var kernel unix.Utsname
-	var system unix.Sysinfo_t
-	require.NoError(t, unix.Uname(&kernel))
-	require.NoError(t, unix.Sysinfo(&system))
 	assert.Equal(t, must(os.Hostname()), must(sysinfo.Hostname()))
-	assert.Equal(t, unix.ByteSliceToString(kernel.Release[:]), must(sysinfo.Uname()).Release)
+	assert.Regexp(t, `^\d+\.\d+`, must(sysinfo.Uname()).Release)
 	assert.Positive(t, must(sysinfo.Uptime()))
 	assert.GreaterOrEqual(t, sysinfo.LoadAverage()[2], 0.0)
 
@@ -66,36 +59,16 @@ func TestSystem(t *testing.T) {
 	}
 }
 
-func TestInterfaces(t *testing.T) {
-	for _, want := range must(net.Interfaces()) {
-		assert.Equal(t, want.Name, must(sysinfo.InterfaceName(uint32(want.Index))))
-		assert.Equal(t, want.Name, must(sysinfo.InterfaceZone(uint32(want.Index))))
-	}
-	assert.ErrorIs(t, testkit.ErrorOf(sysinfo.InterfaceName(1<<30)), libuv.ENXIO)
-	for _, address := range must(sysinfo.InterfaceAddresses()) {
-		assert.Contains(t, fmt.Sprint(must(net.InterfaceAddrs())), address.Prefix.String())
-	}
-}
-
 func TestClocks(t *testing.T) {
 	before, start := time.Now().Truncate(time.Microsecond), libuv.Hrtime()
 	sysinfo.Sleep(1500 * time.Microsecond)
 	assert.GreaterOrEqual(t, libuv.Hrtime()-start, 2*time.Millisecond)
 	now := must(sysinfo.TimeOfDay())
-	assert.WithinRange(t, now, before, time.Now())
+	tick := testkit.ByPlatform(0, 20*time.Millisecond) // by which Go's clock may lag
+	assert.WithinRange(t, now, before, time.Now().Add(tick))
 	if now, err := sysinfo.Realtime(); testkit.Since(t, 45, err) {
-		assert.WithinRange(t, now, before, time.Now())
+		assert.WithinRange(t, now, before, time.Now().Add(tick))
 		assert.Greater(t, must(sysinfo.Monotonic()), start)
-	}
-}
-
-func TestUsers(t *testing.T) {
-	want, got := must(user.Current()), must(sysinfo.CurrentUser())
-	assert.Equal(t, []string{want.Username, want.Uid, want.HomeDir}, []string{got.Name, strconv.Itoa(got.UID), got.Home})
-	if same, err := sysinfo.LookupUser(got.UID); testkit.Since(t, 45, err) {
-		assert.Equal(t, got, same)
-		assert.ErrorIs(t, testkit.ErrorOf(sysinfo.LookupUser(1<<32)), libuv.ENOENT, "it must not wrap around to root")
-		assert.Equal(t, must(user.LookupGroupId(want.Gid)).Name, must(sysinfo.LookupGroup(got.GID)).Name)
 	}
 }
 
@@ -114,10 +87,11 @@ func TestEnvironment(t *testing.T) {
 	assert.ErrorIs(t, sysinfo.Setenv(name, "a\x00b"), libuv.EINVAL)
 	assert.ErrorIs(t, sysinfo.Setenv("a=b", "c"), libuv.EINVAL)
 
-	t.Setenv("HOME", "/a/home")
-	t.Setenv("TMPDIR", "/a/tmp/")
-	assert.Equal(t, "/a/home", must(sysinfo.HomeDir()))
-	assert.Equal(t, "/a/tmp", must(sysinfo.TempDir()))
+	dir := t.TempDir()
+	t.Setenv(testkit.ByPlatform("HOME", "USERPROFILE"), dir)
+	t.Setenv(testkit.ByPlatform("TMPDIR", "TMP"), dir+string(filepath.Separator))
+	assert.Equal(t, dir, must(sysinfo.HomeDir()))
+	assert.Equal(t, dir, must(sysinfo.TempDir()))
 }
 
 func TestProcess(t *testing.T) {
@@ -129,14 +103,14 @@ func TestProcess(t *testing.T) {
 	}
 
 	t.Chdir(t.TempDir())
-	deep := filepath.Join(must(unix.Getwd()), strings.Repeat("directory/", 100))
+	deep := filepath.Join(must(syscall.Getwd()), strings.Repeat("directory/", testkit.ByPlatform(90, 10)))
 	assert.ErrorIs(t, sysinfo.Chdir(deep), fs.ErrNotExist)
 	require.NoError(t, os.MkdirAll(deep, 0o700))
 	require.NoError(t, sysinfo.Chdir(deep))
 	assert.Equal(t, deep, must(sysinfo.Cwd()))
 }
 
-func TestPriorityAndTitle(t *testing.T) {
+func TestPriority(t *testing.T) {
 	if !testkit.Isolated(t) {
 		return
 	}
@@ -144,12 +118,4 @@ func TestPriorityAndTitle(t *testing.T) {
 	assert.Equal(t, sysinfo.PriorityLow, must(sysinfo.Priority(os.Getpid())))
 	assert.ErrorIs(t, sysinfo.SetPriority(os.Getpid(), 99), libuv.EINVAL)
 
-	args := fmt.Sprint(os.Args)
-	assert.Equal(t, os.Args[0], must(sysinfo.Title()))
-	require.NoError(t, sysinfo.SetTitle("a new title"))
-	assert.Equal(t, "a new title", must(sysinfo.Title()))
-	assert.Equal(t, "a new title", strings.TrimRight(string(must(os.ReadFile("/proc/self/cmdline"))), "\x00"))
-	require.NoError(t, sysinfo.SetTitle(strings.Repeat("x", 1<<16)))
-	assert.Len(t, must(sysinfo.Title()), len(strings.Join(os.Args, " ")))
-	assert.Equal(t, args, fmt.Sprint(os.Args))
 }

@@ -19,6 +19,9 @@ __attribute__((constructor)) static void move_arguments(int argc, char** argv) {
     argv[i] = copy[i];
   }
 }
+#elif defined(_WIN32)
+// There the title is the console's, and libuv takes up to 8192 UTF-16 units.
+__attribute__((constructor)) static void allow_title(void) { room = 3 * 8192 + 1; }
 #endif
 */
 import "C"
@@ -45,6 +48,7 @@ func Title() (string, error) {
 
 // SetTitle wraps uv_set_process_title: it changes the command line that ps shows,
 // and leaves [os.Args] alone. A title longer than the original line is cut short.
+// On Windows it is the title of the console.
 func SetTitle(title string) error {
 	const op = "uv_set_process_title"
 	if C.title_room() == 0 {

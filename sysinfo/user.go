@@ -8,7 +8,7 @@ import "unsafe"
 // User is a uv_passwd_t.
 type User struct {
 	Name        string
-	UID, GID    int
+	UID, GID    int // -1 on Windows
 	Shell, Home string
 }
 
@@ -22,7 +22,7 @@ func CurrentUser() (User, error) {
 func LookupUser(uid int) (User, error) {
 	var entry C.uv_passwd_t
 	return userOf(&entry, since("uv_os_get_passwd2", 45, func() C.int {
-		if !fits[C.uv_uid_t](uid) {
+		if !fits[uint32](uid) {
 			return C.UV_ENOENT
 		}
 		return C.uv_os_get_passwd2(&entry, C.uv_uid_t(uid))
@@ -34,8 +34,11 @@ func userOf(entry *C.uv_passwd_t, err error) (User, error) {
 		return User{}, err
 	}
 	defer C.uv_os_free_passwd(entry)
-	return User{C.GoString(entry.username), int(entry.uid), int(entry.gid), C.GoString(entry.shell), C.GoString(entry.homedir)}, nil
+	return User{C.GoString(entry.username), idOf(entry.uid), idOf(entry.gid), C.GoString(entry.shell), C.GoString(entry.homedir)}, nil
 }
+
+// idOf keeps the -1 of a system that has no ids.
+func idOf(id C.ulong) int { return int(C.long(id)) }
 
 // Group is a uv_group_t.
 type Group struct {
@@ -48,7 +51,7 @@ type Group struct {
 func LookupGroup(gid int) (Group, error) {
 	var entry C.uv_group_t
 	if err := since("uv_os_get_group", 45, func() C.int {
-		if !fits[C.uv_uid_t](gid) {
+		if !fits[uint32](gid) {
 			return C.UV_ENOENT
 		}
 		return C.uv_os_get_group(&entry, C.uv_uid_t(gid))

@@ -76,6 +76,7 @@ func installedHeader(t *testing.T) string {
 }
 
 func TestEveryFunctionOfTheInstalledHeaderIsClassed(t *testing.T) {
+	testkit.SkipIfEmulated(t, "wine", "there is no pkg-config")
 	declared := regexp.MustCompile(`(?m)^UV_EXTERN[^;(]*?\b(uv_\w+)\s*\(`).FindAllStringSubmatch(installedHeader(t), -1)
 	require.Greater(t, len(declared), 290)
 	all := functions(t)

@@ -30,7 +30,7 @@ func TestFuzzPrintsAShrunkDifferenceAsJSON(t *testing.T) {
 	testkit.NoLeaks(t)
 	fuzz := func(mode string) (status int, stdout string) {
 		var output, stderr strings.Builder
-		against := "'" + testkit.Must(os.Executable()) + "' run --mode " + mode
+		against := "'" + testkit.Executable() + "' run --mode " + mode
 		args := []string{"fuzz", "--json", "--against", against, "--seed", "4", "--count", "5", "--without", "promise, throw"}
 		return execute(t.Context(), args, &output, &stderr), output.String()
 	}

@@ -142,13 +142,16 @@ func (l *Loop) abandon() {
 			l.finish(object, 0)
 		}
 	}
-	if l.bridge.DiscardLoop(l.ptr) == 0 {
+	quiet := l.bridge.Quiet(l.ptr)
+	if quiet && l.bridge.DiscardLoop(l.ptr) == 0 {
 		l.release()
 	}
 	for object := range l.objects.All() {
-		if object.Handle == nil {
+		switch {
+		case !quiet: // the system may yet write to it
+		case object.Handle == nil:
 			l.bridge.FreeRequest(object.ptr)
-		} else {
+		default:
 			free(object.ptr)
 		}
 		l.objects.Remove(object.id)

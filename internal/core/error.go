@@ -1,6 +1,7 @@
 package core
 
 /*
+#cgo windows CPPFLAGS: -DWIN32_LEAN_AND_MEAN
 #cgo noescape uv_strerror_r
 #cgo nocallback uv_strerror_r
 #cgo noescape uv_err_name_r
@@ -13,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"syscall"
 )
@@ -64,8 +66,8 @@ func (e Errno) Is(target error) bool {
 	if e == C.UV_EOF {
 		return target == io.EOF
 	}
-	system := syscall.Errno(-e)
-	return target == system || system.Is(target)
+	system, ok := target.(syscall.Errno) //nolint:errorlint // errors.Is does the unwrapping
+	return ok && ErrnoOf(system) == e || e.system().Is(target)
 }
 
 // Error describes a failed or refused operation.
@@ -119,6 +121,11 @@ func At(err error, path string) error {
 		e.Path = path
 	}
 	return err
+}
+
+// Unsupported refuses op for what this system cannot do.
+func Unsupported(op, what string) error {
+	return Refuse(op, fmt.Errorf("%w: %s on %s", errors.ErrUnsupported, what, runtime.GOOS))
 }
 
 // Require refuses op if the running libuv is older than 1.minor.

@@ -46,6 +46,8 @@ type Bridge interface {
 	AwaitRequest(request unsafe.Pointer) Errno
 	// FreeRequest frees a request whose C callback will never run.
 	FreeRequest(request unsafe.Pointer)
+	// Quiet reports whether the system has let go of a loop whose handles are closing.
+	Quiet(loop unsafe.Pointer) bool
 	// DiscardLoop closes a loop, whatever it still counts as active. It fails
 	// if a pool thread may still use the loop.
 	DiscardLoop(loop unsafe.Pointer) Errno

@@ -1,12 +1,10 @@
 package native
 
-/*
-#include <net/if.h>
-#include "uv.h"
-*/
+// #include "uv.h"
 import "C"
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"net/netip"
@@ -43,7 +41,7 @@ func (s *Sockaddr) Set(op string, address netip.AddrPort) error {
 			return core.At(core.Refuse(op, errZone), address.String())
 		}
 		v6 := &s.storage
-		v6.sin6_family, v6.sin6_scope_id = C.AF_INET6, C.uint32_t(scope)
+		v6.sin6_family, *scopeIn(v6) = C.AF_INET6, scope
 		*(*[16]byte)(unsafe.Pointer(&v6.sin6_addr)) = ip.As16()
 	}
 	binary.BigEndian.PutUint16(portOf(s.Ptr()), address.Port())
@@ -58,28 +56,27 @@ func portOf(sockaddr unsafe.Pointer) []byte {
 	return (*[2]byte)(unsafe.Pointer(&(*C.struct_sockaddr_in)(sockaddr).sin_port))[:]
 }
 
+// scopeIn finds sin6_scope_id, which follows the address. Windows has it in a union.
+func scopeIn(v6 *C.struct_sockaddr_in6) *uint32 {
+	return (*uint32)(unsafe.Add(unsafe.Pointer(&v6.sin6_addr), unsafe.Sizeof(v6.sin6_addr)))
+}
+
 func scopeOf(zone string) (scope uint32, ok bool) {
 	if zone == "" {
 		return 0, true
 	}
-	var texts Strings
-	defer texts.Free()
-	if index := C.if_nametoindex((*C.char)(texts.Add(zone))); index != 0 {
-		return uint32(index), true
+	if index := interfaceIndex(zone); index != 0 {
+		return index, true
 	}
 	index, err := strconv.ParseUint(zone, 10, 32)
 	return uint32(index), err == nil
 }
 
-func zoneOf(scope C.uint32_t) string {
+func zoneOf(scope uint32) string {
 	if scope == 0 {
 		return ""
 	}
-	var name [C.IF_NAMESIZE]C.char
-	if C.if_indextoname(scope, &name[0]) == nil {
-		return strconv.FormatUint(uint64(scope), 10)
-	}
-	return C.GoString(&name[0])
+	return cmp.Or(interfaceName(scope), strconv.FormatUint(uint64(scope), 10))
 }
 
 // AddrPort converts a struct sockaddr*. The result is zero for nil, and for a
@@ -91,7 +88,7 @@ func AddrPort(sockaddr unsafe.Pointer) netip.AddrPort {
 		ip = netip.AddrFrom4(*(*[4]byte)(unsafe.Pointer(&v4.sin_addr)))
 	case v4 != nil && v4.sin_family == C.AF_INET6:
 		v6 := (*C.struct_sockaddr_in6)(sockaddr)
-		ip = netip.AddrFrom16(*(*[16]byte)(unsafe.Pointer(&v6.sin6_addr))).WithZone(zoneOf(v6.sin6_scope_id))
+		ip = netip.AddrFrom16(*(*[16]byte)(unsafe.Pointer(&v6.sin6_addr))).WithZone(zoneOf(*scopeIn(v6)))
 	default:
 		return netip.AddrPort{}
 	}

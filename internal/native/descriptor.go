@@ -1,14 +1,12 @@
 package native
 
+// #include "uv.h"
+import "C"
+
 import (
 	"errors"
-	"fmt"
 	"os"
-	"strings"
-	"sync"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
@@ -16,9 +14,9 @@ import (
 
 var errNoFile = errors.New("nil file")
 
-// Control calls fn with the descriptor of a file or a connection, which stays
+// lend calls fn with the system's own name for a file or a connection, which stays
 // open meanwhile. Unlike File.Fd, that leaves it non-blocking.
-func Control(op string, source syscall.Conn, fn func(fd int) error) error {
+func lend(op string, source syscall.Conn, fn func(raw uintptr) error) error {
 	if source == nil {
 		return core.Refuse(op, errNoFile)
 	}
@@ -26,13 +24,28 @@ func Control(op string, source syscall.Conn, fn func(fd int) error) error {
 	if err != nil {
 		return core.Refuse(op, err)
 	}
-	if controlErr := raw.Control(func(fd uintptr) { err = fn(int(fd)) }); controlErr != nil {
+	if controlErr := raw.Control(func(fd uintptr) { err = fn(fd) }); controlErr != nil {
 		return &libuv.Error{Op: op, Code: libuv.EBADF, Cause: controlErr}
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return core.Err(op, "", libuv.ErrnoOf(errno))
 	}
 	return err
+}
+
+// Control lends fn a descriptor for a file or a connection. In this package, a
+// descriptor is a uv_file: on Windows, the C library's number for a handle.
+func Control(op string, source syscall.Conn, fn func(fd int) error) error {
+	return lend(op, source, func(raw uintptr) error { return withDescriptor(raw, fn) })
+}
+
+// Guess wraps uv_guess_handle.
+func Guess(op string, source syscall.Conn) (kind libuv.HandleType, err error) {
+	err = lend(op, source, func(raw uintptr) (err error) {
+		kind, err = guess(raw)
+		return err
+	})
+	return kind, err
 }
 
 // Surrendered is a descriptor that its owner gives up to [Duplicate], which then
@@ -47,148 +60,28 @@ func Duplicate(op string, source syscall.Conn) (duplicate int, err error) {
 	if fd, ok := source.(Surrendered); ok {
 		return int(fd), nil
 	}
-	err = Control(op, source, func(fd int) (err error) {
-		duplicate, err = dup(fd)
+	err = lend(op, source, func(raw uintptr) (err error) {
+		duplicate, err = dup(int(raw))
 		return err
 	})
 	return duplicate, err
 }
 
-// dup avoids 0 to 2, which libuv refuses to close.
-func dup(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3) }
+// OwnEnd is the flags of a [Pipe]'s end that is for a loop.
+const OwnEnd = C.UV_NONBLOCK_PIPE
 
-// Appends reports whether every write to fd goes to the end of its file.
-func Appends(fd int) bool {
-	flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
-	return err == nil && flags&unix.O_APPEND != 0
-}
-
-// Close closes a descriptor that the caller owns and has not written to.
-func Close(fd int) { _ = unix.Close(fd) }
-
-// An Adoption is a descriptor of a handle's own for someone else's file.
-//
-// libuv makes it non-blocking, and duplicates share that flag: fmt.Println would
-// lose output to a shared stdout. So a pipe is opened anew where that is
-// possible, and any other file gets its flag back from its last adopter.
-type Adoption struct {
-	FD   int
-	file *blockingFile
-}
-
-type fileID struct {
-	device, inode uint64
-	access        int
-}
-
-// A blockingFile was blocking when it was first adopted.
-type blockingFile struct {
-	id       fileID
-	adopters int
-	fds      []int // duplicates, through which to restore the flag
-}
-
-var blockingFiles = struct {
-	sync.Mutex
-	byID map[fileID]*blockingFile
-}{byID: map[fileID]*blockingFile{}}
-
-// Adopt returns an adoption of source's file.
-func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
-	err = Control(op, source, func(fd int) error {
-		blockingFiles.Lock()
-		defer blockingFiles.Unlock()
-		var stat unix.Stat_t
-		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
-		if err = errors.Join(err, unix.Fstat(fd, &stat)); err != nil {
-			return err
-		}
-		if a.FD = reopenPipe(fd, flags&unix.O_ACCMODE); a.FD >= 0 {
-			return nil
-		}
-		if a.FD, err = dup(fd); err != nil {
-			return err
-		}
-		id := fileID{uint64(stat.Dev), stat.Ino, flags & unix.O_ACCMODE} //nolint:unconvert // Dev's type varies by system
-		if err = a.track(id, flags&unix.O_NONBLOCK == 0); err != nil {
-			Close(a.FD)
-		}
-		return err
-	})
-	return a, err
-}
-
-func (a *Adoption) track(id fileID, blocking bool) error {
-	file := blockingFiles.byID[id]
-	if blocking {
-		fd, err := dup(a.FD)
-		if err != nil {
-			return err
-		}
-		if file == nil {
-			file = &blockingFile{id: id}
-			blockingFiles.byID[id] = file
-		}
-		file.fds = append(file.fds, fd)
+// Pipe wraps uv_pipe.
+func Pipe(readFlags, writeFlags int) (read, write *os.File, err error) {
+	const op = "uv_pipe"
+	var fds [2]C.uv_file
+	if status := C.uv_pipe(&fds[0], C.int(readFlags), C.int(writeFlags)); status != 0 { // on Windows, it may be the system's code
+		return nil, nil, core.Err(op, "", libuv.Errno(C.uv_translate_sys_error(status)))
 	}
-	if a.file = file; file != nil {
-		file.adopters++
+	read, readErr := newFile(int(fds[0]), op)
+	write, writeErr := newFile(int(fds[1]), op)
+	if errno, failed := errors.AsType[syscall.Errno](errors.Join(readErr, writeErr)); failed {
+		_, _ = read.Close(), write.Close()
+		return nil, nil, core.Err(op, "", libuv.ErrnoOf(errno))
 	}
-	return nil
-}
-
-// reopenPipe returns -1 unless fd is an anonymous pipe on Linux. A named one
-// that is opened after its writer has left would never report its end.
-func reopenPipe(fd, access int) int {
-	path := fmt.Sprint("/proc/self/fd/", fd)
-	if target, _ := os.Readlink(path); !strings.HasPrefix(target, "pipe:") {
-		return -1
-	}
-	reopened, err := unix.Open(path, access|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return -1
-	}
-	defer Close(reopened)
-	moved, _ := dup(reopened) // in case it is 0 to 2
-	return moved
-}
-
-// Share says that another process now relies on the file being non-blocking.
-func (a *Adoption) Share() {
-	if a.file != nil {
-		blockingFiles.Lock()
-		defer blockingFiles.Unlock()
-		a.file.forget()
-	}
-}
-
-func (f *blockingFile) forget() {
-	for _, fd := range f.fds {
-		Close(fd)
-	}
-	f.fds = nil
-}
-
-// End says that FD has been closed.
-func (a *Adoption) End() {
-	file := a.file
-	if a.file = nil; file == nil {
-		return
-	}
-	blockingFiles.Lock()
-	defer blockingFiles.Unlock()
-	if file.adopters--; file.adopters > 0 {
-		return
-	}
-	delete(blockingFiles.byID, file.id)
-	for _, fd := range file.fds {
-		_ = unix.SetNonblock(fd, false) // cannot fail on an open descriptor
-	}
-	file.forget()
-}
-
-// Close closes FD, which libuv does not own, and ends the adoption.
-func (a *Adoption) Close() {
-	Close(a.FD)
-	a.End()
+	return read, write, nil
 }

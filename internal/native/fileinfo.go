@@ -6,6 +6,7 @@ import "C"
 import (
 	"io/fs"
 	"path/filepath"
+	"syscall"
 	"time"
 	"unsafe"
 )
@@ -53,18 +54,18 @@ func (f *fileInfo) Sys() any           { return &f.stat }
 
 func (f *fileInfo) Mode() fs.FileMode {
 	mode := fs.FileMode(f.stat.Mode) & fs.ModePerm
-	switch f.stat.Mode & C.S_IFMT {
-	case C.S_IFDIR:
+	switch f.stat.Mode & syscall.S_IFMT {
+	case syscall.S_IFDIR:
 		mode |= fs.ModeDir
-	case C.S_IFLNK:
+	case syscall.S_IFLNK:
 		mode |= fs.ModeSymlink
-	case C.S_IFIFO:
+	case syscall.S_IFIFO:
 		mode |= fs.ModeNamedPipe
-	case C.S_IFSOCK:
+	case syscall.S_IFSOCK:
 		mode |= fs.ModeSocket
-	case C.S_IFBLK:
+	case syscall.S_IFBLK:
 		mode |= fs.ModeDevice
-	case C.S_IFCHR:
+	case syscall.S_IFCHR:
 		mode |= fs.ModeDevice | fs.ModeCharDevice
 	}
 	for _, special := range specialModes {
@@ -78,7 +79,7 @@ func (f *fileInfo) Mode() fs.FileMode {
 var specialModes = [...]struct {
 	native uint64
 	mode   fs.FileMode
-}{{C.S_ISUID, fs.ModeSetuid}, {C.S_ISGID, fs.ModeSetgid}, {C.S_ISVTX, fs.ModeSticky}}
+}{{syscall.S_ISUID, fs.ModeSetuid}, {syscall.S_ISGID, fs.ModeSetgid}, {syscall.S_ISVTX, fs.ModeSticky}}
 
 // Permissions converts the permission bits of a mode to C's.
 func Permissions(mode fs.FileMode) int {

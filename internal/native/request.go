@@ -76,7 +76,7 @@ func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok b
 	clear(all[requestSizes[p.Kind]:bytesAt])
 	descriptors, rest := unsafe.Slice((*C.uv_buf_t)(m.Buffers), count), all[bytesAt:]
 
-	descriptors[0].base, descriptors[0].len = (*C.char)(unsafe.Pointer(&rest[0])), C.size_t(total)
+	descriptors[0].base, descriptors[0].len = (*C.char)(unsafe.Pointer(&rest[0])), C.gouv_length(total)
 	for _, buffer := range p.Buffers {
 		if copied {
 			rest = rest[copy(rest, buffer):]
@@ -85,7 +85,7 @@ func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok b
 		for ; len(buffer) > 0; descriptors = descriptors[1:] {
 			length := min(len(buffer), MaxBuffer)
 			pinner.Pin(&buffer[0])
-			descriptors[0].base, descriptors[0].len = (*C.char)(unsafe.Pointer(&buffer[0])), C.size_t(length)
+			descriptors[0].base, descriptors[0].len = (*C.char)(unsafe.Pointer(&buffer[0])), C.gouv_length(length)
 			buffer = buffer[length:]
 		}
 	}

@@ -92,7 +92,7 @@ func (t *Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 	s := (*C.gouv_transfer_t)(m.Scratch)
 	s.kind, s.file, s.offset, s.file_size = C.gouv_transfer_kind(t.Kind), C.uv_file(t.FD), C.int64_t(t.Offset), C.int64_t(t.Size)
 	if t.Kind.takesPath() {
-		s.path, s.flags, s.mode = (*C.char)(m.Text[0]), C.int(t.Flags), C.int(Permissions(t.Mode))
+		s.path, s.flags, s.mode = (*C.char)(m.Text[0]), C.int(OpenFlags(t.Flags)), C.int(Permissions(t.Mode))
 		s.file, s.offset, s.file_size = -1, -1, -1
 	}
 	if len(t.Data) > 0 {

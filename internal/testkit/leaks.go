@@ -1,12 +1,10 @@
 package testkit
 
 import (
-	"os"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -29,14 +27,4 @@ func NoLeaks(t testing.TB) {
 		assert.Equal(t, loops, core.OpenLoops(), "open loops")
 		assert.ElementsMatch(t, before, descriptors(t), "open descriptors")
 	})
-}
-
-func descriptors(t testing.TB) []string {
-	// Opening it also has Go's poller make its own descriptors, the first time.
-	dir, err := os.Open("/dev/fd")
-	require.NoError(t, err)
-	defer dir.Close()
-	names, err := dir.Readdirnames(0)
-	require.NoError(t, err)
-	return names
 }

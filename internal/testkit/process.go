@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
@@ -17,6 +18,10 @@ const childMarker = "GOUV_ISOLATED_TEST"
 // InChild reports whether the test is running in the process that [Child] made.
 func InChild(t *testing.T) bool { return os.Getenv(childMarker) == t.Name() }
 
+// Executable returns a program that runs these tests. Under an emulator that the system
+// does not start by itself, that is a script, which GOUV_EXECUTABLE names.
+func Executable() string { return cmp.Or(os.Getenv("GOUV_EXECUTABLE"), Must(os.Executable())) }
+
 // Child returns a command that runs the current test again, in a new process.
 func Child(t *testing.T, env ...string) *exec.Cmd {
 	parts := strings.Split(t.Name(), "/")
@@ -32,7 +37,7 @@ func Child(t *testing.T, env ...string) *exec.Cmd {
 			args = append(args, "-"+f.Name+"="+f.Value.String())
 		}
 	})
-	child := exec.CommandContext(t.Context(), Must(os.Executable()), args...)
+	child := exec.CommandContext(t.Context(), Executable(), args...)
 	child.Env = append(append(os.Environ(), env...), childMarker+"="+t.Name())
 	return child
 }

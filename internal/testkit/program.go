@@ -24,7 +24,7 @@ func Main(m *testing.M, main func()) {
 
 // Program returns the command for the package under test, which must use [Main].
 func Program(t testing.TB, args ...string) *exec.Cmd {
-	program := exec.CommandContext(t.Context(), Must(os.Executable()), args...)
+	program := exec.CommandContext(t.Context(), Executable(), args...)
 	program.Env, program.Stderr = append(os.Environ(), programMarker+"=1"), os.Stderr
 	return program
 }

@@ -25,6 +25,7 @@ func (s *script) writeNow(name, content string) string {
 }
 
 func TestFS(t *testing.T) {
+	testkit.SkipOnWindows(t, "Node's codes for errors are others, which are not recorded")
 	compare(t, "fs", map[string]func(*script){
 		"whole-files": func(s *script) {
 			testkit.Task(s.Loop, func(t *uv.Task) {

@@ -53,6 +53,7 @@ func sendText(to interface{ Send([]byte) (bool, error) }, text string) bool {
 }
 
 func TestNet(t *testing.T) {
+	testkit.SkipOnWindows(t, "Node has named pipes in place of Unix sockets, with an order that is not recorded")
 	compare(t, "net", map[string]func(*script){
 		"request-and-reply": connected(func(s *script, a, b *uvnet.Socket) {
 			s.logData("a", s.watchSocket("a", a))

@@ -68,7 +68,7 @@ func TestSoak(t *testing.T) {
 	l := testkit.StartLoop(t)
 	s := testkit.On(l, func(tk *uv.Task) *service {
 		fillTaskPool(tk)
-		testkit.BlockPool(t, l.Raw())() // a thread counts as a goroutine once it has run Go
+		testkit.BlockPool(t, l.Raw())()                               // a thread counts as a goroutine once it has run Go
 		testkit.Must(routes["file"](&service{dir: dir}, tk, nil, "")) // libuv keeps its watcher's descriptor
 		testkit.Must(l.Sleep(100 * time.Millisecond).Await(tk))
 		return startService(l, dir, id, log)

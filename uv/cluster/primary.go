@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -80,6 +81,8 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 		return nil, err
 	case !IsPrimary():
 		return nil, core.Refuse(op, errNotPrimary)
+	case runtime.GOOS == "windows":
+		return nil, core.Unsupported(op, "a cluster")
 	case config.Policy != RoundRobin && config.Policy != Shared, config.Timeout < 0:
 		return nil, core.Refuse(op, errConfig)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // No test may reach the machine's name servers, so by default reading the file fails.
-func init() { resolvConf = "\x00" }
+func init() { askSystem, resolvConf = readConf, "\x00" }
 
 // SetResolvConf has the test use a file with that content, and returns its path.
 func SetResolvConf(t *testing.T, content string) string {

@@ -6,9 +6,7 @@ import (
 	"maps"
 	"net"
 	"net/netip"
-	"os"
 	"slices"
-	"syscall"
 	"testing"
 	"time"
 
@@ -16,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/dns/dnsmessage"
 
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvdns"
@@ -43,18 +40,6 @@ const fewEnough = 200
 func requireEchoes(t *testing.T, l *uv.Loop, tk *uv.Task, r uvdns.Resolver, count int) {
 	for i, found := range testkit.Must(uv.All(l, burst(t.Context(), l, r, count)...).Await(tk)) {
 		require.Equal(t, []netip.Addr{numbered(i)}, found)
-	}
-}
-
-func TestThousandsAtOnceNeedFewDescriptors(t *testing.T) {
-	if !testkit.Isolated(t) {
-		return
-	}
-	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 256, Max: 256}))
-	for count, handle := range map[int]func(*request){5000: echo, 500: overTCP(echo)} {
-		r := serve(t, handle)
-		r.Timeout, r.Tries = 2*time.Second, 20
-		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, count) })
 	}
 }
 
@@ -88,23 +73,6 @@ func TestSlowAnswersDoNotHoldBackTheNextWindow(t *testing.T) {
 		}
 	})
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, fewEnough) })
-}
-
-func TestASilentServerHoldsFewSocketsAndDelaysNoOther(t *testing.T) {
-	silent, working := serve(t, ignore), serve(t, answerWell)
-	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		open := func() int { return len(testkit.Must(os.ReadDir("/dev/fd"))) }
-		before := open()
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		uv.AllSettled(l, burst(ctx, l, silent, 4000)...)
-		for open() < before+uvdns.MaxSockets {
-			testkit.Must(l.Sleep(brief).Await(tk))
-		}
-		testkit.Must(l.Sleep(4 * brief).Await(tk))
-		assert.InDelta(t, before+uvdns.MaxSockets, open(), 1) // libuv may have made its spare
-		assert.Equal(t, goodAddrs, testkit.Must(working.ResolveA(t.Context(), l, "host.test").Await(tk)))
-	})
 }
 
 func TestAFewSlowNamesDoNotHoldUpTheRest(t *testing.T) {
@@ -159,19 +127,6 @@ func TestEveryQueryOfABurstHearsOfARefusal(t *testing.T) {
 	r := serve(t, echo)
 	r.Servers = append([]string{deadServer(t)}, r.Servers...)
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) { requireEchoes(t, l, tk, r, fewEnough) })
-}
-
-func TestNoDescriptorIsAnError(t *testing.T) {
-	if !testkit.Isolated(t) {
-		return
-	}
-	r := serve(t, echo)
-	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		release := testkit.ExhaustDescriptors(t, 0)
-		assert.ErrorIs(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)), libuv.EMFILE)
-		release()
-		assert.NoError(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)))
-	})
 }
 
 func TestIDsAndPortsCannotBeForeseen(t *testing.T) {

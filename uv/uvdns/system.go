@@ -32,8 +32,11 @@ var errLongConf = errors.New("the file is larger than 1 MiB")
 
 // SystemResolver is dns.getServers: it reads the name servers, the timeout and the
 // attempts from /etc/resolv.conf. If that is missing or names no server, the server is
-// this machine. Any goroutine may call it.
-func SystemResolver() (Resolver, error) {
+// this machine. On Windows it has the servers of the interfaces that are up. Any goroutine
+// may call it.
+func SystemResolver() (Resolver, error) { return askSystem() }
+
+func readConf() (Resolver, error) {
 	text, err := readText(resolvConf)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Resolver{}, err

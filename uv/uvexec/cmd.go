@@ -58,6 +58,9 @@ type Cmd struct {
 	StopSignal os.Signal
 	// KillDelay is how long after StopSignal it gets SIGKILL. Zero is [DefaultKillDelay].
 	KillDelay time.Duration
+
+	verbatim bool // Args are quoted already, for cmd.exe
+	refusal  error
 }
 
 // Command returns the [Cmd] that runs a program with these arguments.
@@ -72,7 +75,12 @@ func (c *Cmd) options(op string) (handles.ProcessOptions, error) {
 	if c.Detached {
 		options.Flags = handles.ProcessDetached
 	}
+	if c.verbatim {
+		options.Flags |= handles.ProcessVerbatimArguments
+	}
 	switch {
+	case c.refusal != nil:
+		return options, c.refusal
 	case c.Name == "":
 		return options, core.Refuse(op, errNoName)
 	case c.Input != nil && c.Stdin.kind != piped:

@@ -3,10 +3,12 @@ package uvexec
 import (
 	"errors"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -81,7 +83,11 @@ func (w *wiring) connect(l *uv.Loop, op string, cmd *Cmd) error {
 // addPipe makes a real pipe. libuv's own is a socket, which a child cannot open as
 // /dev/stdin or /dev/stdout.
 func (w *wiring) addPipe(l *uv.Loop, fd int) error {
-	ours, theirs, err := handles.PipePair()
+	ends := [2]int{native.OwnEnd, native.SharedEnd}
+	if fd == stdin {
+		slices.Reverse(ends[:])
+	}
+	ours, theirs, err := native.Pipe(ends[0], ends[1])
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -80,7 +81,7 @@ func (c *Child) stop(cause error) (first bool) {
 
 // signal can fail only if the child is gone, or has become another user.
 func (c *Child) signal(sig os.Signal) {
-	if c.stopper.group {
+	if c.stopper.group && runtime.GOOS != "windows" {
 		_ = handles.Kill(-c.Pid(), sig)
 	} else {
 		_ = c.process.Kill(sig)

@@ -73,7 +73,7 @@ func (b *BlockingFile) Seek(offset int64, whence int) (int64, error) {
 	f := b.file
 	return block(f, "seek", func(done func(int64, error)) {
 		enqueue(f, &f.inOrder, alone, "seek", done, func(done func(int64, error)) error {
-			moved, err := syscall.Seek(f.fd, offset, whence) // libuv has no such call, as it never waits
+			moved, err := native.Seek(f.fd, offset, whence)
 			if err == nil {
 				done(moved, nil)
 			}

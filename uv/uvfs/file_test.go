@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
@@ -54,14 +55,16 @@ func TestOperationsTakeEffectInOrder(t *testing.T) {
 		read := f.ReadAt(second, 10)
 		f.Truncate(3)
 		f.Chmod(0o640)
-		f.Chown(-1, -1)
+		if !testkit.Windows {
+			f.Chown(-1, -1)
+		}
 		f.Chtimes(then, then)
 		f.Sync()
 		stat := f.Stat()
 		await(tk, f.Close())
 		assert.Equal(t, want, string(first)+string(second[:await(tk, read)]))
 		info := await(tk, stat)
-		assert.Equal(t, []any{int64(3), fs.FileMode(0o640), then}, []any{info.Size(), info.Mode(), info.ModTime()})
+		assert.Equal(t, []any{int64(3), testkit.ByPlatform[fs.FileMode](0o640, 0o666), then}, []any{info.Size(), info.Mode(), info.ModTime()})
 	})
 }
 
@@ -75,23 +78,6 @@ func TestAClosedFile(t *testing.T) {
 		}
 		assert.EqualError(t, failure(tk, f.Read(nil)), "read a: file already closed")
 		await(tk, closed)
-	})
-}
-
-func TestAWaitingReadHoldsUpNothing(t *testing.T) {
-	run(t, func(l *uv.Loop, tk *uv.Task) {
-		mkfifo("fifo")
-		f, p := await(tk, uvfs.OpenFile(l, "fifo", os.O_RDWR, 0)), make([]byte, 8)
-		read := f.Read(p)
-		await(tk, l.Sleep(5*time.Millisecond))
-		await(tk, f.Write([]byte("ping")))
-		assert.Equal(t, "ping", string(p[:await(tk, read)]))
-		reads := uv.AllSettled(l, f.Read(p), f.Read(p))
-		await(tk, l.Sleep(5*time.Millisecond))
-		await(tk, f.Close())
-		for _, result := range await(tk, reads) {
-			assert.ErrorIs(t, result.Err, fs.ErrClosed)
-		}
 	})
 }
 
@@ -123,7 +109,7 @@ func TestNewFile(t *testing.T) {
 		testkit.Must(source.Seek(13, io.SeekStart))
 		f := testkit.Must(uvfs.NewFile(l, source, "input"))
 		check(source.Close())
-		assert.Greater(t, testkit.OnFD(f, func(fd int) int { return fd }), 2)
+		assert.Equal(t, libuv.FileHandle, testkit.Must(handles.Guess(f)))
 		lines := bufio.NewScanner(f.ReadStream().Reader())
 		assert.True(t, lines.Scan())
 		assert.Equal(t, "rest", lines.Text())

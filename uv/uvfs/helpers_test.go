@@ -38,13 +38,13 @@ func put(name, content string) { check(os.WriteFile(name, []byte(content), 0o600
 
 func get(name string) string { return string(testkit.Must(os.ReadFile(name))) }
 
-func mkfifo(name string) { check(syscall.Mkfifo(name, 0o600)) }
-
 func assertPathError(t *testing.T, err error, op, path string, code libuv.Errno) {
 	t.Helper()
 	var pathErr *fs.PathError
 	require.ErrorAs(t, err, &pathErr)
 	assert.Equal(t, op+" "+path, pathErr.Op+" "+pathErr.Path)
 	assert.ErrorIs(t, err, code)
-	assert.ErrorIs(t, err, syscall.Errno(-code))
+	if !testkit.Windows { // whose numbers are not the system's
+		assert.ErrorIs(t, err, syscall.Errno(-code))
+	}
 }

@@ -2,6 +2,9 @@ package uvfs
 
 import (
 	"io/fs"
+	"path/filepath"
+	"runtime"
+	"strings"
 	"time"
 
 	"github.com/go-libuv/libuv/reqs"
@@ -61,7 +64,21 @@ func Link(l *uv.Loop, oldName, newName string) *uv.Promise[struct{}] {
 
 // Symlink makes newName a symbolic link to oldName.
 func Symlink(l *uv.Loop, oldName, newName string) *uv.Promise[struct{}] {
-	return actOnPair(l, "uvfs.Symlink", "symlink", oldName, newName, reqs.Symlink(oldName, newName, 0))
+	return actOnPair(l, "uvfs.Symlink", "symlink", oldName, newName, reqs.Symlink(oldName, newName, linkFlags(oldName, newName)))
+}
+
+// linkFlags looks at the target on Windows, where a link to a folder is of another kind.
+func linkFlags(target, link string) reqs.SymlinkFlags {
+	if runtime.GOOS != "windows" {
+		return 0
+	}
+	if filepath.VolumeName(target) == "" && strings.IndexAny(target, separators) != 0 {
+		target = filepath.Join(filepath.Dir(link), target)
+	}
+	if info, err := reqs.Stat(target).Run(); err == nil && info.IsDir() {
+		return reqs.SymlinkDir
+	}
+	return 0
 }
 
 // Chmod sets a file's permissions, and its setuid, setgid and sticky bits.

@@ -4,11 +4,9 @@ import (
 	"io"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
@@ -17,23 +15,6 @@ import (
 
 func closing(s uvio.Common) *uv.Promise[error] {
 	return uv.NewPromise(s.Loop(), func(r uv.Resolver[error]) { s.OnClose(r.Resolve) })
-}
-
-func TestPipesOfEverySize(t *testing.T) {
-	run(t, func(l *uv.Loop, tk *uv.Task) {
-		mkfifo("fifo")
-		for _, size := range sizes {
-			data := string(noise(size))
-			put("a", data)
-			in := uvio.Pipe(uvfs.WriteStream(l, "fifo", 0), uvfs.ReadStream(l, "a"))
-			assert.EqualValues(t, size, await(tk, uvio.Pipe(uvfs.WriteStream(l, "b", 0o600), uvfs.ReadStream(l, "fifo"))))
-			await(tk, in)
-			w := uvfs.AppendStream(l, "b", 0).Writer()
-			testkit.Must(io.Copy(w, uvfs.ReadStream(l, "a").Reader()))
-			check(w.Close())
-			assert.True(t, data+data == get("b"), size)
-		}
-	})
 }
 
 func TestRanges(t *testing.T) {
@@ -66,35 +47,6 @@ func TestAStreamThatClosesItsFileKeepsEarlierWrites(t *testing.T) {
 		f.Write([]byte("two"))
 		check(f.WriteStream().Writer().Close())
 		assert.Equal(t, "one two", get("a"))
-	})
-}
-
-func TestStreamErrors(t *testing.T) {
-	run(t, func(l *uv.Loop, tk *uv.Task) {
-		assertPathError(t, await(tk, closing(uvfs.ReadStream(l, "missing"))), "open", "missing", libuv.ENOENT)
-		assertPathError(t, await(tk, closing(uvfs.ReadStream(l, "a\x00"))), "open", "a\x00", libuv.EINVAL)
-		assertPathError(t, uvfs.WriteStream(l, "no/a", 0o600).Writer().Close(), "open", "no/a", libuv.ENOENT)
-		assertPathError(t, testkit.ErrorOf(io.ReadAll(uvfs.ReadStream(l, ".").Reader())), "read", ".", libuv.EISDIR)
-		err := failure(tk, uvio.Pipe(uvfs.WriteStream(l, "/dev/full", 0), uvfs.ReadStream(l, "/dev/zero")))
-		assertPathError(t, err, "write", "/dev/full", libuv.ENOSPC)
-	})
-	assert.ErrorIs(t, uv.Run(func(l *uv.Loop) { uvfs.ReadStream(l, "missing") }), libuv.ENOENT, "nobody listens")
-}
-
-func TestAStuckPipeReadsLittleAndCanBeClosed(t *testing.T) {
-	run(t, func(l *uv.Loop, tk *uv.Task) {
-		mkfifo("unread")
-		mkfifo("unopened")
-		await(tk, uvfs.Open(l, "unread"))
-		for _, name := range []string{"unread", "unopened"} {
-			src, dst, read := uvfs.ReadStream(l, "/dev/zero"), uvfs.WriteStream(l, name, 0), 0
-			piped := uvio.Pipe(dst, src)
-			src.OnDataBorrowed(func(p []byte) { read += len(p) })
-			await(tk, l.Sleep(30*time.Millisecond))
-			assert.Less(t, read, 1<<20)
-			dst.Close()
-			assert.ErrorIs(t, failure(tk, piped), uvio.ErrClosed)
-		}
 	})
 }
 

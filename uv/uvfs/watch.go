@@ -86,14 +86,14 @@ func watch(l *uv.Loop, caller, name string, recursive bool, fn func(Event)) (*Wa
 }
 
 // start calls onChange until the handle is stopped.
-func (w *Watcher) start(name string, onChange func(Event)) (*handles.FSEvent, error) {
+func (w *Watcher) start(name string, tree bool, onChange func(Event)) (*handles.FSEvent, error) {
 	handle, err := handles.NewFSEvent(w.loop.Raw())
 	if err != nil {
 		return nil, pathError("watch", name, err)
 	}
 	w.handles[handle] = struct{}{}
 	setReferenced(handle, !w.unreferenced)
-	err = handle.Start(name, false, func(entry string, changes handles.Changes, err error) {
+	err = handle.Start(name, tree, func(entry string, changes handles.Changes, err error) {
 		switch {
 		case module.Stopped(w.loop):
 		case err != nil:
@@ -122,15 +122,15 @@ func (w *Watcher) stop(handle *handles.FSEvent) {
 // watchFile also watches the file's folder, to learn when the name is another file.
 func (w *Watcher) watchFile(label string) error {
 	forward := func(e Event) { w.emit(Event{e.Op, label}) }
-	handle, err := w.start(w.name, forward)
+	handle, err := w.start(w.name, false, forward)
 	if err != nil {
 		return err
 	}
-	_, err = w.start(within(filepath.Dir(w.name), itself), func(e Event) {
+	_, err = w.start(within(filepath.Dir(w.name), itself), false, func(e Event) {
 		if e != (Event{Renamed, filepath.Base(w.name)}) {
 			return
 		}
-		switch replacement, err := w.start(w.name, forward); {
+		switch replacement, err := w.start(w.name, false, forward); {
 		case err == nil:
 			w.stop(handle)
 			handle = replacement

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -26,7 +27,11 @@ type watched struct {
 // lists to found, unless that is nil.
 func (w *Watcher) watchFolder(path string, info fs.FileInfo, found *[]string) (_ *watched, err error) {
 	dir, name := &watched{path: path, info: info, children: map[string]*watched{}}, filepath.Join(w.name, path)
-	if dir.handle, err = w.start(within(name, itself), func(e Event) { w.inFolder(dir, e) }); err != nil || !w.recursive {
+	if runtime.GOOS == "windows" { // which watches a whole tree, and could not remove a folder with a watch of its own
+		dir.handle, err = w.start(name, w.recursive, w.emit)
+		return dir, err
+	}
+	if dir.handle, err = w.start(within(name, itself), false, func(e Event) { w.inFolder(dir, e) }); err != nil || !w.recursive {
 		return dir, err
 	}
 	entries, err := readDir(w.loop, name)

@@ -7,8 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-
-	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -275,14 +273,14 @@ func TestAFinishedReplyGoesOutHoweverTheServerThenEnds(t *testing.T) {
 
 func TestAUnixSocketAndAServerThatDoesNotListen(t *testing.T) {
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		dir := t.TempDir()
-		listening := testkit.Must(uvhttp.Listen(l, filepath.Join(dir, "a"), hello, uvhttp.WithNetwork("unix")))
+		a, b := testkit.PipeName(t), testkit.PipeName(t)
+		listening := testkit.Must(uvhttp.Listen(l, a, hello, uvhttp.WithNetwork("unix")))
 		defer listening.Close()
 		fed := testkit.Must(uvhttp.NewServer(l, hello))
 		assert.Nil(t, fed.Addr())
-		defer testkit.Must(uvnet.Listen(l, "unix", filepath.Join(dir, "b"), fed.Serve)).Close()
-		for _, name := range []string{"a", "b"} {
-			conn := testkit.Must(uvnet.Dial(l, "unix", filepath.Join(dir, name)).Await(tk)).Conn()
+		defer testkit.Must(uvnet.Listen(l, "unix", b, fed.Serve)).Close()
+		for _, name := range []string{a, b} {
+			conn := testkit.Must(uvnet.Dial(l, "unix", name).Await(tk)).Conn()
 			say(conn, "GET / HTTP/1.0\r\n\r\n")
 			assert.Regexp(t, "\r\n\r\nhello$", string(testkit.Must(io.ReadAll(conn))))
 			assert.NoError(t, conn.Close())

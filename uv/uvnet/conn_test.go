@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -22,7 +21,7 @@ import (
 
 // transports connect two sockets in each way that there is.
 func transports(t *testing.T) map[string]func(*uv.Task) (a, b *uvnet.Socket) {
-	id, path := testkit.NewIdentity(t), filepath.Join(t.TempDir(), "socket")
+	id, path := testkit.NewIdentity(t), testkit.PipeName(t)
 	id.Client.ServerName = "localhost"
 	return map[string]func(*uv.Task) (a, b *uvnet.Socket){
 		"tcp":  func(tk *uv.Task) (a, b *uvnet.Socket) { return pair(tk, "tcp", anyPort) },

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -70,7 +69,7 @@ func TestDialGivesUp(t *testing.T) {
 			assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dialer{}.Dial(ctx, l, "tcp", to).Await(tk)), context.Canceled)
 		}
 
-		assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dial(l, "unix", filepath.Join(t.TempDir(), "none")).Await(tk)), os.ErrNotExist)
+		assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dial(l, "unix", testkit.PipeName(t)).Await(tk)), os.ErrNotExist)
 		assert.ErrorContains(t, testkit.ErrorOf(uvnet.Dial(l, "tcp", "no port").Await(tk)), "missing port")
 		uvnet.Dial(l, "tcp", addr)
 		l.SetImmediate(l.Stop)

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"path/filepath"
 	"runtime"
 	"testing"
 	"time"
@@ -158,7 +157,7 @@ func TestAddresses(t *testing.T) {
 		require.NoError(t, closed(tk, b))
 		assert.Equal(t, local, b.RemoteAddr())
 
-		path := filepath.Join(t.TempDir(), "socket")
+		path := testkit.PipeName(t)
 		a, _ = pair(tk, "unix", path)
 		defer a.Close()
 		assert.Equal(t, &net.UnixAddr{Net: "unix", Name: path}, a.RemoteAddr())
@@ -175,7 +174,7 @@ func TestAddresses(t *testing.T) {
 			"0 to 65535":      {"tcp", "127.0.0.1:65536"},
 			"family":          {"tcp6", anyPort},
 			"uvdns.Lookup":    {"tcp", "name.invalid:0"},
-			"ENAMETOOLONG":    {"unix", string(pattern(200))},
+			"ENAMETOOLONG":    {"unix", string(pattern(300))},
 		} {
 			assert.ErrorContains(t, testkit.ErrorOf(uvnet.Listen(l, c[0], c[1], ignore)), want)
 		}

@@ -2,6 +2,7 @@ package uvproc
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 
 	"github.com/go-libuv/libuv"
@@ -79,7 +80,7 @@ func adopt(l *uv.Loop, file *os.File, handle opener, err error) (uvio.Device, er
 		return nil, err
 	}
 	device := uvio.HandleDevice{Handle: handle}
-	if !sameFile(file, os.Stdout) && !sameFile(file, os.Stderr) {
+	if runtime.GOOS == "windows" || !sameFile(file, os.Stdout) && !sameFile(file, os.Stderr) {
 		return device, nil
 	}
 	core.Must(handle.SetBlocking(true))

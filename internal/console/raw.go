@@ -1,12 +1,5 @@
 package console
 
-/*
-int gouv_guard_note(int fd);
-int gouv_guard_start(void);
-void gouv_guard_stop(void);
-*/
-import "C"
-
 import (
 	"errors"
 	"sync"
@@ -36,17 +29,17 @@ func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 		defer raw.Unlock()
 		return tty.SetMode(handles.TTYNormal)
 	}
-	if err = core.Err(op, "", libuv.Errno(C.gouv_guard_note(C.int(fd)))); err == nil {
+	if err = core.Err(op, "", noteMode(fd)); err == nil {
 		err = tty.SetMode(handles.TTYRaw)
 	}
 	if err == nil {
-		forks.WithoutHeap(func() { err = core.Err(op, "", libuv.Errno(C.gouv_guard_start())) })
+		forks.WithoutHeap(func() { err = core.Err(op, "", startGuard()) })
 	}
 	if err != nil {
 		return nil, errors.Join(err, leave())
 	}
 	return func() error {
-		C.gouv_guard_stop()
+		stopGuard()
 		return leave()
 	}, nil
 }

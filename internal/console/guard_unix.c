@@ -1,22 +1,26 @@
+//go:build unix
+
 // Restores a terminal when the process dies. Go runs no hook for os.Exit or for a
 // crash, and nothing can for SIGKILL, so a small process waits for this one to go.
 // A fatal signal does not wait for that: its handler is wrapped.
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 static int terminal;
 static struct termios normal, changed;
 static pid_t keeper;
-static pthread_mutex_t* lifeline;  // shared with the keeper, and held by the loop's thread
 static struct sigaction wrapped[NSIG];
 static atomic_int armed, handlers_running;
 
@@ -49,23 +53,9 @@ static void close_from(int first) {
   for (long fd = sysconf(_SC_OPEN_MAX); fd >= first; fd--) close(fd);
 }
 
-// The keeper's whole life, with every signal blocked.
-static _Noreturn void keep(void) {
-  setsid();  // out of reach of job control, and of signals for the group
-  dup2(terminal, 0);
-  close_from(1);
-  pthread_mutex_lock(lifeline);
-  // A shell that has been quicker has its own mode by now.
-  struct termios now;
-  if (tcgetattr(0, &now) == 0 && now.c_lflag == changed.c_lflag && now.c_iflag == changed.c_iflag)
-    tcsetattr(0, TCSANOW, &normal);
-  _exit(0);
-}
+#ifdef __linux__
 
-int gouv_guard_note(int fd) {
-  terminal = fd;
-  return tcgetattr(fd, &normal) == 0 ? 0 : -errno;
-}
+static pthread_mutex_t* lifeline;  // shared with the keeper, and held by the loop's thread
 
 // The system releases a robust mutex before it frees a process's memory, and closes a
 // pipe only afterwards. That is the keeper's head start on the shell.
@@ -85,6 +75,50 @@ static int hold_lifeline(void) {
 static void drop_lifeline(void) {
   pthread_mutex_unlock(lifeline);
   munmap(lifeline, sizeof *lifeline);
+}
+
+static void await_lifeline(void) {
+  close_from(1);
+  pthread_mutex_lock(lifeline);
+}
+
+#else
+
+static int lifeline[2];  // a pipe, as not every system has robust mutexes
+
+static int hold_lifeline(void) {
+  if (pipe(lifeline) < 0) return -errno;
+  for (int end = 0; end < 2; end++) fcntl(lifeline[end], F_SETFD, FD_CLOEXEC);
+  return 0;
+}
+
+static void drop_lifeline(void) {
+  for (int end = 0; end < 2; end++) close(lifeline[end]);
+}
+
+static void await_lifeline(void) {
+  dup2(lifeline[0], 1);
+  close_from(2);
+  for (char none; read(1, &none, 1) > 0;) continue;
+}
+
+#endif
+
+// The keeper's whole life, with every signal blocked.
+static _Noreturn void keep(void) {
+  setsid();  // out of reach of job control, and of signals for the group
+  dup2(terminal, 0);
+  await_lifeline();
+  // A shell that has been quicker has its own mode by now.
+  struct termios now;
+  if (tcgetattr(0, &now) == 0 && now.c_lflag == changed.c_lflag && now.c_iflag == changed.c_iflag)
+    tcsetattr(0, TCSANOW, &normal);
+  _exit(0);
+}
+
+int gouv_guard_note(int fd) {
+  terminal = fd;
+  return tcgetattr(fd, &normal) == 0 ? 0 : -errno;
 }
 
 int gouv_guard_start(void) {

@@ -1,15 +1,15 @@
+//go:build unix
+
 package uvfs_test
 
 import (
 	"fmt"
 	"os"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/testkit"
@@ -34,33 +34,6 @@ func TestRemoveAllLeavesWhatLinksPointTo(t *testing.T) {
 		}
 		assert.Equal(t, "[d keep/]", fmt.Sprint(testkit.Must(os.ReadDir("."))))
 		assert.Len(t, testkit.Must(os.ReadDir("keep")), 2)
-	})
-}
-
-func TestRemoveAllWhileAFolderAndALinkChangePlaces(t *testing.T) {
-	run(t, func(l *uv.Loop, tk *uv.Task) {
-		check(os.Mkdir("keep", 0o700))
-		put("keep/file", "")
-		for range 50 {
-			check(os.MkdirAll("tree/dir/sub", 0o700))
-			put("tree/dir/file", "")
-			check(os.Symlink("../keep", "tree/link"))
-			var over atomic.Bool
-			swapping, stopped := make(chan struct{}), make(chan struct{})
-			go func() {
-				defer close(stopped)
-				for close(swapping); !over.Load(); {
-					_ = unix.Renameat2(unix.AT_FDCWD, "tree/dir", unix.AT_FDCWD, "tree/link", unix.RENAME_EXCHANGE)
-				}
-			}()
-			<-swapping
-			err := failure(tk, uvfs.RemoveAll(l, "tree"))
-			over.Store(true)
-			<-stopped
-			assert.NoError(t, err)
-			assert.NoDirExists(t, "tree")
-			assert.FileExists(t, "keep/file")
-		}
 	})
 }
 

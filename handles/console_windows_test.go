@@ -1,0 +1,74 @@
+package handles_test
+
+import (
+	"errors"
+	"os"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/windows"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/testkit"
+)
+
+func TestConsole(t *testing.T) {
+	keyboard, screen, inside := testkit.InConsole(t)
+	if !inside {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	assert.Equal(t, libuv.TTYHandle, must(handles.Guess(keyboard)))
+	in, out := must(handles.NewTTY(loop, keyboard)), must(handles.NewTTY(loop, screen))
+	columns, rows, err := out.Size()
+	require.NoError(t, err)
+	assert.Positive(t, columns*rows)
+	assert.Equal(t, 3, must(out.TryWrite([]byte("é\n"))))
+	assert.NoError(t, testkit.ErrorOf(handles.VirtualTerminal()))
+
+	require.NoError(t, in.SetMode(handles.TTYRaw))
+	keys := read(t, in)
+	testkit.Type(t, keyboard, "é")
+	keys.expect(t, loop, "é")
+	require.NoError(t, in.ReadStop())
+	assert.NoError(t, in.SetMode(handles.TTYNormal))
+}
+
+func TestALineIsNotMixedWithOtherStreams(t *testing.T) {
+	keyboard, _, inside := testkit.InConsole(t)
+	if !inside {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	w, r := tcpPair(t, loop)
+	keys, heard := read(t, must(handles.NewTTY(loop, keyboard))), ""
+	require.NoError(t, r.ReadStart(func(p []byte, _ error) {
+		testkit.Type(t, keyboard, "line\r")
+		time.Sleep(100 * time.Millisecond) // for another thread to store it
+		heard = string(p)
+	}))
+	must(w.Write([]byte("socket"), nil))
+	keys.expect(t, loop, "line\r\n")
+	assert.Equal(t, "socket", heard)
+}
+
+func TestSignals(t *testing.T) {
+	_, _, inside := testkit.InConsole(t) // so that no other process gets them
+	if !inside {
+		return
+	}
+	loop, heard := testkit.NewLoop(t), []os.Signal{}
+	watcher, note := must(handles.NewSignal(loop)), func(sig os.Signal) { heard = append(heard, sig) }
+	assert.ErrorIs(t, watcher.Start(syscall.SIGQUIT, note), errors.ErrUnsupported)
+	assert.NoError(t, watcher.Start(syscall.SIGTERM, note))
+	for event, sig := range []syscall.Signal{windows.CTRL_C_EVENT: syscall.SIGINT, windows.CTRL_BREAK_EVENT: 21} {
+		require.NoError(t, watcher.StartOnce(sig, note))
+		require.NoError(t, windows.GenerateConsoleCtrlEvent(uint32(event), 0))
+		testkit.Run(t, loop)
+		assert.Equal(t, sig, heard[event])
+	}
+}

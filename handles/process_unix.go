@@ -1,0 +1,28 @@
+//go:build unix
+
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"os"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// checkForSystem refuses a child whose exit would go unheard.
+func (*ProcessOptions) checkForSystem(op string) error {
+	return core.Err(op, "", libuv.Errno(C.gouv_signal_status(C.SIGCHLD)))
+}
+
+func reap(pid int) {
+	if child, err := os.FindProcess(pid); err == nil {
+		go func() {
+			if _, err := child.Wait(); err != nil { // libuv had just reaped it
+				_ = child.Release()
+			}
+		}()
+	}
+}

@@ -1,0 +1,53 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+const (
+	leastBacklog = 1 // libuv asserts it
+	maxPipeName  = C.MAX_PIPENAME_LEN
+)
+
+// used reports whether it is too late to give a pipe a descriptor. Even a failure to
+// connect makes it a connection for good.
+func (s *stream) used() bool {
+	var name C.char
+	return C.uv_pipe_getsockname((*C.uv_pipe_t)(s.object.Ptr()), &name, new(C.size_t(1))) != C.UV_EBADF
+}
+
+// hungUp reports whether libuv has closed the descriptor of its own accord. A pipe
+// cannot be half closed, so that follows its shutdown.
+func (s *stream) hungUp() bool { return s.fd() < 0 }
+
+// canBlock is false of an overlapped pipe, whose blocking writes libuv never completes.
+func (s *stream) canBlock() bool {
+	return s.kind == libuv.PipeHandle && s.fd() >= 0 && s.adoption.FD > 0 && !native.Overlapped(s.adoption.FD)
+}
+
+func (p *Pipe) bind(name *C.char) C.int {
+	if p.used() {
+		return C.UV_EINVAL
+	}
+	// The count marks the pipe as a server, and libuv cannot close one that is not bound.
+	flags := p.pipe().flags
+	if p.instances > 0 {
+		C.uv_pipe_pending_instances(p.pipe(), C.int(p.instances))
+	}
+	status := C.uv_pipe_bind(p.pipe(), name)
+	if status < 0 {
+		p.pipe().flags = flags
+	}
+	return status
+}
+
+func (p *Pipe) openDescriptor(fd int) C.int {
+	if p.ipc && !native.Overlapped(fd) {
+		return C.UV_ENOTSUP // libuv asserts it
+	}
+	return C.uv_pipe_open(p.pipe(), C.uv_file(fd))
+}

@@ -1,0 +1,26 @@
+package console
+
+import (
+	"golang.org/x/sys/windows"
+
+	"github.com/go-libuv/libuv"
+)
+
+// Windows cannot fork a keeper, so nothing outlives the process there. The guard only
+// puts back the console's own mode, where libuv would set one of its choosing.
+var guarded struct {
+	console windows.Handle
+	mode    uint32
+}
+
+func noteMode(fd uintptr) libuv.Errno {
+	guarded.console = windows.Handle(fd)
+	if windows.GetConsoleMode(guarded.console, &guarded.mode) != nil {
+		return libuv.ENOTTY
+	}
+	return 0
+}
+
+func startGuard() libuv.Errno { return 0 }
+
+func stopGuard() { _ = windows.SetConsoleMode(guarded.console, guarded.mode) }

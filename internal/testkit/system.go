@@ -1,0 +1,48 @@
+package testkit
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync/atomic"
+	"testing"
+)
+
+// Windows is whether the tests are built for Windows.
+const Windows = runtime.GOOS == "windows"
+
+// SkipOnWindows skips a test there, for a reason.
+func SkipOnWindows(t testing.TB, reason string) {
+	t.Helper()
+	if Windows {
+		t.Skip("on Windows, ", reason)
+	}
+}
+
+// SkipIfEmulated skips a test under "wine" or "qemu", for a reason. The scripts that run
+// the tests there say so in GOUV_EMULATOR.
+func SkipIfEmulated(t testing.TB, emulator, reason string) {
+	t.Helper()
+	if os.Getenv("GOUV_EMULATOR") == emulator {
+		t.Skipf("under %s, %s", emulator, reason)
+	}
+}
+
+// ByPlatform returns the value that is right for this system.
+func ByPlatform[T any](unix, windows T) T {
+	if Windows {
+		return windows
+	}
+	return unix
+}
+
+var pipes atomic.Int64
+
+// PipeName returns a new name for a Unix socket, or on Windows for a pipe.
+func PipeName(t testing.TB) string {
+	if Windows {
+		return fmt.Sprintf(`\\.\pipe\go-libuv-test-%d-%d`, os.Getpid(), pipes.Add(1))
+	}
+	return filepath.Join(t.TempDir(), "socket")
+}

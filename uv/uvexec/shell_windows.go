@@ -1,0 +1,18 @@
+package uvexec
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/go-libuv/libuv/internal/core"
+)
+
+// Shell returns the [Cmd] that has cmd.exe run script. That has no way to take args as
+// plain text, so a command with any fails with [errors.ErrUnsupported].
+func Shell(script string, args ...string) Cmd {
+	cmd := Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"), "/d", "/s", "/c", `"`+script+`"`)
+	if cmd.verbatim = true; len(args) > 0 {
+		cmd.refusal = core.Unsupported("uvexec.Shell", "arguments for a script")
+	}
+	return cmd
+}

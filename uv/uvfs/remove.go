@@ -1,0 +1,31 @@
+package uvfs
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/uv"
+)
+
+var errNotRemovable = refuse(libuv.EINVAL, "the root, and a name that ends in . or .., are never removed")
+
+// RemoveAll removes a file, or a folder with all that it holds. A name that does not
+// exist is no error. It stops at the first entry that it cannot remove.
+//
+// It removes symbolic links and never what they point to, even if one takes a folder's
+// place meanwhile. Links in name itself are followed, except for the last element.
+func RemoveAll(l *uv.Loop, name string) *uv.Promise[struct{}] {
+	return work(l, "uvfs.RemoveAll", func(ctx context.Context) error {
+		trimmed := strings.TrimRight(name, separators) // or the system would follow a link
+		if base := filepath.Base(name); name != "" && (trimmed == filepath.VolumeName(name) || base == "." || base == "..") {
+			return pathError("remove", name, errNotRemovable)
+		}
+		if err := native.CheckText("remove", name); err != nil {
+			return pathError("remove", name, err)
+		}
+		return removeTree(ctx, trimmed)
+	})
+}

@@ -1,0 +1,5 @@
+package uvproc
+
+import "syscall"
+
+const resizeSignal = syscall.Signal(28) // libuv's SIGWINCH
