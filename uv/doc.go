@@ -4,6 +4,8 @@
 // [Run] runs a function as Node runs a script, and returns when nothing is left
 // to do. [Start] gives a long-running program a loop on a goroutine of its own.
 //
+// Files, sockets, HTTP and the rest are in the packages below this one.
+//
 // # Order
 //
 // Each turn of the loop polls for I/O, then runs immediates, close callbacks
