@@ -26,11 +26,10 @@ run: deps
 test: deps
 	failed=0; for module in $(TESTED_MODULES); do $(GO) -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed
 
-# The tests again under the race detector, AddressSanitizer and cgo's full checks.
+# The tests again under the race detector, and under AddressSanitizer with cgo's full checks.
 test-checked: deps
 	$(GO) test -race -short $(TESTFLAGS) ./...
-	$(GO) test -asan -short $(TESTFLAGS) ./...
-	GOEXPERIMENT=cgocheck2 $(GO) test -short $(TESTFLAGS) ./...
+	GOEXPERIMENT=cgocheck2 $(GO) test -asan -short $(TESTFLAGS) ./...
 
 test-windows test-arm64 check-kqueue:
 	scripts/$@

@@ -3,7 +3,6 @@ package uv
 import (
 	"errors"
 
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
@@ -83,11 +82,11 @@ func (l *Loop) flush() {
 	}
 	if want := l.timers.referenced > 0; want != n.timerReferenced {
 		n.timerReferenced = want
-		setReferenced(n.timer, want)
+		core.SetRef(n.timer, want)
 	}
 	if want := l.inbox.holds > 0; want != n.asyncReferenced {
 		n.asyncReferenced = want
-		setReferenced(n.async, want)
+		core.SetRef(n.async, want)
 	}
 	if want := l.immediates.referenced > 0; want != n.spinning {
 		if n.spinning = want; want {
@@ -95,14 +94,6 @@ func (l *Loop) flush() {
 		} else {
 			core.Must(n.idle.Stop())
 		}
-	}
-}
-
-func setReferenced(handle libuv.Handle, referenced bool) {
-	if referenced {
-		core.Must(handle.Ref())
-	} else {
-		core.Must(handle.Unref())
 	}
 }
 

@@ -181,4 +181,16 @@ func Must(err error) (ok bool) {
 	return err == nil
 }
 
+// SetRef references a handle or unreferences it, unless it is closed.
+func SetRef[H interface {
+	Ref() error
+	Unref() error
+}](handle H, referenced bool) {
+	if referenced {
+		Must(handle.Ref())
+	} else {
+		Must(handle.Unref())
+	}
+}
+
 func free(ptr unsafe.Pointer) { C.free(ptr) }

@@ -130,14 +130,6 @@ func (f *File) interruptWaits() {
 func (f *File) setReferenced(referenced bool) {
 	f.unreferenced = !referenced
 	for _, w := range f.waits {
-		setReferenced(w.poll, referenced)
-	}
-}
-
-func setReferenced(handle libuv.Handle, referenced bool) {
-	if referenced {
-		core.Must(handle.Ref())
-	} else {
-		core.Must(handle.Unref())
+		core.SetRef(w.poll, referenced)
 	}
 }

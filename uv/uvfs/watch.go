@@ -92,7 +92,7 @@ func (w *Watcher) start(name string, tree bool, onChange func(Event)) (*handles.
 		return nil, pathError("watch", name, err)
 	}
 	w.handles[handle] = struct{}{}
-	setReferenced(handle, !w.unreferenced)
+	core.SetRef(handle, !w.unreferenced)
 	err = handle.Start(name, tree, func(entry string, changes handles.Changes, err error) {
 		switch {
 		case module.Stopped(w.loop):
@@ -194,6 +194,6 @@ func (w *Watcher) setReferenced(caller string, referenced bool) {
 	module.Own(w.loop, caller)
 	w.unreferenced = !referenced
 	for handle := range w.handles {
-		setReferenced(handle, referenced)
+		core.SetRef(handle, referenced)
 	}
 }

@@ -108,8 +108,8 @@ func (b *Blocking) read(t *uv.Task, p []byte) (int, error) {
 func (b *Blocking) isReading() bool { return b != nil && b.readers > 0 }
 
 // Write implements [io.Writer]. It returns once the system has all of p, and holds
-// no copy meanwhile. After an error, up to [HighWaterMark] of the bytes that it
-// counts may still be queued.
+// no copy meanwhile. After an error, the last of the bytes that it counts may
+// still be queued.
 func (b *Blocking) Write(p []byte) (int, error) { return b.do((*Blocking).write, p) }
 
 // A task whose peer keeps up would never wait, and starve the loop. So it pauses

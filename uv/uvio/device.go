@@ -138,10 +138,4 @@ func (d HandleDevice) Close(f *Feed) {
 }
 
 // SetRef implements [Device].
-func (d HandleDevice) SetRef(referenced bool) {
-	if referenced {
-		core.Must(d.Handle.Ref())
-	} else {
-		core.Must(d.Handle.Unref())
-	}
-}
+func (d HandleDevice) SetRef(referenced bool) { core.SetRef(d.Handle, referenced) }
