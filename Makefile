@@ -40,7 +40,7 @@ soak: deps
 # cgo's generated C has unused parameters, so only our own files face that warning.
 lint: deps
 	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) \
-		$$(go list -f '{{range .CFiles}}{{$$.Dir}}/{{.}} {{end}}' ./...) $(wildcard tests/bench/c/*.c)
+		$$(go list -f '{{range .CFiles}}.{{slice $$.ImportPath (len $$.Module.Path)}}/{{.}} {{end}}' ./...) $(wildcard tests/bench/c/*.c)
 	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
 	$(ACTIONLINT)
