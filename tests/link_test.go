@@ -75,7 +75,7 @@ func TestWithoutCgoTheOnlyErrorSaysSo(t *testing.T) {
 		t.Skip("builds a program")
 	}
 	t.Setenv("CGO_ENABLED", "0")
-	output, err := exec.CommandContext(t.Context(), "go", "build", "../uv").CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "go", "build", "../uv/...", "../handles", "../reqs", "../sysinfo").CombinedOutput()
 	assert.Error(t, err)
 	assert.Regexp(t, `^#.*\n.*go-libuv needs cgo.*\n$`, string(output))
 }

@@ -2,5 +2,4 @@
 
 package core
 
-// Without cgo the build must fail; this makes its first error say why.
-var _ int = "go-libuv needs cgo: install a C compiler and set CGO_ENABLED=1"
+import _ "github.com/go-libuv/libuv/internal/nocgo" // says why the build fails
