@@ -1,6 +1,8 @@
 package libuv_test
 
 import (
+	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -193,8 +195,10 @@ func TestDefaultLoop(t *testing.T) {
 func TestOptionsAndMetrics(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	require.NoError(t, loop.Configure(libuv.MeasureIdleTime))
-	require.NoError(t, loop.Configure(libuv.BlockProfilingSignal))
-	testkit.Since(t, 49, loop.Configure(libuv.UseIOUringSQPoll))
+	assert.ErrorIs(t, loop.Configure(libuv.BlockProfilingSignal), testkit.ByPlatform(nil, errors.ErrUnsupported))
+	if runtime.GOOS == "linux" {
+		testkit.Since(t, 49, loop.Configure(libuv.UseIOUringSQPoll))
+	}
 	assert.ErrorIs(t, loop.Configure(99), libuv.ENOSYS)
 
 	assert.Zero(t, loop.IdleTime())

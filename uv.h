@@ -1,7 +1,8 @@
 // The C bridge of go-libuv, defined in the uv_*.c files.
 //
 // This file shadows libuv's own uv.h. Keep only declarations here: the build
-// cache does not rebuild the packages that include it when it changes.
+// cache does not rebuild the packages that include it when it changes. The files
+// beside it say <uv.h>, or clang would warn of the line below.
 
 #ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN  // halves the time that cgo takes on Windows

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "uv.h"
+#include <uv.h>
 
 // Exported by bridge.go. gouvFinish returns whether to free the object.
 void gouvDispatch(uintptr_t loop, uintptr_t object, ssize_t status, int detail, void* data, void* extra);

@@ -15,7 +15,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "uv.h"
+#include <uv.h>
 
 static uv_loop_t sentinel_loop;  // never run: its signal pipe just fills
 static uv_signal_t sentinels[NSIG];

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "uv.h"
+#include <uv.h>
 
 // libuv sets itself up at the first call that thinks of it, and some that need it do
 // not. Coming after Go's runtime, its console handler is also asked before Go's.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/windows"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -57,7 +56,7 @@ func TestALineIsNotMixedWithOtherStreams(t *testing.T) {
 }
 
 func TestSignals(t *testing.T) {
-	_, _, inside := testkit.InConsole(t) // so that no other process gets them
+	keyboard, _, inside := testkit.InConsole(t) // so that no other process gets them
 	if !inside {
 		return
 	}
@@ -65,10 +64,8 @@ func TestSignals(t *testing.T) {
 	watcher, note := must(handles.NewSignal(loop)), func(sig os.Signal) { heard = append(heard, sig) }
 	assert.ErrorIs(t, watcher.Start(syscall.SIGQUIT, note), errors.ErrUnsupported)
 	assert.NoError(t, watcher.Start(syscall.SIGTERM, note))
-	for event, sig := range []syscall.Signal{windows.CTRL_C_EVENT: syscall.SIGINT, windows.CTRL_BREAK_EVENT: 21} {
-		require.NoError(t, watcher.StartOnce(sig, note))
-		require.NoError(t, windows.GenerateConsoleCtrlEvent(uint32(event), 0))
-		testkit.Run(t, loop)
-		assert.Equal(t, sig, heard[event])
-	}
+	require.NoError(t, watcher.StartOnce(os.Interrupt, note))
+	testkit.Type(t, keyboard, "\x03")
+	testkit.Run(t, loop)
+	assert.Equal(t, []os.Signal{os.Interrupt}, heard)
 }

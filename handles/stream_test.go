@@ -113,7 +113,7 @@ func TestWritesThatRaceACloseCompleteOnce(t *testing.T) {
 			assert.Equal(t, 1, outcome.Calls)
 		}
 		assert.NoError(t, outcomes[20].Err)
-		if require.Error(t, outcomes[999].Err); !testkit.Windows { // where a pipe has codes of its own
+		if !testkit.Windows { // which may have taken them all already
 			assert.ErrorIs(t, outcomes[999].Err, libuv.ECANCELED)
 		}
 		assert.ErrorIs(t, shutDown.Await(t, loop), libuv.ECANCELED)

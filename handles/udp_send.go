@@ -110,7 +110,7 @@ func (u *UDP) trySendBatch(op string, batch []Datagram) (int, error) {
 		if len(d.Data) > 0 {
 			pinner.Pin(&d.Data[0])
 			data, size := bytesOf(d.Data)
-			a.buffers[i].base, a.buffers[i].len = data, C.gouv_length(size)
+			a.buffers[i].base, a.buffers[i].len = data, C.gouv_length(size) //nolint:unconvert // narrower on Windows
 		}
 		a.bufs[i], a.counts[i] = &a.buffers[i], 1
 	}

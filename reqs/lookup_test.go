@@ -1,6 +1,7 @@
 package reqs_test
 
 import (
+	"net"
 	"net/netip"
 	"strings"
 	"syscall"
@@ -27,13 +28,14 @@ func TestGetAddrInfo(t *testing.T) {
 		return found, outcome.Await(t, loop)
 	}
 	tcp4 := reqs.Hints{Family: libuv.IPv4, Socket: reqs.StreamSocket}
-	want := reqs.AddrInfo{Addr: netip.MustParseAddrPort("127.0.0.1:80"), Socket: reqs.StreamSocket, Protocol: syscall.IPPROTO_TCP}
+	want := reqs.AddrInfo{Addr: netip.MustParseAddrPort("127.0.0.1:80"), Socket: reqs.StreamSocket, Protocol: testkit.ByPlatform(syscall.IPPROTO_TCP, 0)}
 	assert.Equal(t, want, testkit.Must(lookUp("localhost", "80", tcp4))[0])
 	assert.Equal(t, want, testkit.Must(lookUp("", "80", tcp4))[0])
 
 	numeric := reqs.Hints{Flags: reqs.AddrNumericHost | reqs.AddrCanonicalName}
-	found := testkit.Must(lookUp("fe80::1%lo", "", numeric))[0]
-	assert.Equal(t, netip.MustParseAddrPort("[fe80::1%lo]:0"), found.Addr)
+	scoped := "fe80::1%" + testkit.ByPlatform(testkit.Must(net.InterfaceByIndex(1)).Name, "1")
+	found := testkit.Must(lookUp(scoped, "", numeric))[0]
+	assert.Equal(t, netip.MustParseAddr(scoped), found.Addr.Addr())
 	assert.NotEmpty(t, found.CanonicalName)
 	assert.ErrorIs(t, testkit.ErrorOf(lookUp("localhost", "", numeric)), libuv.EAI_NONAME)
 	for _, host := range []string{"", "127.0.0.1\x00x", strings.Repeat("0", 256)} {

@@ -29,7 +29,7 @@ func ReadRandom(loop *libuv.Loop, p []byte, done func(error)) (*Random, error) {
 		func(m native.Memory) libuv.Errno {
 			buffer := (*C.uv_buf_t)(m.Buffers)
 			return libuv.Errno(C.uv_random((*C.uv_loop_t)(m.Loop), (*C.uv_random_t)(m.Request),
-				unsafe.Pointer(buffer.base), C.size_t(buffer.len), 0, C.uv_random_cb(C.gouv_after_random)))
+				unsafe.Pointer(buffer.base), C.size_t(buffer.len), 0, C.uv_random_cb(C.gouv_after_random))) //nolint:unconvert // narrower on Windows
 		},
 		native.CompletionFunc(func(status libuv.Errno) { done(core.Err(op, "", status)) })))
 }

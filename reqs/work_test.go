@@ -65,6 +65,7 @@ func TestCancel(t *testing.T) {
 }
 
 func TestABrokenPipeOnAPoolThreadIsAnError(t *testing.T) {
+	testkit.SkipOnWindows(t, "there is no SIGPIPE")
 	loop := testkit.NewLoop(t)
 	r, w, err := os.Pipe()
 	require.NoError(t, err)

@@ -50,13 +50,17 @@ func TestSystem(t *testing.T) {
 
 	assert.Positive(t, sysinfo.FreeMemory())
 	assert.Less(t, sysinfo.FreeMemory(), sysinfo.TotalMemory())
+	if available, err := sysinfo.AvailableMemory(); testkit.Since(t, 45, err) {
+		assert.Positive(t, available)
+	}
+}
+
+func TestResidentMemory(t *testing.T) {
+	testkit.SkipIfEmulated(t, "qemu", "/proc/self/stat has no sizes")
 	resident := must(sysinfo.ResidentMemory())
 	assert.Greater(t, resident, uint64(1<<20))
 	limit := sysinfo.ConstrainedMemory()
 	assert.True(t, limit == 0 || limit > resident)
-	if available, err := sysinfo.AvailableMemory(); testkit.Since(t, 45, err) {
-		assert.Positive(t, available)
-	}
 }
 
 func TestClocks(t *testing.T) {

@@ -14,12 +14,6 @@ import (
 	"github.com/go-libuv/libuv/uv/looptest"
 )
 
-// The cases were recorded on Unix. On Windows, libuv runs async handles in the order of
-// their sends, and finishes a close from a close callback in the same turn.
-var otherOnWindows = []string{
-	"async-order-is-creation-order", "async-send-from-async", "close-from-close-waits", "close-order-is-reversed",
-}
-
 // passRepeatedly runs the scenarios often enough to show a race.
 func passRepeatedly(t *testing.T, subject looptest.Subject, scenarios []*looptest.Scenario, opts ...looptest.Option) {
 	testkit.NoLeaks(t)
@@ -31,7 +25,7 @@ func passRepeatedly(t *testing.T, subject looptest.Subject, scenarios []*looptes
 		report, err := looptest.Check(t.Context(), subject, scenarios, opts...)
 		require.NoError(t, err)
 		report = slices.DeleteFunc(report, func(r looptest.Result) bool {
-			differs := testkit.Windows && slices.Contains(otherOnWindows, r.Scenario.Name)
+			differs := testkit.OrderDiffers(r.Scenario.Name)
 			assert.True(t, !differs || r.Status == looptest.Failed, "%s no longer differs", r.Scenario.Name)
 			return differs
 		})

@@ -19,6 +19,7 @@ import (
 func TestMain(m *testing.M) { testkit.Main(m, main) }
 
 func TestReplacesADeadWorker(t *testing.T) {
+	testkit.SkipIfEmulated(t, "qemu", "the system cannot start this program again as a worker")
 	program := testkit.Program(t, "-addr", "localhost:0", "-workers", "1")
 	program.Env = append(program.Env, "GORACE=atexit_sleep_ms=0")
 	output := bufio.NewScanner(testkit.Must(program.StdoutPipe()))

@@ -34,6 +34,7 @@ func TestService(t *testing.T) {
 	assert.Equal(t, "42 rows\n", next())
 	assert.Contains(t, next(), "// Service reads a file")
 
+	testkit.SkipOnWindows(t, "no signal can be sent to one process")
 	require.NoError(t, service.Process.Signal(syscall.SIGTERM))
 	assert.Equal(t, "the database did not answer\n", next())
 	require.NoError(t, conn.Close())

@@ -14,3 +14,6 @@ import "github.com/go-libuv/libuv"
 func noteMode(fd uintptr) libuv.Errno { return libuv.Errno(C.gouv_guard_note(C.int(fd))) }
 func startGuard() libuv.Errno         { return libuv.Errno(C.gouv_guard_start()) }
 func stopGuard()                      { C.gouv_guard_stop() }
+
+// restoreMode has nothing to add to what libuv restores.
+func restoreMode() {}

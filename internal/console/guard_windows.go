@@ -6,7 +6,7 @@ import (
 	"github.com/go-libuv/libuv"
 )
 
-// Windows cannot fork a keeper, so nothing outlives the process there. The guard only
+// Windows cannot fork a keeper, so nothing outlives the process there. This only
 // puts back the console's own mode, where libuv would set one of its choosing.
 var guarded struct {
 	console windows.Handle
@@ -22,5 +22,6 @@ func noteMode(fd uintptr) libuv.Errno {
 }
 
 func startGuard() libuv.Errno { return 0 }
+func stopGuard()              {}
 
-func stopGuard() { _ = windows.SetConsoleMode(guarded.console, guarded.mode) }
+func restoreMode() { _ = windows.SetConsoleMode(guarded.console, guarded.mode) }

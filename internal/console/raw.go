@@ -27,6 +27,7 @@ func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 	}
 	leave := func() error {
 		defer raw.Unlock()
+		defer restoreMode()
 		return tty.SetMode(handles.TTYNormal)
 	}
 	if err = core.Err(op, "", noteMode(fd)); err == nil {

@@ -66,7 +66,7 @@ func (e Errno) Is(target error) bool {
 	if e == C.UV_EOF {
 		return target == io.EOF
 	}
-	system, ok := target.(syscall.Errno) //nolint:errorlint // errors.Is does the unwrapping
+	system, ok := target.(syscall.Errno)
 	return ok && ErrnoOf(system) == e || e.system().Is(target)
 }
 

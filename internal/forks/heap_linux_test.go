@@ -30,6 +30,9 @@ func TestOnlyAnIsolatedHeapIsLeftOut(t *testing.T) {
 }
 
 func TestTheHeapIsLeftOutOnlyMeanwhile(t *testing.T) {
+	if os.Getenv("GOUV_EMULATOR") == "qemu" {
+		t.Skip("qemu ignores advice on memory")
+	}
 	marked := func() bool {
 		mappings, err := os.ReadFile("/proc/self/smaps")
 		require.NoError(t, err)

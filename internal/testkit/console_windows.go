@@ -21,8 +21,11 @@ func Type(t testing.TB, keyboard *os.File, text string) {
 	write := windows.NewLazySystemDLL("kernel32.dll").NewProc("WriteConsoleInputW")
 	for _, c := range text {
 		event, written := &keyEvent{kind: windows.KEY_EVENT, down: 1, repeats: 1, unicode: uint16(c)}, new(uint32)
-		if c == '\r' {
+		switch c {
+		case '\r':
 			event.key = windows.VK_RETURN
+		case '\x03':
+			event.key, event.modifiers = 'C', windows.LEFT_CTRL_PRESSED
 		}
 		ok, _, err := write.Call(keyboard.Fd(), uintptr(unsafe.Pointer(event)), 1, uintptr(unsafe.Pointer(written)))
 		require.NotZero(t, ok, err)

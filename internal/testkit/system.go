@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
 )
@@ -45,4 +46,13 @@ func PipeName(t testing.TB) string {
 		return fmt.Sprintf(`\\.\pipe\go-libuv-test-%d-%d`, os.Getpid(), pipes.Add(1))
 	}
 	return filepath.Join(t.TempDir(), "socket")
+}
+
+// OrderDiffers reports whether libuv has another order here than a case recorded on Unix.
+// On Windows it runs async handles in the order of their sends, and finishes a close from
+// a close callback in the same turn.
+func OrderDiffers(scenario string) bool {
+	return Windows && slices.Contains([]string{
+		"async-order-is-creation-order", "async-send-from-async", "close-from-close-waits", "close-order-is-reversed",
+	}, scenario)
 }

@@ -22,6 +22,7 @@ const clusterNews cluster.Topic[string] = "news"
 
 // Its workers run this test too.
 func TestCluster(t *testing.T) {
+	testkit.SkipIfEmulated(t, "qemu", "the system cannot start this program again as a worker")
 	if !cluster.IsPrimary() {
 		require.NoError(t, uv.Run(func(l *uv.Loop) {
 			m := testkit.Must(cluster.Join(l))

@@ -33,6 +33,10 @@ const (
 
 // The test binary is also the workers' program. Its first argument is a role.
 func TestMain(m *testing.M) {
+	if os.Getenv("GOUV_EMULATOR") == "qemu" {
+		fmt.Println("skipped: under qemu, the system cannot start this program again as a worker")
+		return
+	}
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
 		_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each child takes a second to exit
 		m.Run()

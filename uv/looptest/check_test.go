@@ -1,6 +1,7 @@
 package looptest_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -169,7 +170,7 @@ func TestSubtestsPassFailAndSkip(t *testing.T) {
 		looptest.Test(t, looptest.Runner(runFIFO), looptest.Cases())
 		return
 	}
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run="+t.Name()+"/^(clear-sibling-timer|phase-order|overdue-timers.*)$")
+	child := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("GOUV_EXECUTABLE"), os.Args[0]), "-test.v", "-test.run="+t.Name()+"/^(clear-sibling-timer|phase-order|overdue-timers.*)$")
 	child.Env = append(os.Environ(), "LOOPTEST_CHILD=1")
 	output, err := child.Output()
 	assert.ErrorAs(t, err, new(*exec.ExitError))

@@ -156,7 +156,7 @@ func TestAnAcceptedSocketHasItsServersOrigin(t *testing.T) {
 func TestActiveShowsAChildProcess(t *testing.T) {
 	run(t, func(l *uv.Loop) {
 		spawned := line() + 1
-		uvexec.Run(l, uvexec.Command("true"))
+		uvexec.Run(l, uvexec.Shell("exit 0"))
 		resources := active(l)
 		assert.Regexp(t, `process pid \d+, created at`, resources.String())
 		for _, r := range resources {

@@ -15,10 +15,10 @@ import (
 	"github.com/go-libuv/libuv/uv"
 )
 
-const (
-	separator  = string(os.PathSeparator)
-	separators = separator + "/" // Windows takes either
-)
+const separator = string(os.PathSeparator)
+
+// isSeparator is for package strings. Windows has two.
+func isSeparator(c rune) bool { return c == '/' || c == os.PathSeparator }
 
 // within joins without cleaning, which would change what .. means after a link.
 func within(dir, name string) string { return strings.TrimSuffix(dir, separator) + separator + name }
@@ -120,7 +120,7 @@ func MkdirAll(l *uv.Loop, name string, perm fs.FileMode) *uv.Promise[struct{}] {
 
 func mkdirAll(name string, perm fs.FileMode) error {
 	err := reqs.Mkdir(name, perm).Run()
-	if parent, _ := filepath.Split(strings.TrimRight(name, separators)); errors.Is(err, libuv.ENOENT) && parent != "" {
+	if parent, _ := filepath.Split(strings.TrimRightFunc(name, isSeparator)); errors.Is(err, libuv.ENOENT) && parent != "" {
 		if err := mkdirAll(parent, perm); err != nil {
 			return err
 		}

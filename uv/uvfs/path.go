@@ -72,7 +72,7 @@ func linkFlags(target, link string) reqs.SymlinkFlags {
 	if runtime.GOOS != "windows" {
 		return 0
 	}
-	if filepath.VolumeName(target) == "" && strings.IndexAny(target, separators) != 0 {
+	if filepath.VolumeName(target) == "" && strings.IndexFunc(target, isSeparator) != 0 {
 		target = filepath.Join(filepath.Dir(link), target)
 	}
 	if info, err := reqs.Stat(target).Run(); err == nil && info.IsDir() {

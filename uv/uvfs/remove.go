@@ -19,7 +19,7 @@ var errNotRemovable = refuse(libuv.EINVAL, "the root, and a name that ends in . 
 // place meanwhile. Links in name itself are followed, except for the last element.
 func RemoveAll(l *uv.Loop, name string) *uv.Promise[struct{}] {
 	return work(l, "uvfs.RemoveAll", func(ctx context.Context) error {
-		trimmed := strings.TrimRight(name, separators) // or the system would follow a link
+		trimmed := strings.TrimRightFunc(name, isSeparator) // or the system would follow a link
 		if base := filepath.Base(name); name != "" && (trimmed == filepath.VolumeName(name) || base == "." || base == "..") {
 			return pathError("remove", name, errNotRemovable)
 		}

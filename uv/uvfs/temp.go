@@ -44,7 +44,7 @@ func MkdirTemp(l *uv.Loop, dir, pattern string) *uv.Promise[string] {
 
 // tempName has enough randomness that no name needs a second try.
 func tempName(dir, pattern string) (name string, err error) {
-	if strings.ContainsAny(pattern, separators) {
+	if strings.ContainsFunc(pattern, isSeparator) {
 		return "", errPattern
 	}
 	if dir == "" {

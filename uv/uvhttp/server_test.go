@@ -214,8 +214,9 @@ func TestShutdownFinishesWhatHasBegun(t *testing.T) {
 	idle, busy := connect(t, s.Addr(), get("/")), connect(t, s.Addr(), get("/slow"))
 	idle.response()
 	gate := <-started
+	refused := testkit.ByPlatform(syscall.ECONNREFUSED, 10061) // WSAECONNREFUSED
 	drained := testkit.On(s.loop, func(*uv.Task) *uv.Promise[struct{}] { return s.Shutdown(t.Context()) })
-	assert.ErrorIs(t, testkit.ErrorOf(new(net.Dialer).DialContext(t.Context(), "tcp", s.Addr().String())), syscall.ECONNREFUSED)
+	assert.ErrorIs(t, testkit.ErrorOf(new(net.Dialer).DialContext(t.Context(), "tcp", s.Addr().String())), refused)
 	assert.Empty(t, idle.rest())
 
 	gate.Resolve(0)

@@ -38,6 +38,9 @@ func transports(t *testing.T) map[string]func(*uv.Task) (a, b *uvnet.Socket) {
 func onEachTransport(t *testing.T, body func(t *testing.T, tk *uv.Task, a, b *uvnet.Socket)) {
 	for name, connect := range transports(t) {
 		t.Run(name, func(t *testing.T) {
+			if name == "unix" {
+				testkit.SkipOnWindows(t, "a pipe cannot be half closed, and takes no write at once")
+			}
 			testkit.RunTask(t, func(_ *uv.Loop, tk *uv.Task) {
 				a, b := connect(tk)
 				defer a.Close()
@@ -138,6 +141,7 @@ func TestInAPlainCallbackACallThatWouldWaitFails(t *testing.T) {
 }
 
 func TestReadGivesWhatCameBeforeAReset(t *testing.T) {
+	testkit.SkipOnWindows(t, "a reset discards what has not been read")
 	testkit.RunTask(t, func(_ *uv.Loop, tk *uv.Task) {
 		a, b := pair(tk, "tcp", anyPort)
 		conn := b.Conn()

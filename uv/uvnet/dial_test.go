@@ -31,6 +31,7 @@ func resolvingTo(l *uv.Loop, ips ...string) uvnet.Dialer {
 
 // jam makes an address where connecting hangs: a server whose backlog is full.
 func jam(t *testing.T, at string) (addr string) {
+	testkit.SkipOnWindows(t, "a full backlog does not make connecting hang")
 	server := testkit.Must(handles.NewTCP(testkit.NewLoop(t)))
 	require.NoError(t, server.Bind(netip.MustParseAddrPort(at), 0))
 	require.NoError(t, server.Listen(0, func(error) {}))
