@@ -53,7 +53,7 @@ static void close_from(int first) {
   for (long fd = sysconf(_SC_OPEN_MAX); fd >= first; fd--) close(fd);
 }
 
-#ifdef __linux__
+#if defined(__linux__) && !defined(GOUV_NO_ROBUST_MUTEXES)
 
 static pthread_mutex_t* lifeline;  // shared with the keeper, and held by the loop's thread
 
