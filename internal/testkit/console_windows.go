@@ -4,6 +4,7 @@ import (
 	"os"
 	"syscall"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/stretchr/testify/require"
@@ -39,6 +40,7 @@ func InConsole(t *testing.T) (keyboard, screen *os.File, inside bool) {
 	if !InChild(t) {
 		child := Child(t)
 		child.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+		child.WaitDelay = time.Second // under Wine, the output can stay open
 		Pass(t, child)
 		return nil, nil, false
 	}

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -46,7 +47,9 @@ func Child(t *testing.T, env ...string) *exec.Cmd {
 func Pass(t *testing.T, child *exec.Cmd) {
 	t.Helper()
 	output, err := child.CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	if !errors.Is(err, exec.ErrWaitDelay) { // which follows a clean exit
+		require.NoError(t, err, "%s", output)
+	}
 	if skip := regexp.MustCompile(`(?s)\n(.*)--- SKIP`).FindSubmatch(output); skip != nil {
 		t.Skipf("%s", skip[1])
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
 
+var mirror = cluster.Config{Args: []string{"mirror"}}
+
 // A rig is a primary, and the task that drives it.
 type rig struct {
 	*cluster.Primary

@@ -14,8 +14,6 @@ import (
 	"github.com/go-libuv/libuv/uv/cluster"
 )
 
-var mirror = cluster.Config{Args: []string{"mirror"}}
-
 // received waits for count parcels.
 func (r rig) received(w *cluster.Worker, count int) (got []parcel) {
 	all, resolver := uv.WithResolvers[int](r.loop)
