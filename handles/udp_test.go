@@ -101,7 +101,7 @@ func TestConnectedUDP(t *testing.T) {
 	var queued testkit.Outcome
 	must(client.Send([]byte("refused"), none, nil))
 	must(client.Send([]byte("behind it"), none, queued.Done))
-	if err := queued.Await(t, loop); !testkit.Windows { // which tells only a receiver
+	if err := queued.Await(t, loop); !testkit.Windows { // where libuv drops a refusal
 		assert.ErrorIs(t, err, libuv.ECONNREFUSED)
 	}
 

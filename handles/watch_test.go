@@ -65,7 +65,8 @@ func TestFSPoll(t *testing.T) {
 
 	replace := func(content string) {
 		require.NoError(t, os.WriteFile(path+"~", []byte(content), 0o600))
-		require.NoError(t, os.Rename(path+"~", path))
+		// Windows refuses while a stat has the file open.
+		require.Eventually(t, func() bool { return os.Rename(path+"~", path) == nil }, time.Minute, time.Millisecond)
 		next()
 	}
 	replace("a")

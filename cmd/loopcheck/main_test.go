@@ -58,6 +58,13 @@ func TestFuzzPrintsAShrunkDifferenceAsJSON(t *testing.T) {
 	assert.Equal(t, failure.Want, shrunk.Expect)
 }
 
+func TestCheckingAgainstAnotherProgram(t *testing.T) {
+	var output strings.Builder
+	args := []string{"check", "--against", "'" + testkit.Executable() + "' run", "../../uv/looptest/cases/tick-from-tick.json"}
+	assert.Equal(t, statusAgreed, execute(t.Context(), args, &output, &output))
+	assert.Equal(t, "1 passed, 0 failed\n", output.String())
+}
+
 func TestOnlyLongRunsShowProgress(t *testing.T) {
 	var stderr strings.Builder
 	c := &command{stderr: &stderr}
@@ -68,6 +75,7 @@ func TestOnlyLongRunsShowProgress(t *testing.T) {
 }
 
 func TestCommandLine(t *testing.T) {
+	testkit.SkipOnWindows(t, "the programs that it compares with, which are shell scripts, cannot run")
 	testkit.NoLeaks(t)
 	cases := testkit.Must(filepath.Abs("../../uv/looptest/cases"))
 	t.Chdir(t.TempDir())

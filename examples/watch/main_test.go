@@ -3,6 +3,8 @@ package main
 import (
 	"bufio"
 	"os"
+	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +27,7 @@ func TestWatch(t *testing.T) {
 	require.NoError(t, os.Mkdir("notes", 0o700))
 	expect(`rename "notes"`)
 	require.NoError(t, os.WriteFile("notes/today", []byte("x"), 0o600))
-	expect(`rename "notes/today"`)
-	expect(`change "notes/today"`)
+	today := strconv.Quote(filepath.Join("notes", "today"))
+	expect("rename " + today)
+	expect("change " + today)
 }

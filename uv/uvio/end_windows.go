@@ -6,5 +6,5 @@ import (
 	"github.com/go-libuv/libuv/handles"
 )
 
-// endOf trusts libuv, which here reports a reset as one.
+// endOf trusts libuv, which here takes nothing but an empty read for the end.
 func endOf(handles.Stream) error { return io.EOF }

@@ -2,7 +2,6 @@ package uvnet_test
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -54,6 +53,7 @@ func TestAnEchoByPipeLosesNothingAtAHalfClose(t *testing.T) {
 }
 
 func TestAResetIsNeverAnEnd(t *testing.T) {
+	testkit.SkipIfEmulated(t, "wine", "a reset that follows data reads as a clean end")
 	for _, name := range []string{"tcp", "tls"} {
 		for _, last := range []string{"", "libuv takes a hang-up after a short read for the end"} {
 			testkit.RunTask(t, func(_ *uv.Loop, tk *uv.Task) {
@@ -152,7 +152,10 @@ func TestAddresses(t *testing.T) {
 		a, b := pair(tk, "tcp4", "localhost:")
 		local := a.LocalAddr()
 		assert.Equal(t, "127.0.0.1", local.(*net.TCPAddr).IP.String())
-		assert.NoError(t, errors.Join(a.SetNoDelay(false), a.SetKeepAlive(time.Minute)))
+		assert.NoError(t, a.SetNoDelay(false))
+		if os.Getenv("GOUV_EMULATOR") != "wine" { // which lacks the option
+			assert.NoError(t, a.SetKeepAlive(time.Minute))
+		}
 		a.Close()
 		require.NoError(t, closed(tk, b))
 		assert.Equal(t, local, b.RemoteAddr())
@@ -162,7 +165,9 @@ func TestAddresses(t *testing.T) {
 		defer a.Close()
 		assert.Equal(t, &net.UnixAddr{Net: "unix", Name: path}, a.RemoteAddr())
 		assert.ErrorContains(t, a.Reset(), "not a TCP socket")
-		assert.ErrorIs(t, testkit.ErrorOf(os.Stat(path)), os.ErrNotExist)
+		if !testkit.Windows { // where the name lasts as long as any connection
+			assert.ErrorIs(t, testkit.ErrorOf(os.Stat(path)), os.ErrNotExist)
+		}
 
 		ignore := func(*uvnet.Socket) {}
 		taken := testkit.Must(uvnet.Listen(l, "tcp", anyPort, ignore))

@@ -42,6 +42,7 @@ func TestDatagramsKeepTheirBounds(t *testing.T) {
 }
 
 func TestARefusalThatNobodyListensForClosesTheSocket(t *testing.T) {
+	testkit.SkipOnWindows(t, "libuv drops a refusal")
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		gone := testkit.Must(uvnet.ListenUDP(l, "udp", anyPort))
 		client := testkit.Must(uvnet.DialUDP(l, "udp", gone.Addr().String()))
