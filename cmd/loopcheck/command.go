@@ -75,11 +75,6 @@ func (c *command) flags() *flag.FlagSet {
 	return flags
 }
 
-// shellCommand passes the file as an argument, so its name is never shell text.
-func shellCommand(line string) looptest.Subject {
-	return looptest.Command("sh", "-c", line+` "$1"`, "sh")
-}
-
 func parseCommand(args []string) (*command, error) {
 	c := new(command)
 	flags := c.flags()

@@ -30,7 +30,7 @@ func TestFuzzPrintsAShrunkDifferenceAsJSON(t *testing.T) {
 	testkit.NoLeaks(t)
 	fuzz := func(mode string) (status int, stdout string) {
 		var output, stderr strings.Builder
-		against := "'" + testkit.Executable() + "' run --mode " + mode
+		against := `"` + testkit.Executable() + `" run --mode ` + mode
 		args := []string{"fuzz", "--json", "--against", against, "--seed", "4", "--count", "5", "--without", "promise, throw"}
 		return execute(t.Context(), args, &output, &stderr), output.String()
 	}
@@ -60,7 +60,7 @@ func TestFuzzPrintsAShrunkDifferenceAsJSON(t *testing.T) {
 
 func TestCheckingAgainstAnotherProgram(t *testing.T) {
 	var output strings.Builder
-	args := []string{"check", "--against", "'" + testkit.Executable() + "' run", "../../uv/looptest/cases/tick-from-tick.json"}
+	args := []string{"check", "--against", `"` + testkit.Executable() + `" run`, "../../uv/looptest/cases/tick-from-tick.json"}
 	assert.Equal(t, statusAgreed, execute(t.Context(), args, &output, &output))
 	assert.Equal(t, "1 passed, 0 failed\n", output.String())
 }
