@@ -71,6 +71,7 @@ func TestTheStaticTagLeavesNoNeedForTheSharedLibrary(t *testing.T) {
 }
 
 func TestWithoutCgoTheOnlyErrorSaysSo(t *testing.T) {
+	testkit.SkipIfEmulated(t, "wine", "there is no go command")
 	if testing.Short() {
 		t.Skip("builds a program")
 	}

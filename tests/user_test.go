@@ -21,6 +21,7 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 	if testing.Short() {
 		t.Skip("builds a program")
 	}
+	testkit.SkipIfEmulated(t, "wine", "there is no go command")
 	command := exec.CommandContext(t.Context(), "go", args...)
 	command.Dir = dir
 	output, err := command.Output()
