@@ -60,7 +60,7 @@ func TestKill(t *testing.T) {
 	}
 	child, wait := spawn(t, testkit.NewLoop(t), again(t))
 	assert.NoError(t, handles.Kill(child.Pid(), syscall.Signal(0)))
-	assert.ErrorIs(t, child.Kill(syscall.SIGQUIT), errors.ErrUnsupported)
+	assert.ErrorIs(t, child.Kill(syscall.SIGHUP), errors.ErrUnsupported)
 	assert.ErrorIs(t, handles.Kill(-child.Pid(), syscall.Signal(0)), errors.ErrUnsupported)
 	require.NoError(t, child.Kill(syscall.SIGTERM))
 	assert.Equal(t, handles.Exit{Code: 1, Signal: syscall.SIGTERM}, wait())

@@ -131,7 +131,7 @@ func TestWritingToAClosedPeerIsAnError(t *testing.T) {
 				err = written.Await(t, loop)
 			}
 		}
-		if !testkit.Windows || w.Type() == libuv.PipeHandle { // there, TCP reports the reset
+		if !testkit.Windows { // where the code depends on the stream and on libuv's version
 			assert.ErrorIs(t, err, syscall.EPIPE)
 		}
 	})

@@ -83,6 +83,10 @@ func TestTCPBind(t *testing.T) {
 	require.NoError(t, second.Bind(address, 0))
 	assert.ErrorIs(t, second.Listen(1, func(error) {}), libuv.EADDRINUSE)
 
+	if testkit.Windows {
+		assert.ErrorIs(t, must(handles.NewTCP(loop)).Bind(anyLoopbackPort, handles.TCPReusePort), errors.ErrUnsupported)
+		return
+	}
 	address = anyLoopbackPort
 	for range 2 {
 		if sharer := must(handles.NewTCP(loop)); testkit.Since(t, 49, sharer.Bind(address, handles.TCPReusePort)) {
