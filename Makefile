@@ -18,7 +18,7 @@ ACTIONLINT ?= $(shell command -v actionlint)
 IMAGE ?= go-libuv-service
 NODE ?= $(or $(addsuffix /bin/node,$(shell scripts/conda-prefix nodejs 26)),node)
 
-.PHONY: run test test-checked test-windows test-arm64 check-kqueue soak lint bench docker-test docker-image deps
+.PHONY: run test test-checked test-race test-asan test-windows test-arm64 check-kqueue soak lint bench docker-test docker-image deps
 
 run: deps
 	@$(GO) run ./examples/tour
@@ -26,9 +26,13 @@ run: deps
 test: deps
 	failed=0; for module in $(TESTED_MODULES); do $(GO) -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed
 
-# The tests again under the race detector, and under AddressSanitizer with cgo's full checks.
-test-checked: deps
+test-checked: test-race test-asan
+
+test-race: deps
 	$(GO) test -race -short $(TESTFLAGS) ./...
+
+# AddressSanitizer, and cgo's full checks.
+test-asan: deps
 	GOEXPERIMENT=cgocheck2 $(GO) test -asan -short $(TESTFLAGS) ./...
 
 test-windows test-arm64 check-kqueue:

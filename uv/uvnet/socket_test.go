@@ -126,6 +126,9 @@ func TestUnreferencedSocketsLetTheLoopEnd(t *testing.T) {
 }
 
 func TestAReadAndAWriteAllocateNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("counts allocations, which AddressSanitizer adds to")
+	}
 	testkit.RunTask(t, func(_ *uv.Loop, tk *uv.Task) {
 		const rounds = 2000
 		a, b := pair(tk, "tcp", anyPort)
