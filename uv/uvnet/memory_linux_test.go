@@ -61,8 +61,8 @@ func TestIdleConnectionsCostUnderAKibibyteEach(t *testing.T) {
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
 	count := int(min(limit.Cur-100, 40_000))
 	switch {
-	case testing.Short() || count < 5000:
-		t.Skip("needs 5,000 descriptors, and no sanitizer")
+	case testing.Short() || count < 19_000:
+		t.Skip("needs no sanitizer, and 19,000 descriptors to spread the fixed costs over")
 	case os.Getenv(serverVariable) != "":
 		holdIdleConnections(t, os.Getenv(serverVariable), count)
 		return
