@@ -77,7 +77,7 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T
 	var none T
 	switch {
 	case ctx == nil:
-		return none, core.Refuse(op, errNilContext)
+		return none, core.Refuse(op, core.ErrNilContext)
 	case body == nil:
 		return none, core.Refuse(op, libuv.ErrNilCallback)
 	case l.core.Owned():

@@ -47,7 +47,7 @@ func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
 	l := t.loop
 	switch {
 	case ctx == nil:
-		return none, core.Refuse(op, errNilContext)
+		return none, core.Refuse(op, core.ErrNilContext)
 	case ctx.Err() != nil && ctx != l.life.ctx:
 		p.subscribe(new(wakeUp))
 		return none, context.Cause(ctx)

@@ -37,7 +37,6 @@ var (
 
 	errNilPromise = errors.New("nil promise")
 	errNilReason  = errors.New("promise rejected with a nil error")
-	errNilContext = errors.New("nil context")
 	errOtherLoop  = errors.New("the promise belongs to another loop")
 )
 

@@ -3,6 +3,8 @@ package uv
 import (
 	"context"
 	"fmt"
+
+	"github.com/go-libuv/libuv/internal/core"
 )
 
 // An Option configures [Run] or [Start].
@@ -49,7 +51,7 @@ func configure(opts []Option) (config, error) {
 	}
 	switch {
 	case c.parent == nil:
-		return c, errNilContext
+		return c, core.ErrNilContext
 	case c.rule < Node11 || c.rule > Browser:
 		return c, fmt.Errorf("unknown checkpoint rule %d", c.rule)
 	}

@@ -83,7 +83,7 @@ func newOffLoop[T any](op string, l *Loop, fn func(context.Context) (T, error)) 
 
 // bind gives the job a context that ends with the caller's or with the loop's.
 func (j *offLoop[T]) bind(caller context.Context, op string) {
-	insist(caller != nil, op, errNilContext)
+	insist(caller != nil, op, core.ErrNilContext)
 	loop := j.ctx
 	ctx, cancel := context.WithCancelCause(caller)
 	detach := context.AfterFunc(loop, func() { cancel(context.Cause(loop)) })

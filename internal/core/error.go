@@ -23,6 +23,7 @@ import (
 var (
 	ErrClosed         = errors.New("already closed")
 	ErrNilCallback    = errors.New("nil callback")
+	ErrNilContext     = errors.New("nil context")
 	ErrRunning        = errors.New("a loop is already running")
 	ErrWrongGoroutine = errors.New("the loop is running on another goroutine; " +
 		"hand it the call with uv.Loop.Post, or with an async handle")

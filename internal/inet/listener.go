@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"net/netip"
+	"syscall"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -50,6 +51,12 @@ func Accept(listener Listener) (handles.Stream, error) {
 	}
 	pipe, err := handles.NewPipe(listener.Loop(), false)
 	return SetUp[handles.Stream](pipe, err, func() error { return listener.(*handles.Pipe).Accept(pipe) })
+}
+
+// OpenPipe returns a handle with a descriptor of its own for file.
+func OpenPipe(loop *libuv.Loop, file syscall.Conn, ipc bool) (*handles.Pipe, error) {
+	pipe, err := handles.NewPipe(loop, ipc)
+	return SetUp(pipe, err, func() error { return pipe.Open(file) })
 }
 
 // SetUp takes what a handle's constructor returned, and closes it if a step fails.

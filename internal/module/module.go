@@ -114,6 +114,9 @@ func Anywhere(l *uv.Loop, fn func()) {
 	}
 }
 
+// Shared returns l's one value of type T, which starts as zero.
+func Shared[T any](l *uv.Loop) *T { return core.Shared[T]((*core.Loop)(l.Raw())) }
+
 // AtExit calls fn as l ends, unless cancel is called first. It follows users' exit hooks,
 // and unlike one of those is not skipped when another panics.
 func AtExit(l *uv.Loop, fn func()) (cancel func()) { return (*core.Loop)(l.Raw()).AddCleanup(fn) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv/uvexec"
 )
@@ -62,7 +63,7 @@ func (p *Primary) socketPair(ipc bool) (*handles.Pipe, *os.File, error) {
 		return nil, nil, err
 	}
 	defer ours.Close()
-	pipe, err := openPipe(p.loop, ours, ipc)
+	pipe, err := inet.OpenPipe(p.loop.Raw(), ours, ipc)
 	if err != nil {
 		_ = theirs.Close()
 		return nil, nil, err

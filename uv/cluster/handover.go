@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"encoding/binary"
-	"os"
 	"time"
 
 	"github.com/go-libuv/libuv"
@@ -24,11 +23,6 @@ const (
 
 // restAfterRefusal keeps the primary from spinning on a worker that is out of descriptors.
 const restAfterRefusal = 20 * time.Millisecond
-
-func openPipe(l *uv.Loop, file *os.File, ipc bool) (*handles.Pipe, error) {
-	pipe, err := handles.NewPipe(l.Raw(), ipc)
-	return inet.SetUp(pipe, err, func() error { return pipe.Open(file) })
-}
 
 // A courier is the primary's end of that pipe.
 type courier struct {

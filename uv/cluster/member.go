@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -50,11 +51,11 @@ func Join(l *uv.Loop) (*Member, error) {
 	}
 	defer born.files[channelFile].Close()
 	defer born.files[handlesFile].Close()
-	sockets, err := openPipe(l, born.files[handlesFile], true)
+	sockets, err := inet.OpenPipe(l.Raw(), born.files[handlesFile], true)
 	if err != nil {
 		return nil, err
 	}
-	messages, err := openPipe(l, born.files[channelFile], false)
+	messages, err := inet.OpenPipe(l.Raw(), born.files[channelFile], false)
 	if err != nil {
 		core.Must(sockets.Close(nil))
 		return nil, err

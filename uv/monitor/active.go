@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
-
-var errNilContext = errors.New("nil context")
 
 // A Place is a line of source code, with the fields Function, File and Line. The
 // zero Place is unknown.
@@ -60,7 +57,7 @@ func TrackOrigins() uv.Option {
 func Active(ctx context.Context, l *uv.Loop) (Resources, error) {
 	const op = "monitor.Active"
 	if ctx == nil {
-		return nil, core.Refuse(op, errNilContext)
+		return nil, core.Refuse(op, core.ErrNilContext)
 	}
 	answer := make(chan Resources, 1)
 	if err := onLoop(op, l, func() { answer <- list(probe.Of(l)) }); err != nil {

@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -22,7 +21,7 @@ type client struct {
 }
 
 func clientOf(l *uv.Loop) *client {
-	c := core.Shared[client]((*core.Loop)(l.Raw()))
+	c := module.Shared[client](l)
 	if c.loop == nil {
 		c.loop, c.lanes = l, map[route]*lane{}
 	}

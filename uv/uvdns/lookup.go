@@ -14,10 +14,7 @@ import (
 	"github.com/go-libuv/libuv/uv"
 )
 
-var (
-	errNilContext = errors.New("nil context")
-	families      = map[string]libuv.Family{"ip": libuv.AnyFamily, "ip4": libuv.IPv4, "ip6": libuv.IPv6}
-)
+var families = map[string]libuv.Family{"ip": libuv.AnyFamily, "ip4": libuv.IPv4, "ip6": libuv.IPv6}
 
 // Lookup is dns.lookup with the option all: it asks getaddrinfo, on the pool, for the
 // addresses of host. They come in the system's order, and there is at least one. An IP
@@ -70,7 +67,7 @@ func ReverseLookupContext(ctx context.Context, l *uv.Loop, ip netip.Addr) *uv.Pr
 // not return a way to cancel.
 func ask[T any](ctx context.Context, l *uv.Loop, op string, start func(done func(T, error)) (cancel func())) *uv.Promise[T] {
 	if module.Own(l, op); ctx == nil {
-		panic(core.Refuse(op, errNilContext))
+		panic(core.Refuse(op, core.ErrNilContext))
 	}
 	if ctx.Err() != nil {
 		return uv.Rejected[T](l, context.Cause(ctx))

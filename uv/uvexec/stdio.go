@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -96,16 +97,8 @@ func (w *wiring) addPipe(l *uv.Loop, fd int) error {
 	}
 	defer ours.Close()
 	w.child[fd], w.childEnds = handles.InheritFile(theirs), append(w.childEnds, theirs)
-	pipe, err := handles.NewPipe(l.Raw(), false)
-	if err != nil {
-		return err
-	}
-	if err := pipe.Open(ours); err != nil {
-		core.Must(pipe.Close(nil))
-		return err
-	}
-	w.ours[fd] = pipe
-	return nil
+	w.ours[fd], err = inet.OpenPipe(l.Raw(), ours, false)
+	return err
 }
 
 func (w *wiring) closeChildEnds() {

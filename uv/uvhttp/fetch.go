@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -27,7 +26,7 @@ func FetchRequest(l *uv.Loop, r *http.Request) *uv.Promise[*http.Response] {
 func Client(l *uv.Loop) *http.Client {
 	module.Own(l, "uvhttp.Client")
 	type fetchClient struct{ http.Client }
-	shared := core.Shared[fetchClient]((*core.Loop)(l.Raw()))
+	shared := module.Shared[fetchClient](l)
 	if shared.Transport == nil {
 		shared.Transport = NewTransport(l)
 	}

@@ -3,7 +3,6 @@ package uvhttp
 import (
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -30,7 +29,7 @@ type parcel struct {
 const longestHold = 200 * time.Microsecond
 
 func outboxOf(l *uv.Loop) *outbox {
-	o := core.Shared[outbox]((*core.Loop)(l.Raw()))
+	o := module.Shared[outbox](l)
 	if o.loop == nil {
 		o.loop, o.onCheck = l, func() {
 			o.due = false

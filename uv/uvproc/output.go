@@ -23,7 +23,7 @@ type standard struct {
 
 func standardOf(l *uv.Loop, op string) *standard {
 	module.Own(l, op)
-	return core.Shared[standard]((*core.Loop)(l.Raw()))
+	return module.Shared[standard](l)
 }
 
 // An Output is standard output or standard error.

@@ -41,7 +41,7 @@ func listen(l *uv.Loop, op string, sig os.Signal, fn func(), once bool) (remove 
 	if fn == nil {
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
 	}
-	all := core.Shared[watchers]((*core.Loop)(l.Raw()))
+	all := module.Shared[watchers](l)
 	w, err := all.watch(l, sig)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -44,7 +45,7 @@ type stop struct {
 const endOfTime = math.MaxInt64 - 2*uv.MaxDelay
 
 func startClock(l *uv.Loop, automatic bool) error {
-	c := shared[clock](l)
+	c := module.Shared[clock](l)
 	if c.automatic = automatic; c.loop != nil {
 		return nil // the last option wins
 	}

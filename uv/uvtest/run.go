@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/monitor"
@@ -64,7 +65,7 @@ func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Opti
 func Timeout(d time.Duration) uv.Option {
 	return option(func(l *uv.Loop) error {
 		const op = "uvtest.Timeout"
-		switch limit := shared[timeLimit](l); {
+		switch limit := module.Shared[timeLimit](l); {
 		case !limit.enforced:
 			return core.Refuse(op, errors.New("it is an option of uvtest.Run and uvtest.RunTask only"))
 		case d <= 0:
@@ -84,8 +85,6 @@ type timeLimit struct {
 func option(setUp func(*uv.Loop) error) uv.Option {
 	return probe.Option(func(l any) error { return setUp(l.(*uv.Loop)) }).(uv.Option)
 }
-
-func shared[T any](l *uv.Loop) *T { return core.Shared[T]((*core.Loop)(l.Raw())) }
 
 // A trial is one loop of a test. The loop has a goroutine of its own, so that the
 // test's can report a callback that never returns.
@@ -122,7 +121,7 @@ func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Dura
 		defer close(tr.done)
 		tr.err = uv.ErrGoexit // unless Run returns
 		tr.err = uv.Run(func(l *uv.Loop) {
-			timeouts <- shared[timeLimit](l).timeout
+			timeouts <- module.Shared[timeLimit](l).timeout
 			main(l)
 		}, opts...)
 	}()
@@ -132,7 +131,7 @@ func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Dura
 
 func (tr *trial) setUp(l *uv.Loop) error {
 	tr.loop = l
-	*shared[timeLimit](l) = timeLimit{enforced: true, timeout: DefaultTimeout}
+	*module.Shared[timeLimit](l) = timeLimit{enforced: true, timeout: DefaultTimeout}
 	probe.Of(l).EndOnGoexit()
 	l.OnExit(func(error) {
 		resources, _ := monitor.Active(context.Background(), l) // cannot fail on the loop

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -58,7 +59,7 @@ func clockOf(op string, l *uv.Loop, step time.Duration) *clock {
 	if err := probe.Of(l).Check(op); err != nil {
 		panic(err)
 	}
-	c := shared[clock](l)
+	c := module.Shared[clock](l)
 	switch {
 	case c.loop == nil:
 		panic(core.Refuse(op, errRealTime))

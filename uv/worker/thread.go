@@ -3,7 +3,7 @@ package worker
 import (
 	"sync/atomic"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -27,7 +27,7 @@ type thread struct {
 type family map[*thread]struct{}
 
 func startThread(parent *uv.Loop, j job) *thread {
-	t := &thread{job: j, family: core.Shared[family]((*core.Loop)(parent.Raw())), finished: make(chan struct{})}
+	t := &thread{job: j, family: module.Shared[family](parent), finished: make(chan struct{})}
 	if *t.family == nil {
 		*t.family = family{}
 	}
