@@ -2,6 +2,7 @@ package inet
 
 import (
 	"cmp"
+	"log/slog"
 	"net"
 	"net/netip"
 	"syscall"
@@ -51,6 +52,11 @@ func Accept(listener Listener) (handles.Stream, error) {
 	}
 	pipe, err := handles.NewPipe(listener.Loop(), false)
 	return SetUp[handles.Stream](pipe, err, func() error { return listener.(*handles.Pipe).Accept(pipe) })
+}
+
+// WarnOfAccept logs a failure to accept, after which a listener goes on.
+func WarnOfAccept(addr net.Addr, err error) {
+	slog.Warn("libuv: a connection could not be accepted", "address", addr, "error", err)
 }
 
 // OpenPipe returns a handle with a descriptor of its own for file.

@@ -3,7 +3,6 @@ package uvnet
 import (
 	"cmp"
 	"crypto/tls"
-	"log/slog"
 	"net"
 	"time"
 
@@ -97,7 +96,7 @@ func (s *Server) accept(err error) {
 	}
 	if err != nil {
 		if !s.onError.Emit(err) {
-			slog.Warn("uvnet: a connection could not be accepted", "address", s.addr, "error", err)
+			inet.WarnOfAccept(s.addr, err)
 		}
 		return
 	}
