@@ -128,7 +128,13 @@ typedef struct {
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req);
 
 // Signals, on Unix.
-void gouv_signal_deliver(int signum);
+int gouv_signal_needs_no_channel(int signum);
+void gouv_signal_share(int signum);
+#ifndef _WIN32
+typedef void (*gouv_handler)(int, siginfo_t*, void*);
+typedef void (*gouv_wrapper)(gouv_handler, int, siginfo_t*, void*);
+void gouv_signal_wrap(int signum, gouv_wrapper);
+#endif
 
 // Trampolines.
 void gouv_on_close(uv_handle_t*);

@@ -17,8 +17,9 @@ import (
 // channel given to [signal.Notify]. While one is active, the signal's default
 // action is off.
 //
-// [signal.Reset] and [signal.Ignore] silence the handles for those signals too,
-// until the last has stopped. Ignoring SIGCHLD also hides the exits of processes.
+// [signal.Ignore] silences the handles for those signals too, until the last has
+// stopped, and [signal.Reset] brings back the default action. Ignoring SIGCHLD
+// also hides the exits of processes.
 //
 // On Windows, an active handle takes its signal away from [signal.Notify].
 type Signal struct {

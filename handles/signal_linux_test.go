@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -13,10 +15,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/reqs"
 )
 
 // raise signals the test's own process, which must be an isolated one.
@@ -48,6 +52,86 @@ func TestEveryWatcherAndNotifyHearASignal(t *testing.T) {
 		raise(t, sig)
 		assert.Equal(t, sig, <-notified, "Notify must outlive the watchers")
 		signal.Stop(notified)
+	}
+}
+
+// harmlessSignals are those that a Go program drops unless it asks for them.
+var harmlessSignals = []syscall.Signal{
+	syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM, syscall.SIGVTALRM, syscall.SIGWINCH,
+	syscall.SIGIO, syscall.SIGXCPU, syscall.SIGXFSZ, syscall.SIGPWR, 35, 40,
+}
+
+// hear requires that a new watcher hears the signal that send sends.
+func hear(t *testing.T, loop *libuv.Loop, sig syscall.Signal, send func()) {
+	t.Helper()
+	var heard os.Signal
+	require.NoError(t, must(handles.NewSignal(loop)).StartOnce(sig, func(got os.Signal) { heard = got }))
+	send()
+	testkit.Run(t, loop)
+	assert.Equal(t, sig, heard)
+}
+
+func TestASignalThatLandsOnThePool(t *testing.T) {
+	if !testkit.Isolated(t, "UV_THREADPOOL_SIZE=1") {
+		return
+	}
+	loop, thread := testkit.NewLoop(t), 0
+	visitPool := func() { // its thread has then handled what was sent to it
+		must(reqs.QueueWork(loop, func() { thread = syscall.Gettid() }, func(err error) { assert.NoError(t, err) }))
+		testkit.Run(t, loop)
+	}
+	visitPool()
+	for _, sig := range append([]syscall.Signal{syscall.SIGTERM, syscall.SIGHUP}, harmlessSignals...) {
+		send := func() { require.NoError(t, syscall.Tgkill(os.Getpid(), thread, sig)) }
+		if slices.Contains(harmlessSignals, sig) {
+			send() // with nobody watching, it must not end the process
+			visitPool()
+		}
+		hear(t, loop, sig, send)
+		visitPool()
+	}
+}
+
+func TestWatchingUndoesIgnore(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	for _, sig := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGTSTP} {
+		for range 2 {
+			signal.Ignore(sig)
+			notified := make(chan os.Signal, 1)
+			hear(t, loop, sig, func() {
+				signal.Notify(notified, sig)
+				raise(t, sig)
+				assert.Equal(t, sig, <-notified)
+			})
+			signal.Stop(notified)
+		}
+	}
+}
+
+func TestASignalThatWasBlockedAtTheStart(t *testing.T) {
+	if testkit.InChild(t) {
+		hear(t, testkit.NewLoop(t), syscall.SIGUSR1, func() { raise(t, syscall.SIGUSR1) })
+		return
+	}
+	runtime.LockOSThread() // the child inherits this thread's mask
+	defer runtime.UnlockOSThread()
+	var blocked unix.Sigset_t
+	blocked.Val[0] = 1 << (syscall.SIGUSR1 - 1)
+	require.NoError(t, unix.PthreadSigmask(unix.SIG_BLOCK, &blocked, nil))
+	defer func() { assert.NoError(t, unix.PthreadSigmask(unix.SIG_UNBLOCK, &blocked, nil)) }()
+	testkit.Pass(t, testkit.Child(t))
+}
+
+func TestHarmlessSignalsAreNotIgnoredInChildren(t *testing.T) {
+	for _, sig := range []syscall.Signal{syscall.SIGUSR1, 40} {
+		assert.False(t, signal.Ignored(sig))
+		script := fmt.Sprintf("kill -%d $$", sig)
+		_, wait := spawn(t, testkit.NewLoop(t), shell(script))
+		assert.Equal(t, sig, wait().Signal)
+		assert.EqualError(t, exec.CommandContext(t.Context(), "sh", "-c", script).Run(), "signal: "+sig.String())
 	}
 }
 

@@ -15,11 +15,10 @@ import (
 // watchedAs returns libuv's number for a signal.
 func watchedAs(number C.int) C.int { return number }
 
-// A subscription passes one signal from Go's handler on to libuv's.
+// A subscription keeps Go's handler installed for a signal, and its default action off.
 type subscription struct {
 	watchers int
-	arrivals chan os.Signal
-	ended    chan struct{}
+	unread   chan os.Signal
 }
 
 var subscriptions struct {
@@ -27,12 +26,8 @@ var subscriptions struct {
 	bySignal [C.NSIG]subscription
 }
 
-// A burst that outruns the goroutine by more than this is merged, as the kernel
-// merges pending signals.
-const signalBacklog = 64
-
 func subscribe(sig syscall.Signal, change int) {
-	if sig == 0 || sig == syscall.SIGCHLD { // uv_signal.c delivers that one
+	if sig == 0 || sig == syscall.SIGCHLD { // which is shared from the start
 		return
 	}
 	subscriptions.Lock()
@@ -40,19 +35,13 @@ func subscribe(sig syscall.Signal, change int) {
 	s := &subscriptions.bySignal[sig]
 	switch s.watchers += change; {
 	case s.watchers == 0:
-		signal.Stop(s.arrivals)
-		close(s.arrivals)
-		<-s.ended
+		signal.Stop(s.unread)
 	case s.watchers == 1 && change > 0:
-		s.arrivals, s.ended = make(chan os.Signal, signalBacklog), make(chan struct{})
-		signal.Notify(s.arrivals, sig)
-		go forward(sig, s.arrivals, s.ended)
-	}
-}
-
-func forward(sig syscall.Signal, arrivals <-chan os.Signal, ended chan<- struct{}) {
-	defer close(ended)
-	for range arrivals {
-		C.gouv_signal_deliver(C.int(sig))
+		s.unread = make(chan os.Signal, 1)
+		signal.Notify(s.unread, sig) // this also undoes signal.Ignore
+		C.gouv_signal_share(C.int(sig))
+		if C.gouv_signal_needs_no_channel(C.int(sig)) != 0 {
+			signal.Stop(s.unread) // or each arrival would wake a second thread
+		}
 	}
 }

@@ -18,32 +18,21 @@
 #include <sys/syscall.h>
 #endif
 
+#include <uv.h>
+
 static int terminal;
 static struct termios normal, changed;
 static pid_t keeper;
-static struct sigaction wrapped[NSIG];
 static atomic_int armed, handlers_running;
 
 // Go's handler returns only if somebody listens for the signal.
-static void on_signal(int signum, siginfo_t* info, void* context) {
-  int saved_errno = errno;
+static void on_signal(gouv_handler go_handler, int signum, siginfo_t* info, void* context) {
   handlers_running++;
   int guarding = armed;
   if (guarding) tcsetattr(terminal, TCSANOW, &normal);
-  wrapped[signum].sa_sigaction(signum, info, context);
+  go_handler(signum, info, context);
   if (guarding) tcsetattr(terminal, TCSANOW, &changed);
   handlers_running--;
-  errno = saved_errno;
-}
-
-static void wrap_handler(int signum) {
-  struct sigaction action;
-  sigaction(signum, NULL, &action);
-  if (action.sa_handler == SIG_IGN || action.sa_handler == SIG_DFL) return;
-  if (!(action.sa_flags & SA_SIGINFO) || action.sa_sigaction == on_signal) return;
-  wrapped[signum] = action;
-  action.sa_sigaction = on_signal;
-  sigaction(signum, &action, NULL);
 }
 
 static void close_from(int first) {
@@ -134,7 +123,7 @@ int gouv_guard_start(void) {
   if (status < 0) return drop_lifeline(), status;
 
   static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGTERM};
-  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) wrap_handler(fatal[i]);
+  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) gouv_signal_wrap(fatal[i], on_signal);
   armed = 1;
   return 0;
 }

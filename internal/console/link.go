@@ -1,6 +1,7 @@
 package console
 
 /*
+#cgo CPPFLAGS: -I${SRCDIR}/../..
 #cgo !libuv_static pkg-config: libuv
 #cgo libuv_static pkg-config: libuv-static
 // The build cache notices flags, but not pkg-config lines.

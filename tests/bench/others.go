@@ -54,15 +54,9 @@ var others = topic{workloads: map[string]workload{
 	"go": many(func(l *uv.Loop, _ int) *uv.Promise[int] {
 		return uv.Go(l, func(context.Context) (int, error) { return 0, nil })
 	}),
-	"lookup": many(func(l *uv.Loop, _ int) *uv.Promise[[]netip.Addr] { return uvdns.Lookup(l, "localhost") }),
-	"on-signal": func(l *uv.Loop, n int, done func()) {
-		var next func()
-		remove := must(uvproc.OnSignal(l, syscall.SIGUSR2, func() { next() }))
-		inFlight(1, n, func() { remove(); done() }, func(step func()) {
-			next = step
-			check(handles.Kill(os.Getpid(), syscall.SIGUSR2))
-		})
-	},
+	"lookup":     many(func(l *uv.Loop, _ int) *uv.Promise[[]netip.Addr] { return uvdns.Lookup(l, "localhost") }),
+	"on-sigusr2": onSignal(syscall.SIGUSR2),
+	"on-sighup":  onSignal(syscall.SIGHUP),
 	"watch": func(l *uv.Loop, n int, done func()) {
 		var next func()
 		watcher := must(uvfs.Watch(l, ".", func(uvfs.Event) { next() }))
@@ -79,7 +73,19 @@ var others = topic{workloads: map[string]workload{
 		{"work", 5e4, 2, node, 0},
 		{"go", 5e4, 2, node, 0},
 		{"lookup", 5e3, 2, node, 0},
-		{"on-signal", 5e3, 2, node, 0},
+		{"on-sigusr2", 2e4, 2, node, 0},
+		{"on-sighup", 1e4, 2, node, 0},
 		{"watch", 2e4, 2, node, 0},
 	}, note: "Node's mutex is a queue of promises. For `work` and `go`, it runs its cheapest pool job: one random byte."},
 }}
+
+func onSignal(sig syscall.Signal) workload {
+	return func(l *uv.Loop, n int, done func()) {
+		var next func()
+		remove := must(uvproc.OnSignal(l, sig, func() { next() }))
+		inFlight(1, n, func() { remove(); done() }, func(step func()) {
+			next = step
+			check(handles.Kill(os.Getpid(), sig))
+		})
+	}
+}

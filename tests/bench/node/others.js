@@ -22,6 +22,11 @@ const provoked = (listen, provoke) => (n, done) => {
   provoke();
 };
 
+const onSignal = (name) => provoked((fn) => {
+  process.on(name, fn);
+  return () => process.off(name, fn);
+}, () => process.kill(process.pid, name));
+
 module.exports = {
   emit(n, done) {
     const emitter = new EventEmitter();
@@ -51,10 +56,8 @@ module.exports = {
   work: poolJob,
   go: poolJob,
   lookup: inFlight((step) => require('dns').lookup('localhost', { all: true }, step)),
-  'on-signal': provoked((fn) => {
-    process.on('SIGUSR2', fn);
-    return () => process.off('SIGUSR2', fn);
-  }, () => process.kill(process.pid, 'SIGUSR2')),
+  'on-sigusr2': onSignal('SIGUSR2'),
+  'on-sighup': onSignal('SIGHUP'),
   watch: provoked((fn) => {
     const watcher = fs.watch('.', fn);
     return () => watcher.close();
