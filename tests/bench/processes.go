@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +27,10 @@ var processes = topic{workloads: spawnWorkloads(), sections: []section{
 	clusterTable{
 		{workload: "cluster-message", size: 1e5},
 		{workload: "cluster-message-64KiB", size: 2e3},
+		{workload: "cluster-message-prose", size: 500},
+		{workload: "cluster-message-bytes-64KiB", size: 1e3},
+		{workload: "cluster-message-records", size: 500},
+		{workload: "cluster-message-numbers", size: 1e3},
 		{workload: "cluster-message-string-64KiB", size: 2e3},
 		{workload: "cluster-round-robin", size: 5e3},
 		{workload: "cluster-shared", size: 5e3},
@@ -60,15 +65,22 @@ func (t clusterTable) print() {
 		return
 	}
 	program := build("bench-cluster", `go build -o "$0" ./cluster`)
-	printHeading("Clusters", "Workload", "Size", "Node, ns", "Ours, ns", "Node / ours")
+	printHeading("Clusters", "Workload", "Size", "Node's serialization", "Node, ns", "Ours, ns", "Node / ours")
 	for _, r := range rows {
 		size, _ := r.scaled(1)
-		c := compare(
-			func() sample { return sampleCluster(size, *nodePath, "cluster/cluster.js", r.workload) },
-			func() sample { return sampleCluster(size, program, r.workload) })
-		fmt.Printf("| %s | %d | %.0f | %.0f | %s |\n", r.workload, size, c.first, c.second, c.spread())
+		for _, serialization := range []string{"json", "advanced"} {
+			c := compare(
+				func() sample { return sampleCluster(size, *nodePath, "cluster/cluster.js", r.workload, serialization) },
+				func() sample { return sampleCluster(size, program, r.workload) })
+			fmt.Printf("| %s | %d | %s | %.0f | %.0f | %s |\n", r.workload, size, serialization, c.first, c.second, c.spread())
+			if !strings.HasPrefix(r.workload, "cluster-message") {
+				break
+			}
+		}
 	}
-	fmt.Println("\nAn operation is a message there and back (a struct, or a bare string), or a connection that is greeted and closed. The time is that of all three processes.")
+	fmt.Println("\nAn operation is a message there and back, or a connection that is greeted and closed. The time is that of all three processes. " +
+		"All messages but the bare string are structs: prose is 65 KB with characters to escape, and records and numbers come by the thousand. " +
+		"`json` is Node's default.")
 }
 
 // sampleCluster starts a primary, which prints its workers' ids, and a port or zero. With no

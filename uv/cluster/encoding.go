@@ -1,12 +1,12 @@
 package cluster
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 )
 
-// A payload is JSON, or this byte and then a string or a []byte as it is.
+// A payload is JSON, or this byte and then a string or a []byte as it is. Builds must agree
+// on that, as a restart puts new workers under the old primary.
 const verbatim = 0
 
 const longestPayload = MaxMessage + 1
@@ -18,11 +18,7 @@ func appendMessage[T any](frame []byte, message T) ([]byte, error) {
 	case *[]byte:
 		return appendLimited(append(frame, verbatim), *plain)
 	}
-	encoded, err := json.Marshal(&message)
-	if err != nil {
-		return nil, err
-	}
-	return appendLimited(frame, encoded)
+	return appendJSON(frame, &message)
 }
 
 func appendLimited[B string | []byte](frame []byte, body B) ([]byte, error) {
@@ -44,5 +40,5 @@ func decode[T any](payload []byte, message *T) error {
 		}
 		return nil
 	}
-	return json.Unmarshal(payload, message)
+	return decodeJSON(payload, message)
 }

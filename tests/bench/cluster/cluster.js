@@ -5,28 +5,43 @@ const cluster = require('cluster');
 const net = require('net');
 const readline = require('readline');
 
-const workload = process.argv[2];
-const messages = workload.startsWith('cluster-message');
-const text = 'a'.repeat(workload.endsWith('64KiB') ? 64 << 10 : 20);
-const wrap = workload.includes('string') ? () => text : (number) => ({ Number: number, Text: text });
+const [workload, serialization] = process.argv.slice(2);
 const WINDOW = 16;
+const parcel = (Content) => ({ Number: 12345, Content });
+const thousand = (item) => Array.from({ length: 1000 }, (_, i) => item(i));
+const message = {
+  'cluster-message': parcel('a'.repeat(20)),
+  'cluster-message-64KiB': parcel('a'.repeat(64 << 10)),
+  'cluster-message-prose': parcel('She said "héllo" to <b>all</b> who came by that day.\n'.repeat(1200)),
+  'cluster-message-bytes-64KiB': parcel(Buffer.alloc(64 << 10)),
+  'cluster-message-numbers': parcel(thousand((i) => i / 7)),
+  'cluster-message-string-64KiB': 'a'.repeat(64 << 10),
+  'cluster-message-records': parcel(thousand((ID) => ({ ID, Name: `record ${ID}`, Active: ID % 2 === 0, Tags: ['one', 'two'] }))),
+}[workload];
+
+// JSON would make a Buffer an array of numbers, so it goes in base64, as ours does.
+const base64 = serialization === 'json' && Buffer.isBuffer(message?.Content);
+const pack = (m) => (base64 ? parcel(m.Content.toString('base64')) : m);
+const unpack = (m) => (base64 ? parcel(Buffer.from(m.Content, 'base64')) : m);
 
 if (cluster.isWorker) {
-  if (messages) process.on('message', (message) => process.send(message));
+  if (message) process.on('message', (m) => process.send(pack(unpack(m))));
   else net.createServer((socket) => socket.on('error', () => {}).resume().write('hello')).listen(0, '127.0.0.1');
   return;
 }
 
 if (workload === 'cluster-shared') cluster.schedulingPolicy = cluster.SCHED_NONE;
+cluster.setupPrimary({ serialization });
 const workers = [cluster.fork(), cluster.fork()];
 let starting = workers.length;
-cluster.on(messages ? 'online' : 'listening', (worker, address) => {
+cluster.on(message ? 'online' : 'listening', (worker, address) => {
   if (--starting === 0) console.log(`${workers[0].process.pid} ${workers[1].process.pid} ${address?.port ?? 0}`);
 });
 
 let unsent, unanswered;
-const send = (worker) => { if (unsent > 0) worker.send(wrap(unsent--)); };
-cluster.on('message', (worker) => {
+const send = (worker) => { if (unsent-- > 0) worker.send(pack(message)); };
+cluster.on('message', (worker, m) => {
+  unpack(m);
   send(worker);
   if (--unanswered === 0) console.log('done');
 });

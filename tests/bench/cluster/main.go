@@ -16,90 +16,108 @@ import (
 	"github.com/go-libuv/libuv/uv/uvproc"
 )
 
-type parcel struct {
-	Number int
-	Text   string
+// window is how many messages are on their way to each worker, or back.
+const window = 16
+
+type parcel[T any] struct {
+	Number  int
+	Content T
 }
 
-const (
-	parcels cluster.Topic[parcel] = "parcels"
-	texts   cluster.Topic[string] = "texts"
-	window                        = 16
-)
+type record struct {
+	ID     int
+	Name   string
+	Active bool
+	Tags   []string
+}
 
-var (
-	workload = os.Args[1]
-	messages = strings.HasPrefix(workload, "cluster-message")
-	bare     = strings.Contains(workload, "string")
-)
+// These match cluster.js.
+var workloads = map[string]func(*uv.Loop){
+	"cluster-message":              parcels(strings.Repeat("a", 20)),
+	"cluster-message-64KiB":        parcels(strings.Repeat("a", 64<<10)),
+	"cluster-message-prose":        parcels(strings.Repeat("She said \"héllo\" to <b>all</b> who came by that day.\n", 1200)),
+	"cluster-message-bytes-64KiB":  parcels(make([]byte, 64<<10)),
+	"cluster-message-numbers":      parcels(thousand(func(i int) float64 { return float64(i) / 7 })),
+	"cluster-message-string-64KiB": echoes(strings.Repeat("a", 64<<10)),
+	"cluster-message-records": parcels(thousand(func(i int) record {
+		return record{i, fmt.Sprint("record ", i), i%2 == 0, []string{"one", "two"}}
+	})),
+	"cluster-round-robin": greetings(cluster.RoundRobin),
+	"cluster-shared":      greetings(cluster.Shared),
+}
 
 func main() {
-	role := work
-	if cluster.IsPrimary() {
-		role = lead
-	}
-	if err := uv.Run(role); err != nil {
+	if err := uv.Run(workloads[os.Args[1]]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func work(l *uv.Loop) {
-	m := must(cluster.Join(l))
-	if messages {
-		parcels.On(m, func(p parcel) { must(parcels.Send(m, p)) })
-		texts.On(m, func(text string) { must(texts.Send(m, text)) })
-	} else {
-		m.Listen("tcp", "127.0.0.1:0", func(s *uvnet.Socket) { _, _ = s.Send([]byte("hello")) })
+func thousand[T any](item func(i int) T) (items []T) {
+	for i := range 1000 {
+		items = append(items, item(i))
+	}
+	return items
+}
+
+func parcels[T any](content T) func(*uv.Loop) { return echoes(parcel[T]{12345, content}) }
+
+func echoes[T any](message T) func(*uv.Loop) {
+	topic := cluster.Topic[T]("echoes")
+	return func(l *uv.Loop) {
+		if !cluster.IsPrimary() {
+			m := must(cluster.Join(l))
+			topic.On(m, func(message T) { must(topic.Send(m, message)) })
+			return
+		}
+		workers, started := fork(l, cluster.RoundRobin)
+		var unsent, unanswered int
+		send := func(w *cluster.Worker) {
+			if unsent--; unsent >= 0 {
+				must(topic.Send(w, message))
+			}
+		}
+		for _, w := range workers {
+			w.OnOnline(func() { started(0) })
+			topic.On(w, func(T) {
+				send(w)
+				if unanswered--; unanswered == 0 {
+					fmt.Println("done")
+				}
+			})
+		}
+		uvproc.Stdin(l).OnData(func(line []byte) {
+			unsent = must(strconv.Atoi(strings.TrimSpace(string(line))))
+			unanswered = unsent
+			for i := range window * len(workers) {
+				send(workers[i%len(workers)])
+			}
+		})
 	}
 }
 
-func lead(l *uv.Loop) {
-	var config cluster.Config
-	if workload == "cluster-shared" {
-		config.Policy = cluster.Shared
+func greetings(policy cluster.Policy) func(*uv.Loop) {
+	return func(l *uv.Loop) {
+		if !cluster.IsPrimary() {
+			must(cluster.Join(l)).Listen("tcp", "127.0.0.1:0", func(s *uvnet.Socket) { _, _ = s.Send([]byte("hello")) })
+			return
+		}
+		workers, started := fork(l, policy)
+		for _, w := range workers {
+			w.OnListening(func(addr net.Addr) { started(addr.(*net.TCPAddr).Port) })
+		}
 	}
-	text := strings.Repeat("a", 20)
-	if strings.HasSuffix(workload, "64KiB") {
-		text = strings.Repeat("a", 64<<10)
-	}
-	primary := must(cluster.NewPrimary(l, config))
-	workers := []*cluster.Worker{must(primary.Fork()), must(primary.Fork())}
-	starting, unsent, unanswered := len(workers), 0, 0
-	started := func(port int) {
+}
+
+// fork starts the workers. When started has been called for each, it prints their ids and the port.
+func fork(l *uv.Loop, policy cluster.Policy) (workers []*cluster.Worker, started func(port int)) {
+	primary := must(cluster.NewPrimary(l, cluster.Config{Policy: policy}))
+	workers = []*cluster.Worker{must(primary.Fork()), must(primary.Fork())}
+	starting := len(workers)
+	return workers, func(port int) {
 		if starting--; starting == 0 {
 			fmt.Println(workers[0].Pid(), workers[1].Pid(), port)
 		}
 	}
-	send := func(w *cluster.Worker) {
-		switch unsent--; {
-		case unsent < 0:
-		case bare:
-			must(texts.Send(w, text))
-		default:
-			must(parcels.Send(w, parcel{unsent, text}))
-		}
-	}
-	for _, w := range workers {
-		if messages {
-			w.OnOnline(func() { started(0) })
-		}
-		w.OnListening(func(addr net.Addr) { started(addr.(*net.TCPAddr).Port) })
-		answered := func() {
-			send(w)
-			if unanswered--; unanswered == 0 {
-				fmt.Println("done")
-			}
-		}
-		parcels.On(w, func(parcel) { answered() })
-		texts.On(w, func(string) { answered() })
-	}
-	uvproc.Stdin(l).OnData(func(line []byte) {
-		unsent = must(strconv.Atoi(strings.TrimSpace(string(line))))
-		unanswered = unsent
-		for i := range window * len(workers) {
-			send(workers[i%len(workers)])
-		}
-	})
 }
 
 func must[T any](value T, err error) T {
