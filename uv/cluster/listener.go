@@ -141,7 +141,7 @@ func (l *Listener) accept(err error) {
 		conn, err = inet.Accept(l.shared)
 	}
 	if err != nil {
-		warnOfAccept(l.addr, err)
+		inet.WarnOfAccept(l.addr, err)
 		return
 	}
 	l.serve(conn)

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"log/slog"
 	"net"
 	"slices"
 
@@ -92,15 +91,11 @@ func (p *port) knock(err error) {
 	switch {
 	case module.Stopped(p.primary.loop):
 	case err != nil:
-		warnOfAccept(p.addr, err)
+		inet.WarnOfAccept(p.addr, err)
 	default:
 		p.knocking = true
 		p.dispatch()
 	}
-}
-
-func warnOfAccept(addr net.Addr, err error) {
-	slog.Warn("cluster: a connection could not be accepted", "address", addr, "error", err)
 }
 
 func (p *port) dispatch() {
@@ -111,7 +106,7 @@ func (p *port) dispatch() {
 		}
 		switch conn, err := p.nextConn(); {
 		case err != nil:
-			warnOfAccept(p.addr, err)
+			inet.WarnOfAccept(p.addr, err)
 		case p.closed:
 			core.Must(conn.Close(nil))
 		default:
