@@ -1,5 +1,5 @@
-// Package module is what the I/O modules share: the checks of package uv, in
-// the same words, and one way to offer an event.
+// Package module is what the packages under uv share: the checks of package uv,
+// in the same words, and one way to offer an event.
 package module
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -112,6 +113,12 @@ func Anywhere(l *uv.Loop, fn func()) {
 	} else {
 		_ = l.Post(fn)
 	}
+}
+
+// Option returns an option that calls setUp on the loop, before its main function.
+// An error ends the loop.
+func Option(setUp func(l *uv.Loop) error) uv.Option {
+	return probe.Option(func(l any) error { return setUp(l.(*uv.Loop)) }).(uv.Option)
 }
 
 // Shared returns l's one value of type T, which starts as zero.

@@ -16,16 +16,13 @@ import (
 var (
 	// Of returns the inside of a *uv.Loop.
 	Of func(loop any) Loop
-	// Option returns a uv.Option that calls setUp with the *uv.Loop, on that loop
-	// and before its main function. An error ends the loop.
+	// Option is module.Option, which has the types.
 	Option func(setUp func(loop any) error) any
 )
 
 // Loop is the inside of a uv.Loop. Its methods belong to the loop, unless they
 // say otherwise.
 type Loop interface {
-	// Check refuses op unless the caller is on the loop. Anyone may call it.
-	Check(op string) error
 	// Where returns the position of the code that is running.
 	Where() Position
 	// Resources yields what is pending or open. It must not change meanwhile.

@@ -12,6 +12,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -45,10 +46,10 @@ type Resource struct {
 // TrackOrigins has a loop record where each resource is created, at the price of
 // a stack walk for each. [Active], [Watch] and [Trace] then show those places.
 func TrackOrigins() uv.Option {
-	return probe.Option(func(l any) error {
+	return module.Option(func(l *uv.Loop) error {
 		probe.Of(l).TrackOrigins()
 		return nil
-	}).(uv.Option)
+	})
 }
 
 // Active returns the loop's handles, requests, timers, immediates, holds,

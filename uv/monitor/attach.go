@@ -1,23 +1,22 @@
 package monitor
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
 
-var errNilLoop = errors.New("nil loop")
-
 // onLoop calls fn at once if the caller is on the loop, and otherwise posts it.
 func onLoop(op string, l *uv.Loop, fn func()) error {
+	err := module.Check(l, op)
 	switch {
-	case l == nil:
-		return core.Refuse(op, errNilLoop)
-	case probe.Of(l).Check(op) == nil:
+	case err == nil:
 		fn()
+	case l == nil:
+		return err
 	case l.Post(fn) != nil:
 		return core.Refuse(op, uv.ErrStopped)
 	}
@@ -41,8 +40,8 @@ func attach(op string, l *uv.Loop, attachment probe.Attachment, start func() (un
 	}
 	return sync.OnceFunc(func() {
 		attachment.End()
-		// A loop that refuses is ending, which does the same.
-		_ = onLoop(op, l, func() {
+		// A loop that refuses the post is ending, which does the same.
+		module.Anywhere(l, func() {
 			if probe.Of(l).Detach(attachment); undo != nil {
 				undo()
 			}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/adapter"
-	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/looptest"
@@ -124,7 +124,7 @@ func TestTraceReturnsItsWritersFailure(t *testing.T) {
 
 func TestTracingKeepsTheOrder(t *testing.T) {
 	testkit.NoLeaks(t)
-	traced := probe.Option(func(l any) error { return testkit.ErrorOf(monitor.Trace(l.(*uv.Loop), io.Discard)) }).(uv.Option)
+	traced := module.Option(func(l *uv.Loop) error { return testkit.ErrorOf(monitor.Trace(l, io.Discard)) })
 	for _, scenario := range looptest.Cases() {
 		trace, err := scenario.Trace(t.Context(), adapter.Runner(uv.Node11, traced, monitor.TrackOrigins()))
 		if require.NoError(t, err, scenario.Name); !testkit.OrderDiffers(scenario.Name) {

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -51,9 +52,6 @@ const (
 // Where returns the position of the code that calls it, and needs no setting up.
 // It belongs to the loop: anywhere else it panics, as [uv.Loop.NextTick] does.
 func Where(l *uv.Loop) Position {
-	inside := probe.Of(l)
-	if err := inside.Check("monitor.Where"); err != nil {
-		panic(err)
-	}
-	return inside.Where()
+	module.Own(l, "monitor.Where")
+	return probe.Of(l).Where()
 }

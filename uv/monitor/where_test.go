@@ -83,4 +83,5 @@ func TestWhereInARequestAndATask(t *testing.T) {
 func TestWhereBelongsToTheLoop(t *testing.T) {
 	l := testkit.StartLoop(t)
 	assert.ErrorIs(t, testkit.PanicOf(func() { monitor.Where(l) }), uv.ErrWrongGoroutine)
+	assert.ErrorContains(t, testkit.PanicOf(func() { monitor.Where(nil) }), "monitor.Where: a nil loop")
 }

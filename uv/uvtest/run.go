@@ -63,7 +63,7 @@ func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Opti
 // Timeout is an option for [Run] and [RunTask] that takes the place of
 // [DefaultTimeout]. It is cut short if go test's own -timeout would strike first.
 func Timeout(d time.Duration) uv.Option {
-	return option(func(l *uv.Loop) error {
+	return module.Option(func(l *uv.Loop) error {
 		const op = "uvtest.Timeout"
 		switch limit := module.Shared[timeLimit](l); {
 		case !limit.enforced:
@@ -80,10 +80,6 @@ func Timeout(d time.Duration) uv.Option {
 type timeLimit struct {
 	enforced bool
 	timeout  time.Duration
-}
-
-func option(setUp func(*uv.Loop) error) uv.Option {
-	return probe.Option(func(l any) error { return setUp(l.(*uv.Loop)) }).(uv.Option)
 }
 
 // A trial is one loop of a test. The loop has a goroutine of its own, so that the
@@ -113,7 +109,7 @@ func (tr *trial) run(t testing.TB, main func(*uv.Loop), opts []uv.Option) {
 }
 
 func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Duration, started bool) {
-	opts = append([]uv.Option{monitor.TrackOrigins(), option(tr.setUp)}, opts...)
+	opts = append([]uv.Option{monitor.TrackOrigins(), module.Option(tr.setUp)}, opts...)
 	timeouts := make(chan time.Duration)
 	tr.done = make(chan struct{})
 	go func() {

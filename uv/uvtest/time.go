@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -22,11 +21,15 @@ var errRealTime = errors.New("the loop is on real time; give it uvtest.VirtualTi
 // [Patience] of real time. It does not wait for data on a socket.
 //
 // Package time, contexts' deadlines and the thin layer's timers stay real.
-func VirtualTime() uv.Option { return option(func(l *uv.Loop) error { return startClock(l, true) }) }
+func VirtualTime() uv.Option { return withClock(true) }
 
 // ManualTime is [VirtualTime] with a clock that moves only for [Advance] and
 // [Block].
-func ManualTime() uv.Option { return option(func(l *uv.Loop) error { return startClock(l, false) }) }
+func ManualTime() uv.Option { return withClock(false) }
+
+func withClock(automatic bool) uv.Option {
+	return module.Option(func(l *uv.Loop) error { return startClock(l, automatic) })
+}
 
 // Patience is how long a virtual clock waits for a piece of work. After that the
 // work counts as blocked, perhaps on a timeout that only the clock can bring.
@@ -56,9 +59,7 @@ func Block(l *uv.Loop, d time.Duration) {
 }
 
 func clockOf(op string, l *uv.Loop, step time.Duration) *clock {
-	if err := probe.Of(l).Check(op); err != nil {
-		panic(err)
-	}
+	module.Own(l, op)
 	c := module.Shared[clock](l)
 	switch {
 	case c.loop == nil:

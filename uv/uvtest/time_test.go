@@ -137,6 +137,7 @@ func TestVirtualTimeOnAStartedLoop(t *testing.T) {
 }
 
 func TestMisuseOfTheClock(t *testing.T) {
+	assert.ErrorContains(t, testkit.PanicOf(func() { uvtest.Elapsed(nil) }), "uvtest.Elapsed: a nil loop")
 	uvtest.Run(t, func(l *uv.Loop) {
 		assert.ErrorContains(t, testkit.PanicOf(func() { uvtest.Advance(l, time.Second) }), "give it uvtest.VirtualTime")
 	})
