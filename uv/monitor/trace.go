@@ -59,7 +59,12 @@ func (g guardedWriter) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
-// A tracer writes the format's array form, which opens even if it is cut short.
+// margin is kept between any two times in a trace. At one time Perfetto would take
+// a callback for the parent of its phase, and Chrome, which adds floats, drops a
+// callback that seems to outlast it.
+const margin = 2 * time.Nanosecond
+
+// A tracer writes the format's array form, which Perfetto opens even if it is cut short.
 type tracer struct {
 	epoch  time.Time
 	thread string // the fields that every event has
@@ -68,7 +73,7 @@ type tracer struct {
 	out          *bufio.Writer
 	described    map[probe.Callback][]byte
 	callback     probe.Callback // the latest
-	began, until time.Duration  // of that callback
+	began, until time.Duration  // of that callback, or until of its phase
 
 	started, running, ended bool
 }
@@ -84,12 +89,17 @@ func (t *tracer) Begin(callback probe.Callback) {
 	if newPhase {
 		t.finishPhase()
 	}
-	t.callback, t.running, t.began = callback, true, time.Since(t.epoch)
+	t.callback, t.running, t.began = callback, true, t.nowAfter(t.until)
 	if newPhase {
-		event := append(t.event("B", t.began), `,"cat":"phase","name":"`...)
-		event = append(append(event, callback.Phase.String()...), `","args":{"iteration":`...)
+		event := append(t.phaseEvent("B", t.began), `,"args":{"iteration":`...)
 		t.write(append(strconv.AppendUint(event, callback.Iteration, 10), "}}"...))
+		t.began += margin
 	}
+}
+
+// nowAfter reads the clock, which may be too coarse to have moved.
+func (t *tracer) nowAfter(earlier time.Duration) time.Duration {
+	return max(time.Since(t.epoch), earlier+margin)
 }
 
 func (t *tracer) Pause() {
@@ -115,7 +125,7 @@ func (t *tracer) finishCallback() {
 	if !t.running {
 		return
 	}
-	t.running, t.until = false, time.Since(t.epoch)
+	t.running, t.until = false, t.nowAfter(t.began)
 	event := appendMicroseconds(append(t.event("X", t.began), `,"dur":`...), t.until-t.began)
 	t.write(append(event, t.describe(t.callback)...))
 }
@@ -123,11 +133,19 @@ func (t *tracer) finishCallback() {
 // finishPhase ends the phase, or before the first one begins the trace.
 func (t *tracer) finishPhase() {
 	if t.started {
-		t.write(append(t.event("E", t.until), '}'))
+		t.until += margin
+		t.write(append(t.phaseEvent("E", t.until), '}'))
 		return
 	}
 	t.started = true
-	t.write([]byte(`[{"ph":"M",` + t.thread + `,"name":"thread_name","args":{"name":"uv loop"}}`))
+	t.write([]byte(`[{"ph":"M",` + t.thread + `,"ts":0,"cat":"__metadata","name":"thread_name","args":{"name":"uv loop"}}`))
+}
+
+// phaseEvent begins an event of the latest callback's phase. Chrome needs the name
+// at the end of a slice too.
+func (t *tracer) phaseEvent(kind string, at time.Duration) []byte {
+	event := append(t.event(kind, at), `,"cat":"phase","name":"`...)
+	return append(append(event, t.callback.Phase.String()...), '"')
 }
 
 // event begins an event in the writer's own buffer.

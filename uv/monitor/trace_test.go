@@ -28,16 +28,26 @@ type event struct {
 	Args          map[string]any
 }
 
-// parseTrace also checks that time only moves on, and that every callback is in
-// one phase.
+// parseTrace also checks what Perfetto and Chrome need to nest every callback in its
+// phase: no two times are the same, and an end is named as its beginning is.
 func parseTrace(t *testing.T, trace []byte) (events []event) {
 	t.Helper()
 	require.NoError(t, json.Unmarshal(trace, &events))
-	var now float64
+	now := -1.0
 	var shape strings.Builder
+	var phase event
 	for _, e := range events {
-		require.GreaterOrEqual(t, e.Ts, now-0.0005)
+		require.Greater(t, e.Ts, now+0.0005)
 		require.Positive(t, e.Pid*e.Tid)
+		require.NotContains(t, []string{e.Cat, e.Name}, "")
+		switch e.Ph {
+		case "B":
+			phase = e
+		case "X":
+			require.Positive(t, e.Dur)
+		case "E":
+			require.Equal(t, []string{phase.Cat, phase.Name}, []string{e.Cat, e.Name})
+		}
 		now = e.Ts + e.Dur
 		shape.WriteString(e.Ph)
 	}
