@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -81,4 +83,23 @@ func (h Histogram) Mean() time.Duration {
 		sum += float64(n) * float64(longestIn(bucket))
 	}
 	return time.Duration(sum / float64(max(h.Count(), 1)))
+}
+
+// String formats h as "200 samples: min 0s, mean 90µs, p50 12µs, p90 80µs, p99 2ms, max 9ms".
+func (h Histogram) String() string {
+	return fmt.Sprintf("%d samples: min %v, mean %v, p50 %v, p90 %v, p99 %v, max %v",
+		h.Count(), h.Min(), h.Mean().Round(time.Microsecond), h.Percentile(50), h.Percentile(90), h.Percentile(99), h.Max())
+}
+
+// MarshalJSON gives the count, and in seconds the min, mean, p50, p90, p99 and max.
+func (h Histogram) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]float64{
+		"count": float64(h.Count()),
+		"min":   h.Min().Seconds(),
+		"mean":  h.Mean().Seconds(),
+		"p50":   h.Percentile(50).Seconds(),
+		"p90":   h.Percentile(90).Seconds(),
+		"p99":   h.Percentile(99).Seconds(),
+		"max":   h.Max().Seconds(),
+	})
 }

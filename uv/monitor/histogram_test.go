@@ -36,6 +36,8 @@ func TestHistogramAgreesWithSorting(t *testing.T) {
 	since := h.without(earlier)
 	assert.EqualValues(t, 1, since.Count())
 	assert.Equal(t, 100*time.Microsecond, since.Max())
+	since.record(0)
+	assert.Equal(t, "2 samples: min 0s, mean 50µs, p50 0s, p90 100µs, p99 100µs, max 100µs", since.String())
 
 	empty := earlier.without(h)
 	assert.Equal(t, []time.Duration{0, 0, 0}, []time.Duration{empty.Min(), empty.Mean(), empty.Max()})

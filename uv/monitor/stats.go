@@ -48,26 +48,14 @@ func (s Stats) Since(earlier Stats) Stats {
 	return s
 }
 
-// MarshalJSON gives the figures with their durations in seconds, and the delay as
-// its count, min, mean, p50, p90, p99 and max.
+// MarshalJSON gives the figures with their durations in seconds.
 func (s Stats) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
-		Delay       map[string]float64 `json:"delay"`
-		Overdue     float64            `json:"overdue"`
-		Elapsed     float64            `json:"elapsed"`
-		Idle        float64            `json:"idle"`
-		Utilization float64            `json:"utilization"`
-		Pool        Pool               `json:"pool"`
-	}{
-		map[string]float64{
-			"count": float64(s.Delay.Count()),
-			"min":   s.Delay.Min().Seconds(),
-			"mean":  s.Delay.Mean().Seconds(),
-			"p50":   s.Delay.Percentile(50).Seconds(),
-			"p90":   s.Delay.Percentile(90).Seconds(),
-			"p99":   s.Delay.Percentile(99).Seconds(),
-			"max":   s.Delay.Max().Seconds(),
-		},
-		s.Overdue.Seconds(), s.Elapsed.Seconds(), s.Idle.Seconds(), s.Utilization(), s.Pool,
-	})
+		Delay       Histogram `json:"delay"`
+		Overdue     float64   `json:"overdue"`
+		Elapsed     float64   `json:"elapsed"`
+		Idle        float64   `json:"idle"`
+		Utilization float64   `json:"utilization"`
+		Pool        Pool      `json:"pool"`
+	}{s.Delay, s.Overdue.Seconds(), s.Elapsed.Seconds(), s.Idle.Seconds(), s.Utilization(), s.Pool})
 }

@@ -2,6 +2,7 @@ package uvtest
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -73,6 +74,14 @@ func startClock(l *uv.Loop, automatic bool) error {
 func (c *clock) Begin(probe.Callback) { c.active = true }
 func (*clock) Pause()                 {}
 func (*clock) End()                   {}
+
+// String explains a timer that never fires, or an interval that never stops.
+func (c *clock) String() string {
+	if c.automatic {
+		return fmt.Sprintf("Its virtual clock has reached %v.", c.now)
+	}
+	return fmt.Sprintf("Its virtual clock stands at %v, and moves only for uvtest.Advance and uvtest.Block.", c.now)
+}
 
 func (c *clock) set(now time.Duration) {
 	c.now = now

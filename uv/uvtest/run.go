@@ -1,6 +1,7 @@
 package uvtest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Opti
 		})
 	}, opts)
 	if !finished {
-		t.Fatalf("uvtest: the loop ended before the test's task did\n%v", tr.atExit.Load())
+		t.Fatalf("uvtest: the loop ended before the test's task did\n%s", tr.left())
 	}
 }
 
@@ -88,8 +89,11 @@ type trial struct {
 	loop   *uv.Loop
 	done   chan struct{}
 	err    error
-	atExit atomic.Pointer[monitor.Resources]
+	atExit atomic.Pointer[string]
 }
+
+// left describes what the loop had left as it ended, if it has.
+func (tr *trial) left() string { return *cmp.Or(tr.atExit.Load(), new("")) }
 
 func (tr *trial) run(t testing.TB, main func(*uv.Loop), opts []uv.Option) {
 	t.Helper()
@@ -131,7 +135,11 @@ func (tr *trial) setUp(l *uv.Loop) error {
 	probe.Of(l).EndOnGoexit()
 	l.OnExit(func(error) {
 		resources, _ := monitor.Active(context.Background(), l) // cannot fail on the loop
-		tr.atExit.Store(&resources)
+		left := resources.String()
+		if c := module.Shared[clock](l); c.loop != nil {
+			left += "\n" + c.String()
+		}
+		tr.atExit.Store(&left)
 	})
 	return nil
 }
@@ -161,8 +169,8 @@ func (tr *trial) stopAndExplain() string {
 	stack, _ := probe.StackOf(probe.Of(tr.loop))
 	tr.loop.Stop()
 	ended := tr.endsWithin(grace)
-	if resources := tr.atExit.Load(); resources != nil {
-		parts = append(parts, resources.String())
+	if left := tr.left(); left != "" {
+		parts = append(parts, left)
 	}
 	if _, inUsersCode := stack.UsersFrame(); inUsersCode || len(parts) == 0 {
 		parts = append(parts, "It was running:\n"+string(stack))

@@ -154,6 +154,17 @@ Keeping the loop alive:
 	require.NoError(t, testkit.Must(net.Listen("tcp", address)).Close())
 }
 
+func TestAHangOnVirtualTimeShowsTheClock(t *testing.T) {
+	for want, clock := range map[string]uv.Option{
+		"has reached 1m0s": uvtest.VirtualTime(),
+		"stands at 1m0s, and moves only for uvtest.Advance": uvtest.ManualTime(),
+	} {
+		assert.Contains(t, failure(t, func(s *subject) {
+			uvtest.Run(s, func(l *uv.Loop) { listen(l); uvtest.Block(l, time.Minute) }, clock, uvtest.Timeout(20*time.Millisecond))
+		}), want)
+	}
+}
+
 func spin(l *uv.Loop) {
 	time.Sleep(time.Millisecond)
 	l.NextTick(func() { spin(l) })
