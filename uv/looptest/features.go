@@ -57,6 +57,6 @@ func usesAny(main []*op, features []Feature) bool {
 		return has(Feature(o.name)) || o.unref && has("unref") ||
 			(o.name == "interval" || o.sleeps) && has("timeout") || o.name == "beforeExit" && has("exit") ||
 			o.rejects() && has("throw") || combinators[o.name] != nil && has("combinator") ||
-			slices.Contains(o.defines(), promiseID) && has("promise")
+			o.makes(promiseID) && has("promise")
 	})
 }

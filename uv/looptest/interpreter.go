@@ -19,9 +19,7 @@ func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string
 	if s.libuv {
 		return fmt.Errorf("%v: libuv's level needs a looptest.LibuvRunner: %w", s.Place, errors.ErrUnsupported)
 	}
-	in := newInterpreter(ctx, emit)
-	defer in.cancel(nil)
-	err := runner(in.ctx, func(loop Loop) {
+	return interpret(ctx, emit, runner, func(in *interpreter, loop Loop) {
 		in.loop = loop
 		if reports, ok := loop.(Reports); ok {
 			reports.OnUncaught(in.report("uncaughtException"))
@@ -30,7 +28,6 @@ func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string
 		}
 		in.callback(s.main)()
 	})
-	return cmp.Or(context.Cause(in.ctx), err)
 }
 
 // Run makes a Runner a [Subject]. A scenario at libuv's level is unsupported.
@@ -60,10 +57,13 @@ type interpreter struct {
 	freeing bool // main has returned, and callbacks are no part of the trace
 }
 
-func newInterpreter(ctx context.Context, emit func(string)) *interpreter {
+// interpret has a runner of either level call main, with a new interpreter.
+func interpret[L any](ctx context.Context, emit func(string), runner func(context.Context, func(L)) error, main func(*interpreter, L)) error {
 	in := &interpreter{emit: emit}
 	in.ctx, in.cancel = context.WithCancelCause(ctx)
-	return in
+	defer in.cancel(nil)
+	err := runner(in.ctx, func(loop L) { main(in, loop) })
+	return cmp.Or(context.Cause(in.ctx), err)
 }
 
 func (in *interpreter) report(event string) func(Reason) {

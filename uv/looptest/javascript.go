@@ -3,7 +3,6 @@ package looptest
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -15,7 +14,9 @@ func (s *Scenario) JavaScript() (string, error) {
 	}
 	p := &script{variables: map[reference]string{}, used: map[reference]bool{}, clears: map[string]string{}}
 	p.indent = "  "
-	walk(s.main, nil, func(o, _ *op) { p.survey(o) })
+	for _, o := range flatten(s.main) {
+		p.survey(o)
+	}
 	p.list(s.main, undefined)
 
 	var prelude strings.Builder
@@ -84,7 +85,7 @@ func (p *script) survey(o *op) {
 	p.needs[showHelper] = p.needs[showHelper] || reports || o.showValue
 	p.needs[repeatHelper] = p.needs[repeatHelper] || o.name == "interval"
 	p.needs[closeHelper] = p.needs[closeHelper] || o.name == "close"
-	if slices.Contains(o.defines(), scheduledID) {
+	if o.makes(scheduledID) {
 		statement := "clearTimeout(%[1]s);"
 		if o.name == "immediate" {
 			statement = "clearImmediate(%[1]s);"
@@ -117,9 +118,9 @@ func (p *script) list(list []*op, value string) {
 		p.newline()
 		switch {
 		case o.id == "":
-		case slices.Contains(o.defines(), promiseID) && p.used[reference{promiseID, o.id}]:
+		case o.makes(promiseID) && p.used[reference{promiseID, o.id}]:
 			p.printf("%s = ", p.promise(o.id))
-		case slices.Contains(o.defines(), scheduledID) && (p.used[reference{scheduledID, o.id}] || p.used[reference{timerID, o.id}]):
+		case o.makes(scheduledID) && (p.used[reference{scheduledID, o.id}] || p.used[reference{timerID, o.id}]):
 			p.printf("%s = ", p.timer(o.id))
 		}
 		p.statement(o, value)

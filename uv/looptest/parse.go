@@ -12,9 +12,6 @@ const FormatVersion = 1
 // MaxDepth is how deeply ops may nest.
 const MaxDepth = 1000
 
-// maxBusy is the longest busy wait, in milliseconds.
-const maxBusy = 60_000
-
 // Parse reads the scenarios in the text of a file: one, or as in a .jsonl file
 // several in a row. Its error is a [*MalformedError].
 func Parse(file string, data []byte) (scenarios []*Scenario, err error) {

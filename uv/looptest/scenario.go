@@ -33,25 +33,6 @@ func (s *Scenario) Ops() int { return len(flatten(s.main)) }
 
 func (s *Scenario) title() string { return cmp.Or(s.Name, s.Place.String()) }
 
-// An op is one step of a scenario. Its fields are those of the file.
-type op struct {
-	name  string
-	place Place
-
-	id, on, promise string
-	of              []string
-	text, value     string
-	reason          string
-	ms              float64 // also an await's sleep
-	repeat          float64
-	times           int
-	mode            RunMode
-	sleeps          bool
-	showValue       bool
-	unref           bool
-	do, catch       []*op // nil if absent
-}
-
 // A Place is a position in a scenario file. Line and Column count from 1.
 type Place struct {
 	File         string

@@ -1,6 +1,7 @@
 package looptest
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -96,14 +97,14 @@ func simplify(main []*op, o *op) (changes []func() []*op) {
 			})
 		}
 	}
-	isPromise := slices.Contains(o.defines(), promiseID)
+	isPromise := o.makes(promiseID)
 	isSettled := combinators[o.name] != nil && len(o.of) == 0
 	for _, name := range []string{"all", "any"} { // a settled promise in one op
 		change(isPromise && o.id != "" && !isSettled, func(c *op) { *c = op{name: name, id: o.id} })
 	}
 	for _, list := range [][]*op{body(o.do), body(o.catch)} {
 		change(isPromise && len(list) > 0, func(c *op) { *c = op{name: "microtask", do: list} })
-		change(len(list) > 0 && (o.name == "timeout" || o.name == "interval"), func(c *op) { *c = op{name: "immediate", id: o.id, do: list} })
+		change(len(list) > 0 && o.makes(timerID), func(c *op) { *c = op{name: "immediate", id: o.id, do: list} })
 	}
 	change(o.name == "interval", func(c *op) { c.name, c.times = "timeout", 0 })
 	change(o.times > 1, func(c *op) { c.times = (o.times + 1) / 2 })
@@ -120,12 +121,12 @@ func simplify(main []*op, o *op) (changes []func() []*op) {
 
 // bypass removes a promise, and gives its users one that was written earlier.
 func bypass(main []*op, o *op) (changes []func() []*op) {
-	if o.id == "" || !slices.Contains(o.defines(), promiseID) {
+	if o.id == "" || !o.makes(promiseID) {
 		return nil
 	}
 	all := flatten(main)
 	for _, earlier := range all[:slices.Index(all, o)] {
-		if earlier.id == "" || !slices.Contains(earlier.defines(), promiseID) {
+		if earlier.id == "" || !earlier.makes(promiseID) {
 			continue
 		}
 		rename := func(id *string) {
@@ -154,4 +155,58 @@ func lift(main []*op, holder *op) (changes []func() []*op) {
 		changes = append(changes, func() []*op { return replace(main, holder, o, remove([]*op{holder}, o)[0]) })
 	}
 	return changes
+}
+
+// fewOps bounds the programs on which two changes are tried together.
+const fewOps = 20
+
+// eachPair makes a reduction of a change to two ops, which returns nil where it
+// does not apply.
+func eachPair(change func(main []*op, a, b *op) []*op) reduction {
+	return func(main []*op) iter.Seq[func() []*op] {
+		all := flatten(main)
+		return func(yield func(func() []*op) bool) {
+			for i := 0; i < len(all) && len(all) <= fewOps; i++ {
+				for _, other := range all {
+					if other == all[i] {
+						continue
+					}
+					if changed := change(main, all[i], other); changed != nil && !yield(func() []*op { return changed }) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// cutBoth takes out two ops at once, and keeps what they hold. In a race between
+// two chains, neither can be shortened alone.
+func cutBoth(main []*op, a, b *op) []*op { return splice(main, a, b) }
+
+// cutAndPostpone takes out a link of a chain, and makes up for it by starting
+// a chain last.
+func cutAndPostpone(main []*op, link, start *op) []*op {
+	i := slices.Index(main, start)
+	if i < 0 || link.do == nil && link.on == "" {
+		return nil
+	}
+	return splice(slices.Concat(main[:i], main[i+1:], []*op{start}), link)
+}
+
+// logElsewhere trades a part of the program for a log in another, where the
+// fault may be seen more directly.
+func logElsewhere(main []*op, part, host *op) []*op {
+	if len(part.do)+len(part.catch) == 0 || host.do == nil || slices.ContainsFunc(host.do, func(o *op) bool { return o.name == "log" }) {
+		return nil
+	}
+	return rewrite(main, func(original, clone *op) []*op {
+		switch original {
+		case part:
+			return nil
+		case host:
+			clone.do = append(clone.do, &op{name: "log", text: fmt.Sprint(host.name, len(flatten(main)))})
+		}
+		return []*op{clone}
+	})
 }

@@ -1,7 +1,6 @@
 package looptest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,14 +12,11 @@ func (r LibuvRunner) Run(ctx context.Context, s *Scenario, emit func(line string
 	if !s.libuv {
 		return fmt.Errorf("%v: Node's level needs a looptest.Runner: %w", s.Place, errors.ErrUnsupported)
 	}
-	in := newInterpreter(ctx, emit)
-	defer in.cancel(nil)
-	err := r(in.ctx, func(loop LibuvLoop) {
+	return interpret(ctx, emit, r, func(in *interpreter, loop LibuvLoop) {
 		in.libuv = loop
 		in.callback(s.main)()
 		in.freeing = true
 	})
-	return cmp.Or(context.Cause(in.ctx), err)
 }
 
 // An openHandle is a handle, until it is closed.

@@ -42,12 +42,6 @@ func remove(main []*op, targets ...*op) []*op {
 	})
 }
 
-// flatten lists the ops of a program, each before those that it holds.
-func flatten(main []*op) (all []*op) {
-	walk(main, nil, func(o, _ *op) { all = append(all, o) })
-	return all
-}
-
 // mend drops what refers to ids that are gone, and then the ids that nothing
 // refers to.
 func mend(main []*op) []*op {

@@ -15,11 +15,11 @@ const clockLag = 1
 //     only if it has queued nothing.
 func races(main []*op) (count int) {
 	longest := 1.0
-	walk(main, nil, func(o, _ *op) {
+	for _, o := range flatten(main) {
 		if o.name != "busy" {
 			longest = max(longest, o.ms)
 		}
-	})
+	}
 	count = unpaced(main, longest)
 	walk(main, nil, func(o, parent *op) {
 		count += unpaced(o.do, longest) + unpaced(o.catch, longest)
@@ -34,12 +34,11 @@ func races(main []*op) (count int) {
 
 // unpaced counts the ops of a list that arm a timer and do not make it due.
 func unpaced(list []*op, longest float64) (count int) {
-	isTimer := func(o *op) bool { return o.name == "timeout" || o.name == "interval" }
 	for i, o := range list {
 		paced := true
 		switch {
-		case isTimer(o):
-			paced = outlasts(list, i+1, o.ms) || i+1 < len(list) && isTimer(list[i+1]) && list[i+1].ms >= o.ms
+		case o.makes(timerID):
+			paced = outlasts(list, i+1, o.ms) || i+1 < len(list) && list[i+1].makes(timerID) && list[i+1].ms >= o.ms
 		case o.name == "refresh":
 			paced = outlasts(list, i+1, longest)
 		case len(o.do) > 0 && o.do[0].sleeps:
