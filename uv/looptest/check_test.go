@@ -44,9 +44,11 @@ func TestAFaultInTheLoopFailsThatCaseAlone(t *testing.T) {
 	defer close(release)
 	type run = func(context.Context, func(looptest.Loop))
 	for want, fault := range map[string]run{
-		"no end within 200ms": func(context.Context, func(looptest.Loop)) { <-release },
-		"panic: in the loop":  func(context.Context, func(looptest.Loop)) { panic("in the loop") },
-		"runtime.Goexit":      func(context.Context, func(looptest.Loop)) { runtime.Goexit() },
+		"no end within 200ms":  func(context.Context, func(looptest.Loop)) { <-release },
+		"panic: in the loop":   func(context.Context, func(looptest.Loop)) { panic("in the loop") },
+		"without calling main": func(context.Context, func(looptest.Loop)) {},
+		"with a nil loop":      func(_ context.Context, main func(looptest.Loop)) { main(nil) },
+		"runtime.Goexit":       func(context.Context, func(looptest.Loop)) { runtime.Goexit() },
 		"panic: on its goroutine": func(ctx context.Context, main func(looptest.Loop)) {
 			go main(timeouts(func(func()) { panic("on its goroutine") }))
 			<-ctx.Done()
@@ -142,11 +144,21 @@ func TestALongDifferenceIsShownAroundItsFirstLine(t *testing.T) {
 	assert.Regexp(t, `(?s)got\n +42  same  same\n.*\n  >  50  same  "\\x1b\[2J\\t"\n +51  same  é{59}…\n.* 58  same  same\n +and 42 more$`, report[0].String())
 }
 
+func TestLongLinesAreShownWhereTheyPart(t *testing.T) {
+	s, same := parse(t, `{"main": []}`)[0], strings.Repeat("é", 100)
+	s.Expect = []string{same + "a"}
+	report, err := looptest.Check(t.Context(), prints{same + "b"}, []*looptest.Scenario{s})
+	require.NoError(t, err)
+	assert.Regexp(t, `got "…é{20}b", want "…é{20}a"`, report[0].String())
+}
+
 func TestEachLevelNeedsItsRunner(t *testing.T) {
 	report, err := looptest.Check(t.Context(), looptest.Runner(runFIFO), looptest.LibuvCases())
 	require.NoError(t, err)
 	assert.Equal(t, len(report), report.Count(looptest.Unsupported))
 	assert.ErrorIs(t, looptest.LibuvRunner(nil).Run(t.Context(), recorded("phase-order"), nil), errors.ErrUnsupported)
+	_, err = looptest.Fuzz(t.Context(), looptest.LibuvRunner(nil), prints{}, 1, 3)
+	assert.ErrorContains(t, err, "supports none of the scenarios: seed-3: Node's level needs a looptest.Runner")
 	_, err = recorded("stop-before-run").JavaScript()
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 }

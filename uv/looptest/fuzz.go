@@ -27,8 +27,8 @@ const (
 // Fuzz compares a subject with a reference on the scenarios that [Generate]
 // gives for count seeds, from seed on. It stops at the first difference, and
 // shrinks it. If more than eight ops are left, it also tries the next few that
-// differ, and keeps the smallest. The errors are those of [Check], and a reference
-// that fails.
+// differ, and keeps the smallest. The errors are those of [Check], a reference
+// that fails, and a subject that supports none of the scenarios.
 func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count int, opts ...Option) (report FuzzReport, err error) {
 	c, err := configure(opts, subject, reference)
 	if err != nil {
@@ -47,7 +47,9 @@ func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count in
 		case result.Status == Passed:
 			report.Passed++
 		case result.Status == Unsupported:
-			report.Unsupported++
+			if report.Unsupported++; report.Unsupported == count {
+				return report, fmt.Errorf("the subject supports none of the scenarios: %w", result.Err)
+			}
 		default:
 			report.Failed++
 			result, err = c.shrink(ctx, subject, reference, result)

@@ -6,11 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 	"time"
 )
 
 // undefined is the value of what has none.
 const undefined = "undefined"
+
+var (
+	errNoMain  = errors.New("the runner returned without calling main")
+	errNilLoop = errors.New("the runner called main with a nil loop")
+)
 
 // Run interprets the scenario on a loop that runner makes, and passes each line
 // of its trace to emit. It returns a [*MalformedError] if an id is used before
@@ -62,7 +68,17 @@ func interpret[L any](ctx context.Context, emit func(string), runner func(contex
 	in := &interpreter{emit: emit}
 	in.ctx, in.cancel = context.WithCancelCause(ctx)
 	defer in.cancel(nil)
-	err := runner(in.ctx, func(loop L) { main(in, loop) })
+	var began atomic.Bool
+	err := runner(in.ctx, func(loop L) {
+		if began.Store(true); any(loop) == nil {
+			in.end(errNilLoop)
+		} else {
+			main(in, loop)
+		}
+	})
+	if err == nil && !began.Load() {
+		err = errNoMain
+	}
 	return cmp.Or(context.Cause(in.ctx), err)
 }
 

@@ -37,9 +37,19 @@ func Parse(file string, data []byte) (scenarios []*Scenario, err error) {
 	return scenarios, nil
 }
 
+// UnmarshalJSON is [Parse] for one scenario within other JSON, such as the report
+// of "loopcheck fuzz --json".
+func (s *Scenario) UnmarshalJSON(data []byte) error {
+	scenarios, err := Parse("scenario", data)
+	if err == nil {
+		*s = *scenarios[0]
+	}
+	return err
+}
+
 func (r *reader) scenario() *Scenario {
 	s := new(Scenario)
-	s.Place, _ = r.object("a scenario", func(key string, place Place) {
+	s.Place, _ = r.object("a scenario", "an object; put several one after another, and not in a list", func(key string, place Place) {
 		switch subject := strconv.Quote(key); key {
 		case "version":
 			if version, at := scalar[float64](r, subject, "a number"); version != FormatVersion {
@@ -80,7 +90,7 @@ func (r *reader) op(depth int) *op {
 	o := new(op)
 	var valueIsFlag bool
 	var keys map[string]Place
-	o.place, keys = r.object("an op", func(key string, place Place) {
+	o.place, keys = r.object("an op", "an object", func(key string, place Place) {
 		if key == "value" {
 			valueIsFlag = r.value(o)
 		} else {

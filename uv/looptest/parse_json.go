@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -18,16 +20,18 @@ import (
 type reader struct {
 	text    []byte
 	decoder *json.Decoder
+	end     int // of the last token
 	offset  int // of place
 	place   Place
 }
 
 func newReader(file string, data []byte) *reader {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	text, _, err := transform.Bytes(utf.BOMOverride(encoding.UTF8Validator), data)
 	r := &reader{text: text, decoder: json.NewDecoder(bytes.NewReader(text)), place: Place{file, 1, 1}}
 	if err != nil {
 		fail(r.advance(len(text)), "the text is not UTF-8; save the file as UTF-8")
 	}
+	r.end = len(bytes.TrimRightFunc(text, unicode.IsSpace))
 	return r
 }
 
@@ -57,7 +61,7 @@ func (r *reader) here() Place {
 
 func (r *reader) atEnd() bool {
 	r.here()
-	return len(bytes.TrimSpace(r.text[r.decoder.InputOffset():])) == 0
+	return int(r.decoder.InputOffset()) >= r.end
 }
 
 func (r *reader) token() (json.Token, Place) {
@@ -67,13 +71,22 @@ func (r *reader) token() (json.Token, Place) {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		fail(place, "invalid JSON: the file ends too soon")
 	case err != nil:
-		char, _ := utf8.DecodeRune(r.text[r.offset:])
-		if char >= utf8.RuneSelf { // the decoder would name only its first byte
-			fail(place, "invalid JSON: unexpected %#U", char)
-		}
-		fail(place, "invalid JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
+		fail(place, "invalid JSON: %s", r.explain(err))
 	}
 	return token, place
+}
+
+// explain names the cause of the decoder's error, where that gives only a symptom.
+func (r *reader) explain(err error) string {
+	switch char, _ := utf8.DecodeRune(r.text[r.offset:]); {
+	case char >= utf8.RuneSelf: // the decoder would name only its first byte
+		return fmt.Sprintf("unexpected %#U", char)
+	case char == '/' || char == '#':
+		return `comments are not allowed; a scenario has "about" for that`
+	case (char == '}' || char == ']') && bytes.HasSuffix(bytes.TrimSpace(r.text[:r.offset]), []byte(",")):
+		return fmt.Sprintf("remove the comma before %q", char)
+	}
+	return strings.TrimPrefix(err.Error(), "json: ")
 }
 
 // scalar reads a string, a number or a boolean. what completes "must be".
@@ -116,8 +129,8 @@ func (r *reader) strings(subject string) []string {
 
 // object calls field to read the value of each key, and returns the place of
 // the object and of each key.
-func (r *reader) object(subject string, field func(key string, place Place)) (Place, map[string]Place) {
-	start := r.open('{', subject, "an object")
+func (r *reader) object(subject, what string, field func(key string, place Place)) (Place, map[string]Place) {
+	start := r.open('{', subject, what)
 	keys := map[string]Place{}
 	for r.decoder.More() {
 		key, place := scalar[string](r, "a key", "a string")

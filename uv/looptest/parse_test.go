@@ -2,6 +2,7 @@ package looptest_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -83,6 +84,7 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 	for _, c := range [][2]string{
 		{" \n", `2:1: the file is empty`},
 		{`[]`, `1:1: a scenario must be an object`},
+		{`[{"main": []}]`, `1:1: a scenario must be an object; put several one after another`},
 		{`{}`, `1:1: the scenario has no "main" list`},
 		{`{"main": null}`, `1:10: "main" must be a list`},
 		{`{"main": [], "expected": []}`, `1:14: unknown field "expected"`},
@@ -92,7 +94,10 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 		{`{"main": []} x`, `1:14: invalid JSON`},
 		{"{\"name\": \"caf\xe9\"}", `1:14: the text is not UTF-8`},
 		{`{“main”: []}`, `1:2: invalid JSON: unexpected U+201C`},
-		{main(`{"op": "log", "text": "é"},`), `3:1: invalid JSON`},
+		{main(`{"op": "log", "text": "é"},`), `3:1: invalid JSON: remove the comma before ']'`},
+		{`{"main": [], }`, `1:14: invalid JSON: remove the comma before '}'`},
+		{main(`// later`), `2:1: invalid JSON: comments are not allowed`},
+		{"# mine\n" + sample, `1:1: invalid JSON: comments are not allowed`},
 		{main(`{"text": "é", "op": "logg"}`), `2:15: unknown op "logg"`},
 		{main(`{"text": "a"}`), `2:1: the op has no "op" field`},
 		{main(`{"op": "log", "txt": "a"}`), `2:15: unknown field "txt"`},
@@ -126,6 +131,18 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 	}
 	_, err := looptest.Parse("s.json", make([]byte, looptest.MaxFileSize+1))
 	assert.EqualError(t, err, "s.json: the file is larger than 64 MiB")
+}
+
+func TestBlankLinesAfterManyScenariosAreReadOnce(t *testing.T) {
+	const count = 20_000 // which takes a minute if each scenario looked at them again
+	assert.Len(t, parse(t, strings.Repeat(`{"main":[]}`, count)+strings.Repeat("\n", 4<<20)), count)
+}
+
+func TestPackageJSONReadsAScenario(t *testing.T) {
+	var report struct{ Scenario *looptest.Scenario }
+	require.NoError(t, json.Unmarshal([]byte(`{"scenario": `+sample+`}`), &report))
+	assert.Equal(t, parse(t, sample)[0].JSON(), report.Scenario.JSON())
+	assert.ErrorAs(t, json.Unmarshal([]byte(`{"scenario": {}}`), &report), new(*looptest.MalformedError))
 }
 
 func TestAMissingFeatureIsUnsupported(t *testing.T) {

@@ -23,24 +23,31 @@ func (r Result) difference() string {
 	if s.About != "" {
 		text.WriteString("\n  about: " + s.About)
 	}
-	got, details := describe(r.Got, r.Line), ""
+	got, details := r.describe(r.Got), ""
 	if r.Err != nil && r.Line > len(r.Got) {
 		got, details, _ = strings.Cut(r.Err.Error(), "\n")
 	} else if r.Err != nil {
 		details = "later: " + r.Err.Error()
 	}
-	fmt.Fprintf(&text, "\n  line %d: got %s, want %s\n  rule: %s\n", r.Line, got, describe(r.Want, r.Line), r.Rule)
+	fmt.Fprintf(&text, "\n  line %d: got %s, want %s\n  rule: %s\n", r.Line, got, r.describe(r.Want), r.Rule)
 	for line := range strings.Lines(strings.TrimSpace(details)) {
 		text.WriteString("    " + strings.TrimRight(line, "\n") + "\n")
 	}
 	return text.String() + "\n" + r.sideBySide()
 }
 
-func describe(trace []string, line int) string {
-	if line > len(trace) {
+// describe gives one trace's line where the two part, with the part that differs.
+func (r Result) describe(trace []string) string {
+	if r.Line > len(trace) {
 		return "the end of the trace"
 	}
-	return strconv.Quote(clip(trace[line-1]))
+	text := trace[r.Line-1]
+	if r.Line <= min(len(r.Want), len(r.Got)) {
+		if same := commonPrefix([]rune(r.Want[r.Line-1]), []rune(r.Got[r.Line-1])); same >= columnWidth-1 {
+			text = "…" + string([]rune(text)[same-columnWidth/3:])
+		}
+	}
+	return strconv.Quote(clip(text))
 }
 
 func (r Result) sideBySide() string {
