@@ -1,7 +1,6 @@
 package uv
 
 import (
-	"container/list"
 	"context"
 	"errors"
 
@@ -27,7 +26,50 @@ func (l *Loop) CurrentTask() *Task {
 type Semaphore struct {
 	loop       *Loop
 	size, held int
-	waiting    list.List // of *Promise[struct{}]
+	waiting    waiters
+}
+
+// waiters is a FIFO that a task can leave early. A busy one allocates nothing.
+type waiters struct{ first, last, spare *waiter }
+
+type waiter struct {
+	turn       standalone[struct{}]
+	prev, next *waiter
+}
+
+func (q *waiters) join(l *Loop) *waiter {
+	w := q.spare
+	if w == nil {
+		w = new(waiter)
+	}
+	w.turn.init(l)
+	if w.prev = q.last; w.prev != nil {
+		w.prev.next = w
+	} else {
+		q.first = w
+	}
+	q.last, q.spare = w, nil
+	return w
+}
+
+func (q *waiters) unlink(w *waiter) {
+	if w.prev != nil {
+		w.prev.next = w.next
+	} else {
+		q.first = w.next
+	}
+	if w.next != nil {
+		w.next.prev = w.prev
+	} else {
+		q.last = w.prev
+	}
+}
+
+func (q *waiters) leave(w *waiter) {
+	if !w.turn.settled() {
+		q.unlink(w)
+	}
+	*w, q.spare = waiter{}, w
 }
 
 // NewSemaphore returns a semaphore with that many permits. It panics if that is
@@ -50,9 +92,9 @@ func (s *Semaphore) AcquireContext(ctx context.Context, t *Task) error {
 	if err := s.checkTask(op, t); err != nil || s.TryAcquire() {
 		return err
 	}
-	turn := newPromise[struct{}](s.loop)
-	defer s.waiting.Remove(s.waiting.PushBack(turn))
-	_, err := turn.AwaitContext(ctx, t)
+	w := s.waiting.join(s.loop)
+	defer s.waiting.leave(w)
+	_, err := w.turn.AwaitContext(ctx, t)
 	return err
 }
 
@@ -90,8 +132,9 @@ func (s *Semaphore) Release() { s.release("uv.Semaphore.Release") }
 func (s *Semaphore) release(op string) {
 	s.own(op)
 	insist(s.held > 0, op, errNotHeld)
-	if next := s.waiting.Front(); next != nil {
-		s.waiting.Remove(next).(*Promise[struct{}]).fulfil()
+	if next := s.waiting.first; next != nil {
+		s.waiting.unlink(next)
+		next.turn.fulfil()
 	} else {
 		s.held--
 	}

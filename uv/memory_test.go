@@ -91,3 +91,25 @@ func TestCoroutinesEndAfterABurst(t *testing.T) {
 		assert.LessOrEqual(t, runtime.NumGoroutine()-before, 256)
 	})
 }
+
+func TestCoroutinesAreKeptOnlyWhileBurstsRecur(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits two seconds for the idle coroutines to end")
+	}
+	const burst = 2000
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		before := runtime.NumGoroutine()
+		idle := func() int { return runtime.NumGoroutine() - before }
+		for idle() < burst {
+			gate := l.Sleep(0)
+			for range burst {
+				uv.Async(l, gate.Await)
+			}
+			testkit.Must(gate.Await(tk))
+		}
+		for idle() > burst/2 { // while a trickle of tasks goes on
+			testkit.Must(uv.Async(l, l.Sleep(10*time.Millisecond).Await).Await(tk))
+		}
+		assert.LessOrEqual(t, idle(), 256+1)
+	})
+}

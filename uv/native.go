@@ -38,6 +38,9 @@ func (l *Loop) openHandles() error {
 
 func (l *Loop) pollPhase() {
 	l.runPosts(probe.PollPhase)
+	if l.tasks.idle.reviewDue.Load() {
+		l.reviewWorkers()
+	}
 	l.flush()
 }
 

@@ -3,9 +3,6 @@ package uv
 import (
 	"runtime"
 
-	"github.com/petermattis/goid"
-
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
 	"github.com/go-libuv/libuv/internal/probe"
 )
@@ -29,33 +26,13 @@ type taskBody interface {
 	fail(err error)
 }
 
-// A worker is a coroutine that runs one task after another.
-type worker struct {
-	coro.Coroutine
-	goroutine int64
-	caller    *coro.Coroutine // who goes on when the task suspends or ends
-
-	task    *Task // nil between tasks
-	body    taskBody
-	code    probe.Code // of users' function in body
-	failure *PanicError
-	exited  bool
-	holding bool // the task keeps the loop alive
-
-	prev, next *worker
-}
-
-// Making a coroutine and growing its stack costs several switches, so some are
-// kept for the next tasks.
-const maxIdleWorkers = 256
-
 type tasks struct {
 	group   coro.Group
 	driver  coro.Coroutine // the goroutine that runs the loop
 	running *Task
 	ended   *worker // whose task has just ended
 	newest  *worker // the head of the list of those with a task
-	idle    []*worker
+	idle    idleWorkers
 }
 
 // spawn runs body until it first suspends.
@@ -70,40 +47,6 @@ func (l *Loop) spawn(t *Task, body taskBody, code probe.Code) {
 	w.task, w.body, w.code = t, body, code
 	*t = Task{loop: l, goroutine: w.goroutine, worker: w}
 	t.enter()
-}
-
-func (s *tasks) hire() (w *worker) {
-	if last := len(s.idle) - 1; last >= 0 {
-		w, s.idle[last], s.idle = s.idle[last], nil, s.idle[:last]
-	} else {
-		w = s.newWorker()
-	}
-	if w.next = s.newest; w.next != nil {
-		w.next.prev = w
-	}
-	s.newest = w
-	return w
-}
-
-func (s *tasks) newWorker() *worker {
-	w := new(worker)
-	work := func() {
-		w.goroutine = goid.Get()
-		w.task.goroutine = w.goroutine
-		w.task.loop.core.SwitchTo(w.goroutine)
-		for w.task != nil {
-			core.TryInto(&w.failure, func() { w.body.call(w.task) })
-			s.ended = w
-			s.group.Switch(&w.Coroutine, w.caller)
-		}
-	}
-	s.group.Init(&w.Coroutine, work, func(exited bool) *coro.Coroutine {
-		if w.exited = exited; exited {
-			s.ended = w
-		}
-		return w.caller
-	})
-	return w
 }
 
 // current returns the coroutine that is running.
@@ -186,7 +129,7 @@ func (t *Task) end() {
 	l, w := t.loop, t.worker
 	body, failure, exited := w.body, w.failure, w.exited
 	t.worker, t.resumed = nil, false
-	l.tasks.dismiss(w)
+	l.dismiss(w)
 	unwound := l.life.stage == closing
 	switch {
 	case failure != nil:
@@ -202,39 +145,11 @@ func (t *Task) end() {
 	}
 }
 
-func (s *tasks) dismiss(w *worker) {
-	if w.prev != nil {
-		w.prev.next = w.next
-	} else {
-		s.newest = w.next
-	}
-	if w.next != nil {
-		w.next.prev = w.prev
-	}
-	w.task, w.body, w.failure, w.prev, w.next = nil, nil, nil, nil, nil
-	switch {
-	case w.exited:
-	case len(s.idle) < maxIdleWorkers:
-		s.idle = append(s.idle, w)
-	default:
-		s.retire(w)
-	}
-}
-
-// retire ends the coroutine of a worker that has no task.
-func (s *tasks) retire(w *worker) {
-	w.caller = s.current()
-	s.group.Switch(w.caller, &w.Coroutine)
-}
-
 // unwindTasks ends every coroutine, newest task first.
 func (l *Loop) unwindTasks() {
 	s := &l.tasks
 	for s.newest != nil {
 		s.newest.task.enter()
 	}
-	for _, w := range s.idle {
-		s.retire(w)
-	}
-	s.idle = nil
+	s.retireAll()
 }

@@ -30,6 +30,7 @@ const (
 	plainC         contender = "C"
 	node           contender = "Node"
 	gojaLoop       contender = "goja_nodejs"
+	bareCoroutine  contender = "iter.Pull"
 	channels       contender = "channels"
 	lockedChannels contender = "channels, locked thread"
 )
@@ -131,6 +132,8 @@ func roundOf(who contender, name string) func(size int) {
 			l.RunOnLoop(func(*goja.Runtime) { gojaWorkloads[name](l, size, done) })
 			<-finished
 		}
+	case bareCoroutine:
+		return callCoroutine
 	default:
 		return func(size int) { handOff(size, who == lockedChannels) }
 	}

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"iter"
 	"runtime"
 	"time"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja_nodejs/eventloop"
+
+	"github.com/go-libuv/libuv/uv"
 )
 
 // gojaWorkloads use the Go API of goja_nodejs's loop, and run no JavaScript.
@@ -48,4 +51,19 @@ func handOff(n int, locked bool) {
 		<-suspend
 	}
 	close(resume)
+}
+
+// callCoroutine is the least that Go needs for an async call: a switch to a
+// coroutine that exists already, one back, and an allocation for the outcome.
+func callCoroutine(n int) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	call, stop := iter.Pull(func(yield func(*uv.Result[int]) bool) {
+		for v := 0; yield(&uv.Result[int]{Value: v}); v++ {
+		}
+	})
+	defer stop()
+	for range n {
+		call()
+	}
 }

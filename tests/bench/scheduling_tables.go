@@ -16,6 +16,7 @@ var scheduling = topic{workloads: schedulingWorkloads, sections: []section{
 	table{title: "Beside other Go designs", ours: ours, rows: []row{
 		{"await-interleaved", 1e5, 5, channels, 0},
 		{"await-interleaved", 1e4, 5, lockedChannels, 0},
+		{"async-call", 1e6, 3, bareCoroutine, 0},
 		{"timer-set-clear", 1e5, 5, gojaLoop, 5},
 		{"timer-fire", 1e5, 5, gojaLoop, 5},
 		{"post", 1e6, 3, gojaLoop, 1},
