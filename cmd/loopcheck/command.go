@@ -45,12 +45,17 @@ func (c *command) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("loopcheck", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.String("mode", "node", "")
-	flags.DurationVar(&c.timeout, "timeout", time.Minute, "")
 	flags.Uint64Var(&c.seed, "seed", 1, "")
 	flags.IntVar(&c.count, "count", 100, "")
 	flags.BoolVar(&c.explain, "explain", false, "")
 	flags.BoolVar(&c.libuv144, "libuv144", false, "")
 	flags.BoolVar(&c.json, "json", false, "")
+	flags.Func("timeout", "", func(text string) (err error) {
+		if c.timeout, err = time.ParseDuration(text); err != nil || c.timeout <= 0 {
+			return errors.New("the timeout must be above zero and have a unit, as in 30s")
+		}
+		return nil
+	})
 	flags.Func("against", "", func(line string) error {
 		if line = strings.TrimSpace(line); line == "" {
 			return errors.New("the command is empty")
@@ -76,7 +81,7 @@ func (c *command) flags() *flag.FlagSet {
 }
 
 func parseCommand(args []string) (*command, error) {
-	c := new(command)
+	c := &command{timeout: time.Minute}
 	flags := c.flags()
 	// Flags may come before, between or after the other words.
 	var words []string
@@ -102,8 +107,6 @@ func parseCommand(args []string) (*command, error) {
 		return nil, usageError(fmt.Sprintf("unknown command %q", words[0]))
 	case !known:
 		return nil, usageError(fmt.Sprintf("unknown mode %q", mode))
-	case c.timeout <= 0:
-		return nil, usageError("the timeout must be above zero")
 	}
 	c.name, c.paths = words[0], words[1:]
 	var err error

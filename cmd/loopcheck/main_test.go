@@ -127,6 +127,8 @@ func TestCommandLine(t *testing.T) {
 		{"check --against ./absent expects.json", 2, "^$", "cannot run the program: .*absent"},
 		{"check --against= expects.json", 2, "^$", "the command is empty"},
 		{"check --libuv144 cases", 2, "^$", "goes with --against"},
+		{"check --timeout 5 cases", 2, "^$", "have a unit, as in 30s"},
+		{"check --timeout 0s cases", 2, "^$", "must be above zero"},
 		{"check --seed 1 cases", 2, "^$", "check has no option --seed"},
 		{"fuzz", 2, "^$", "needs --against"},
 		{"fuzz --against node oracle.js", 2, "^$", "quote a CMD"},

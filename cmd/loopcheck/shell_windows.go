@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"golang.org/x/sys/windows"
 
 	"github.com/go-libuv/libuv/uv/looptest"
@@ -11,7 +9,7 @@ import (
 // shellCommand splits line as Windows does for a program. It does without cmd.exe, which
 // could not keep the file's name as text.
 func shellCommand(line string) looptest.Subject {
-	words, err := windows.DecomposeCommandLine(strings.TrimSpace(line))
+	words, err := windows.DecomposeCommandLine(line)
 	if err != nil || len(words) == 0 {
 		words = []string{line} // which is reported as a program that cannot run
 	}
