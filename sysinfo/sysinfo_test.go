@@ -121,5 +121,4 @@ func TestPriority(t *testing.T) {
 	require.NoError(t, sysinfo.SetPriority(os.Getpid(), sysinfo.PriorityLow))
 	assert.Equal(t, sysinfo.PriorityLow, must(sysinfo.Priority(os.Getpid())))
 	assert.ErrorIs(t, sysinfo.SetPriority(os.Getpid(), 99), libuv.EINVAL)
-
 }

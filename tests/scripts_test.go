@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -21,9 +20,7 @@ type programs map[string]string
 
 // mock writes programs in a new folder, for PATH.
 func mock(t *testing.T, all programs) (dir string) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs a POSIX shell")
-	}
+	testkit.SkipOnWindows(t, "there is no POSIX shell")
 	dir = t.TempDir()
 	for name, body := range all {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+body), 0o700))

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"runtime"
 	"sync"
 	"testing"
 
@@ -27,4 +28,13 @@ func NoLeaks(t testing.TB) {
 		assert.Equal(t, loops, core.OpenLoops(), "open loops")
 		assert.ElementsMatch(t, before, descriptors(t), "open descriptors")
 	})
+}
+
+// LiveHeap returns the size in bytes of what Go's heap still needs.
+func LiveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }

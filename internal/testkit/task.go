@@ -49,3 +49,9 @@ func StartLoop(t testing.TB) *uv.Loop {
 func On[T any](l *uv.Loop, body func(tk *uv.Task) T) T {
 	return Must(uv.Call(context.Background(), l, func(tk *uv.Task) (T, error) { return body(tk), nil }))
 }
+
+// Never returns a promise that stays pending.
+func Never(l *uv.Loop) *uv.Promise[int] {
+	p, _ := uv.WithResolvers[int](l)
+	return p
+}

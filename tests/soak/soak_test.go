@@ -46,11 +46,9 @@ func settle(l *uv.Loop, want counts) (got counts) {
 
 // weigh returns Go's live heap, and all that is resident, which includes C's.
 func weigh() (heap, resident int) {
-	runtime.GC() // with the next, it empties the pools
+	heap = int(testkit.LiveHeap())
 	debug.FreeOSMemory()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc), testkit.Memory("RssAnon")
+	return heap, testkit.Memory("RssAnon")
 }
 
 // fillTaskPool makes the loop keep all the coroutines that it ever would.

@@ -39,11 +39,6 @@ func untilStopped(ctx context.Context) (int, error) {
 	return 0, nil
 }
 
-func never(l *uv.Loop) *uv.Promise[int] {
-	p, _ := uv.WithResolvers[int](l)
-	return p
-}
-
 func TestActiveListsEachKindWithItsLine(t *testing.T) {
 	type c struct {
 		kind       string
@@ -56,7 +51,7 @@ func TestActiveListsEachKindWithItsLine(t *testing.T) {
 		{"timeout", true, line(), func(l *uv.Loop) { l.SetTimeout(time.Hour, nothing) }},
 		{"timeout", false, line(), func(l *uv.Loop) { l.SetTimeout(time.Hour, nothing).Unref() }},
 		{"timeout", true, line(), func(l *uv.Loop) { l.Sleep(time.Hour) }},
-		{"timeout", true, line(), func(l *uv.Loop) { never(l).Timeout(time.Hour) }},
+		{"timeout", true, line(), func(l *uv.Loop) { testkit.Never(l).Timeout(time.Hour) }},
 		{"interval", true, line(), func(l *uv.Loop) { l.SetInterval(time.Hour, nothing) }},
 		{"immediate", true, line(), func(l *uv.Loop) { l.SetImmediate(nothing) }},
 		{"immediate", false, line(), func(l *uv.Loop) { l.SetImmediate(nothing).Unref() }},
@@ -64,8 +59,8 @@ func TestActiveListsEachKindWithItsLine(t *testing.T) {
 		{"post", true, line(), func(l *uv.Loop) { _ = l.Post(nothing) }},
 		{"goroutine", true, line(), func(l *uv.Loop) { uv.Go(l, untilStopped) }},
 		{"work", true, line(), func(l *uv.Loop) { uv.Work(l, untilStopped) }},
-		{"task", false, line(), func(l *uv.Loop) { uv.Async(l, never(l).Await) }},
-		{"task", true, line(), func(l *uv.Loop) { testkit.Task(l, func(tk *uv.Task) { _, _ = never(l).AwaitContext(ctx, tk) }) }},
+		{"task", false, line(), func(l *uv.Loop) { uv.Async(l, testkit.Never(l).Await) }},
+		{"task", true, line(), func(l *uv.Loop) { testkit.Task(l, func(tk *uv.Task) { _, _ = testkit.Never(l).AwaitContext(ctx, tk) }) }},
 		{"fs", true, line(), func(l *uv.Loop) { testkit.Must(reqs.Stat(".").Start(l.Raw(), func(fs.FileInfo, error) {})) }},
 		{"work", true, line(), func(l *uv.Loop) { uvfs.ReadFile(l, "doc.go") }},
 		{"timer", false, line(), func(l *uv.Loop) { testkit.Must(handles.NewTimer(l.Raw())) }},
@@ -117,7 +112,7 @@ func TestActiveShowsWhereATaskAwaits(t *testing.T) {
 	run(t, func(l *uv.Loop) {
 		created := line() + 1
 		uv.Async(l, func(tk *uv.Task) (int, error) {
-			return never(l).Await(tk)
+			return testkit.Never(l).Await(tk)
 		})
 		task := active(l)[0]
 		assert.Equal(t, []int{created, created, created + 1}, []int{task.Origin.Line, task.Function.Line, task.Awaiting.Line})
@@ -170,13 +165,13 @@ func TestOriginsSurviveSweepsAndDoNotPileUp(t *testing.T) {
 		fired := l.SetTimeout(0, nothing)
 		created := line() + 1
 		l.SetInterval(time.Millisecond, func() {
-			before := liveHeap()
+			before := testkit.LiveHeap()
 			var kept []*uv.Timer // so that no address is used twice
 			for range 30_000 {
 				kept = append(kept, l.SetTimeout(time.Hour, nothing))
 				kept[len(kept)-1].Stop()
 			}
-			assert.Less(t, liveHeap()-before, int64(256<<10))
+			assert.Less(t, testkit.LiveHeap()-before, int64(256<<10))
 			refreshed := line() + 1
 			fired.Refresh()
 			var lines []int
@@ -187,13 +182,6 @@ func TestOriginsSurviveSweepsAndDoNotPileUp(t *testing.T) {
 			l.Stop()
 		})
 	}, monitor.TrackOrigins())
-}
-
-func liveHeap() int64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
 }
 
 func TestActiveFromAnotherGoroutine(t *testing.T) {

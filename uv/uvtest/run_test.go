@@ -67,11 +67,6 @@ func failure(t *testing.T, test func(s *subject)) string {
 
 func nothing() {}
 
-func never(l *uv.Loop) *uv.Promise[int] {
-	p, _ := uv.WithResolvers[int](l)
-	return p
-}
-
 func listen(l *uv.Loop) string {
 	return testkit.Must(uvnet.Listen(l, "tcp", "127.0.0.1:0", func(*uvnet.Socket) {})).Addr().String()
 }
@@ -128,7 +123,7 @@ func TestErrorsFailTheTest(t *testing.T) {
 		"RunTask: nil callback":     func(s *subject) { uvtest.RunTask(s, nil) },
 		"0s is not positive":        func(s *subject) { uvtest.Run(s, func(*uv.Loop) {}, uvtest.Timeout(0)) },
 		`(?s)ended before the test's task did.*task.*awaiting at .*run_test.go:\d+$`: func(s *subject) {
-			uvtest.RunTask(s, func(l *uv.Loop, tk *uv.Task) { _, _ = never(l).Await(tk) })
+			uvtest.RunTask(s, func(l *uv.Loop, tk *uv.Task) { _, _ = testkit.Never(l).Await(tk) })
 		},
 	} {
 		assert.Regexp(t, want, failure(t, test))
