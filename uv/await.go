@@ -5,6 +5,7 @@ import (
 
 	"github.com/petermattis/goid"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 )
 
@@ -79,7 +80,46 @@ func (w *wakeUp) run() {
 	}
 }
 
+// AwaitCall is await body(): it gives the outcome and the order of [Async] followed at
+// once by [Promise.Await]. But body runs as part of t, which spares a promise and two
+// switches of coroutine; so a [runtime.Goexit] in it ends t.
+func AwaitCall[T any](t *Task, body func(t *Task) (T, error)) (v T, err error) {
+	const op = "uv.AwaitCall"
+	var none T
+	if err := t.checkRunning(op); err != nil {
+		return none, err
+	}
+	if body == nil {
+		return none, core.Refuse(op, libuv.ErrNilCallback)
+	}
+	// A panic is left with the worker if t is being unwound, and this never returns.
+	w, earlier := t.worker, t.worker.failure
+	if core.TryInto(&w.failure, func() { v, err = body(t) }); w.failure != earlier {
+		err, w.failure = w.failure, earlier
+	}
+	if !t.isNext() {
+		t.loop.microtasks.Push(t)
+		t.loop.tasks.group.Switch(t.stepAside())
+		t.unwindIfClosing()
+	}
+	if err != nil {
+		return none, err
+	}
+	return v, nil
+}
+
 func (p *Promise[T]) checkAwait(op string, t *Task) error {
+	if err := t.checkRunning(op); err != nil {
+		return err
+	}
+	if err := p.usableOn(t.loop); err != nil {
+		return core.Refuse(op, err)
+	}
+	return nil
+}
+
+// checkRunning says why t cannot suspend now, if it cannot.
+func (t *Task) checkRunning(op string) error {
 	if t == nil || t.loop == nil {
 		return core.Refuse(op, ErrWrongTask)
 	}
@@ -89,14 +129,11 @@ func (p *Promise[T]) checkAwait(op string, t *Task) error {
 			return err
 		}
 	}
-	err := p.usableOn(l)
 	switch {
 	case l.tasks.running != t:
-		err = ErrWrongTask
+		return core.Refuse(op, ErrWrongTask)
 	case l.life.stage == closing:
-		err = ErrStopped
-	case err == nil:
-		return nil
+		return core.Refuse(op, ErrStopped)
 	}
-	return core.Refuse(op, err)
+	return nil
 }

@@ -26,6 +26,7 @@ func TestAllocations(t *testing.T) {
 			"tick":      {0, func() { l.NextTick(nothing) }},
 			"microtask": {0, func() { l.QueueMicrotask(nothing); await() }},
 			"await":     {0, await},
+			"call":      {0, func() { testkit.Must(uv.AwaitCall(tk, func(*uv.Task) (int, error) { return 0, nil })) }},
 			"immediate": {1, func() { l.SetImmediate(nothing) }},
 			"then":      {1, func() { uv.Then(settled, same); await() }},
 			"timer":     {1, func() { l.SetTimeout(delay, nothing).Stop() }},

@@ -102,6 +102,15 @@ var schedulingWorkloads = map[string]workload{
 			return v, err
 		}).Finally(done)
 	},
+	"await-call": func(l *uv.Loop, n int, done func()) {
+		uv.Async(l, func(t *uv.Task) (v int, err error) {
+			increment := func(*uv.Task) (int, error) { return v + 1, nil }
+			for v < n && err == nil {
+				v, err = uv.AwaitCall(t, increment)
+			}
+			return v, err
+		}).Finally(done)
+	},
 	"sleep-many": func(l *uv.Loop, n int, done func()) {
 		step := countdown(n, done)
 		for i := range n {

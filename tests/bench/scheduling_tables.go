@@ -28,6 +28,7 @@ var scheduling = topic{workloads: schedulingWorkloads, sections: []section{
 		{"timer-many-delays", 1e5, 5, node, 0},
 		{"timer-refresh", 1e6, 5, node, 0},
 		{"async-call", 1e6, 3, node, 0},
+		{"await-call", 1e6, 10, node, 0},
 		{"sleep-many", 1e4, 20, node, 0},
 		{"promise-all", 1e5, 20, node, 0},
 	}},

@@ -21,6 +21,12 @@ async function awaitLoop(n) {
   for (let i = 0; i < n; i++) await settled;
 }
 
+async function awaitCalls(n, done) {
+  const increment = async (v) => v + 1;
+  for (let v = 0; v < n;) v = await increment(v);
+  done();
+}
+
 module.exports = {
   'tick-chain': chain(process.nextTick),
   'microtask-chain': chain(queueMicrotask),
@@ -53,11 +59,8 @@ module.exports = {
     for (const timer of timers) clearTimeout(timer);
     done();
   },
-  async 'async-call'(n, done) {
-    const increment = async (v) => v + 1;
-    for (let v = 0; v < n;) v = await increment(v);
-    done();
-  },
+  'async-call': awaitCalls,
+  'await-call': awaitCalls,
   'sleep-many': burst(async (step, i) => {
     await new Promise((resolve) => setTimeout(resolve, 1 + i % DELAYS));
     step();
