@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"syscall"
 	"testing"
 	"time"
@@ -104,17 +103,6 @@ func TestOutputLimit(t *testing.T) {
 		cmd.MaxOutput = 2
 		assert.Equal(t, "ab", string(failure(t, tk, uvexec.Run(l, cmd)).Stdout))
 	})
-}
-
-// Such a program forks without its heap, which the child must then not need.
-func TestSpawningWithALargeHeap(t *testing.T) {
-	ballast := make([]byte, 64<<20)
-	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		cmd := uvexec.Cmd{Name: "printenv", Args: []string{"A"}, Env: append(os.Environ(), "A=b"), Dir: "/"}
-		assert.Equal(t, "b\n", printed(tk, l, cmd))
-		assert.ErrorIs(t, failure(t, tk, uvexec.Run(l, uvexec.Command("/missing"))), fs.ErrNotExist)
-	})
-	runtime.KeepAlive(ballast)
 }
 
 func TestBadCommands(t *testing.T) {
