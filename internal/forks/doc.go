@@ -1,2 +1,2 @@
-// Package forks makes C's fork cheap in a program with a large heap.
+// Package forks makes C's fork cheap, whatever the size of Go's heap.
 package forks

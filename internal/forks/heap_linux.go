@@ -12,9 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Below this, copying the page tables costs less than avoiding it.
-const largeHeap = 16 << 20
-
 // Mappings that are further apart than this have nothing to do with each other.
 const isolation = 1 << 30
 
@@ -27,15 +24,12 @@ var heap struct {
 }
 
 // WithoutHeap calls fork, whose child may be given none of Go's heap. So the child must
-// run only C, on C's memory. The fork then takes as long as in a small program.
+// run only C, on C's memory. The fork then copies none of the heap's page tables, and no
+// page of it has to fault when it is next written.
 func WithoutHeap(fork func()) {
 	sample := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	metrics.Read(sample)
 	size := sample[0].Value.Uint64()
-	if size < largeHeap {
-		fork()
-		return
-	}
 	heap.Lock()
 	defer heap.Unlock()
 	if size != heap.foundAt {

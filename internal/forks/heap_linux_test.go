@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,15 +16,16 @@ func TestOnlyAnIsolatedHeapIsLeftOut(t *testing.T) {
 		arena   = "c000000000-c000400000 rw-p 00000000 00:00 0 \nc000400000-c004000000 ---p 00000000 00:00 0 [anon: Go: heap reservation]\n"
 		libc    = "7f0000000000-7f0000100000 r-xp 00000000 fe:00 34 /lib/libc.so\n"
 		inside  = 0xc000001000
+		size    = 16 << 20
 	)
-	assert.Equal(t, span{0xc000000000, 0xc004000000}, heapIn(program+arena+libc, inside, largeHeap))
+	assert.Equal(t, span{0xc000000000, 0xc004000000}, heapIn(program+arena+libc, inside, size))
 	for name, maps := range map[string]string{
 		"no /proc":           "",
 		"not mapped":         program + libc,
 		"beside a library":   program + arena + "c005000000-c005100000 r-xp 00000000 fe:00 34 /lib/libc.so\n",
 		"beside a sanitizer": program + arena + "c004000000-d000000000 rw-p 00000000 00:00 0 \n" + libc,
 	} {
-		assert.Zero(t, heapIn(maps, inside, largeHeap), name)
+		assert.Zero(t, heapIn(maps, inside, size), name)
 	}
 }
 
@@ -41,7 +41,6 @@ func TestTheHeapIsLeftOutOnlyMeanwhile(t *testing.T) {
 	if marked() {
 		t.Skip("something else has marked memory as not to be forked")
 	}
-	ballast := make([]byte, 2*largeHeap)
 	during := false
 	WithoutHeap(func() { during = marked() })
 	if heap.span == (span{}) {
@@ -49,7 +48,6 @@ func TestTheHeapIsLeftOutOnlyMeanwhile(t *testing.T) {
 	}
 	assert.True(t, during)
 	assert.False(t, marked())
-	runtime.KeepAlive(ballast)
 }
 
 func ExampleWithoutHeap() {
