@@ -10,7 +10,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -66,8 +68,20 @@ static void drop_lifeline(void) {
   munmap(lifeline, sizeof *lifeline);
 }
 
+// From Linux 6.12, a process with a short time slice need not wait out a busy one's.
+static void shorten_slice(void) {
+  struct {  // a sched_attr, which few C libraries declare
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice, priority;
+    uint64_t slice_ns, deadline, period;
+  } attr = {.size = sizeof attr, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = 100000};
+  syscall(SYS_sched_setattr, 0, &attr, 0);
+}
+
 static void await_lifeline(void) {
   close_from(1);
+  shorten_slice();
   pthread_mutex_lock(lifeline);
 }
 
