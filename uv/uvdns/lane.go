@@ -52,6 +52,8 @@ type transport interface {
 	ready() bool
 	// send sets the attempt's id and hangUp.
 	send(a *attempt)
+	// close follows the lane's last attempt.
+	close()
 }
 
 func (c *client) lane(to route) *lane {
@@ -76,6 +78,7 @@ func (n *lane) add(a *attempt) {
 func (n *lane) forget() {
 	if n.attempts--; n.attempts == 0 {
 		delete(n.client.lanes, n.route)
+		n.transport.close()
 	}
 	n.advance()
 }

@@ -6,56 +6,125 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
+
+	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
 
-const lengthPrefix = 2
+const (
+	lengthPrefix = 2
+	// keptIdle is how long a connection waits for another attempt. It is short, as some
+	// servers attend to one connection at a time.
+	keptIdle = 10 * time.Millisecond
+)
 
 var errHungUp = fmt.Errorf("%w: the server closed the connection before its end", ErrMalformed)
 
-// tcpTransport has a connection for each attempt, as many servers take no more.
+// tcpTransport has one attempt at a time on each connection, so that none waits behind a
+// slow one.
 type tcpTransport struct {
-	lane    *lane
-	sockets int
+	lane *lane
+	busy int
+	idle []idleSocket // newest last
 }
 
-func (t *tcpTransport) ready() bool { return t.sockets < maxSockets }
+type idleSocket struct {
+	socket *uvnet.Socket
+	closer *uv.Timer
+}
+
+func (t *tcpTransport) ready() bool { return t.busy < maxSockets }
 
 func (t *tcpTransport) send(a *attempt) {
 	ctx, cancel := context.WithCancel(context.Background())
 	a.id, a.hangUp = randomID(), cancel
-	message := appendQuery(make([]byte, lengthPrefix), a.id, &a.query.question, a.edns)
-	binary.BigEndian.PutUint16(message, uint16(len(message)-lengthPrefix))
+	x := &exchange{socket: t.takeIdle(), id: a.id, question: &a.query.question}
+	x.message = appendQuery(make([]byte, lengthPrefix), a.id, x.question, a.edns)
+	binary.BigEndian.PutUint16(x.message, uint16(len(x.message)-lengthPrefix))
 
-	t.sockets++
-	exchanged := uv.Async(t.lane.client.loop, func(task *uv.Task) ([]byte, error) {
-		return exchange(ctx, task, t.lane.server.String(), message)
-	})
-	uv.Handle(exchanged, func(reply []byte, err error, _ uv.Resolver[struct{}]) {
-		switch t.sockets--; {
-		case a.query == nil:
+	t.busy++
+	l := t.lane.client.loop
+	exchanged := uv.Async(l, func(task *uv.Task) ([]dnsmessage.ResourceBody, error) { return x.run(ctx, task, t.lane.route) })
+	uv.Handle(exchanged, func(records []dnsmessage.ResourceBody, err error, _ uv.Resolver[struct{}]) {
+		if t.busy--; a.query == nil {
+			x.hangUp()
 			t.lane.advance()
-		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-			a.conclude(nil, errHungUp)
-		case err != nil:
-			a.conclude(nil, err)
-		default:
-			t.lane.replies++
-			a.conclude(readReply(reply, a.id, &a.query.question))
+			return
 		}
+		if x.socket != nil {
+			t.lane.replies++
+			t.idle = append(t.idle, idleSocket{x.socket, l.SetTimeout(keptIdle, x.socket.Close)})
+		}
+		a.conclude(records, err)
 	})
 }
 
-func exchange(ctx context.Context, task *uv.Task, server string, message []byte) ([]byte, error) {
-	socket, err := uvnet.Dialer{}.Dial(ctx, task.Loop(), "tcp", server).Await(task)
-	if err != nil {
+// takeIdle returns nil if no connection is left.
+func (t *tcpTransport) takeIdle() *uvnet.Socket {
+	for len(t.idle) > 0 {
+		newest := t.idle[len(t.idle)-1]
+		if t.idle = t.idle[:len(t.idle)-1]; newest.closer.Stop() {
+			return newest.socket
+		}
+	}
+	return nil
+}
+
+func (t *tcpTransport) close() {
+	for socket := t.takeIdle(); socket != nil; socket = t.takeIdle() {
+		socket.Close()
+	}
+}
+
+// An exchange is a message and its reply.
+type exchange struct {
+	socket   *uvnet.Socket // afterwards, nil unless it has brought the reply
+	id       uint16
+	question *dnsmessage.Question
+	message  []byte
+}
+
+// run does not count a failure on a used connection, as many servers take one query on each.
+func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []dnsmessage.ResourceBody, err error) {
+	if x.socket != nil {
+		if records, err = x.ask(ctx); x.socket != nil {
+			return records, err
+		}
+	}
+	if x.socket, err = (uvnet.Dialer{}).Dial(ctx, task.Loop(), "tcp", to.server.String()).Await(task); err != nil {
 		return nil, err
 	}
-	defer socket.Close()
-	defer module.Watch(ctx, task.Loop(), socket.CloseWithError)()
+	return x.ask(ctx)
+}
+
+func (x *exchange) ask(ctx context.Context) ([]dnsmessage.ResourceBody, error) {
+	defer module.Watch(ctx, x.socket.Loop(), x.socket.CloseWithError)()
+	reply, err := roundTrip(x.socket, x.message)
+	if err != nil {
+		if x.hangUp(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errHungUp
+		}
+		return nil, err
+	}
+	records, err := readReply(reply, x.id, x.question)
+	if errors.Is(err, errUnrelated) {
+		x.hangUp()
+	}
+	return records, err
+}
+
+func (x *exchange) hangUp() {
+	if x.socket != nil {
+		x.socket.Close()
+		x.socket = nil
+	}
+}
+
+func roundTrip(socket *uvnet.Socket, message []byte) ([]byte, error) {
 	if _, err := socket.Send(message); err != nil {
 		return nil, err
 	}
@@ -64,6 +133,6 @@ func exchange(ctx context.Context, task *uv.Task, server string, message []byte)
 		return nil, err
 	}
 	reply := make([]byte, length)
-	_, err = io.ReadFull(socket.Reader(), reply)
+	_, err := io.ReadFull(socket.Reader(), reply)
 	return reply, err
 }

@@ -115,6 +115,12 @@ func (t *udpTransport) release(p *port, a *attempt) {
 	}
 }
 
+func (t *udpTransport) close() {
+	if t.stall != nil {
+		t.stall.Stop()
+	}
+}
+
 func without[T comparable](items []T, item T) []T {
 	i := slices.Index(items, item)
 	return slices.Delete(items, i, i+1)
