@@ -116,7 +116,11 @@ func (m *Meter) String() string {
 
 // Stop ends the measuring, as the end of the loop does. The figures stay as they
 // are, but for the pool's.
-func (m *Meter) Stop() { m.detach() }
+func (m *Meter) Stop() {
+	if m.detach != nil {
+		m.detach()
+	}
+}
 
 // meterEnd keeps End out of the Meter's own methods.
 type meterEnd Meter

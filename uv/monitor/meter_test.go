@@ -60,6 +60,12 @@ func TestMeterEndsWithItsLoop(t *testing.T) {
 	}
 }
 
+func TestAZeroMeterHasMeasuredNothing(t *testing.T) {
+	var meter monitor.Meter
+	meter.Stop()
+	assert.Zero(t, meter.Stats().Elapsed)
+}
+
 func TestPoolDepthAsExpvar(t *testing.T) {
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		meter := testkit.Must(monitor.Measure(l, time.Second))
