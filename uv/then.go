@@ -1,5 +1,7 @@
 package uv
 
+import "github.com/petermattis/goid"
+
 // A handler derives one promise's outcome from another's.
 type handler[T, U any] interface {
 	Apply(source *Promise[T], result *Promise[U])
@@ -13,7 +15,10 @@ type derived[T, U any, H handler[T, U]] struct {
 }
 
 func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCallbacks bool) *Promise[U] {
-	l := source.acceptHandler(op, hasCallbacks)
+	if source == nil || source.ties == nil || !source.loop().core.Knows(goid.Get()) || !hasCallbacks { // inlined by hand
+		source.acceptHandler(op, hasCallbacks)
+	}
+	l := source.loop()
 	result := extendChain[T, U](&l.chain, source, h)
 	if result == nil {
 		d := &derived[T, U, H]{source: source, handler: h}

@@ -2,7 +2,6 @@ package core
 
 import (
 	"runtime"
-	"runtime/metrics"
 	"time"
 )
 
@@ -11,29 +10,28 @@ import (
 // tenth of a server's time. A visit to the scheduler every few milliseconds prevents it.
 const (
 	yieldInterval     = 5 * time.Millisecond
-	callbacksPerCheck = 64
+	callbacksPerCheck = 8
+	// Behind busy goroutines the loop loses more than it gains, so after a slow visit it
+	// stays away. Counting those that wait would not do: the collector's often do, briefly.
+	pauseAfterSlowVisit = time.Second
 )
 
 type yielder struct {
 	callbacks uint
-	last      time.Time
-	runnable  [1]metrics.Sample
+	next      time.Time
 }
 
 func (y *yielder) afterCallback() {
-	if y.callbacks++; y.callbacks%callbacksPerCheck == 0 {
-		y.yieldIfDue()
+	if y.callbacks++; y.callbacks%callbacksPerCheck == 0 && time.Until(y.next) <= 0 {
+		y.yield()
 	}
 }
 
-func (y *yielder) yieldIfDue() {
-	if time.Since(y.last) < yieldInterval {
-		return
+func (y *yielder) yield() {
+	start, pause := time.Now(), yieldInterval
+	runtime.Gosched()
+	if time.Since(start) > yieldInterval {
+		pause = pauseAfterSlowVisit
 	}
-	// Behind other goroutines, the loop would lose more than it gains.
-	y.runnable[0].Name = "/sched/goroutines/runnable:goroutines"
-	if metrics.Read(y.runnable[:]); y.runnable[0].Value.Uint64() == 0 {
-		runtime.Gosched()
-	}
-	y.last = time.Now()
+	y.next = time.Now().Add(pause)
 }
