@@ -1,0 +1,62 @@
+package libuv
+
+/*
+#cgo noescape gouv_loop_handle_ids
+#cgo nocallback gouv_loop_handle_ids
+#include <stdio.h>
+#include "uv.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	"io"
+	"unsafe"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/registry"
+)
+
+// Walk wraps uv_walk: it calls visit for each handle, closing ones included,
+// oldest first. visit may close handles and make new ones, which it will not
+// be shown.
+func (l *Loop) Walk(visit func(Handle)) error {
+	const op = "uv_walk"
+	if visit == nil {
+		return core.Refuse(op, ErrNilCallback)
+	}
+	var handles []Handle
+	err := l.do(op, func(loop *C.uv_loop_t) {
+		ids := make([]C.uintptr_t, 2*l.core().Len()) // on Windows, a pipe may have a timer of libuv's
+		count := C.gouv_loop_handle_ids(loop, unsafe.SliceData(ids), C.size_t(len(ids)))
+		for _, id := range ids[:count] {
+			if object := l.core().Lookup(registry.ID(id)); object != nil && !object.Hidden {
+				handles = append(handles, object.Handle.(Handle))
+			}
+		}
+	})
+	for _, handle := range handles {
+		visit(handle)
+	}
+	return err
+}
+
+// PrintAllHandles wraps uv_print_all_handles: it writes a line on each handle,
+// internal ones included, in a form that libuv may change.
+func (l *Loop) PrintAllHandles(w io.Writer) error {
+	return l.print("uv_print_all_handles", w, func(loop *C.uv_loop_t, out *C.FILE) { C.uv_print_all_handles(loop, out) })
+}
+
+// PrintActiveHandles wraps uv_print_active_handles: it is
+// [Loop.PrintAllHandles] for the active ones.
+func (l *Loop) PrintActiveHandles(w io.Writer) error {
+	return l.print("uv_print_active_handles", w, func(loop *C.uv_loop_t, out *C.FILE) { C.uv_print_active_handles(loop, out) })
+}
+
+func (l *Loop) print(op string, w io.Writer, list func(*C.uv_loop_t, *C.FILE)) (err error) {
+	text, status := capture(func(out *C.FILE) { err = l.do(op, func(loop *C.uv_loop_t) { list(loop, out) }) })
+	if err = cmp.Or(err, core.Err(op, "", status)); err == nil {
+		_, err = io.WriteString(w, text)
+	}
+	return err
+}
