@@ -44,6 +44,22 @@ func ExampleAsync() {
 	// <nil>
 }
 
+func ExampleAwaitCall() {
+	fetch := func(t *uv.Task) (string, error) {
+		_, err := t.Loop().Sleep(time.Millisecond).Await(t)
+		return "fetched", err
+	}
+	err := uv.Run(func(l *uv.Loop) {
+		uv.Async(l, func(t *uv.Task) (int, error) {
+			return fmt.Println(uv.AwaitCall(t, fetch))
+		})
+	})
+	fmt.Println(err)
+	// Output:
+	// fetched <nil>
+	// <nil>
+}
+
 func ExampleStart() {
 	l, err := uv.Start()
 	if err != nil {
