@@ -129,7 +129,10 @@ func (b *Blocking) write(t *uv.Task, p []byte) (total int, err error) {
 		b.wake()
 	}()
 	for {
-		n, err := s.write(op, p[total:min(total+fairShare, len(p))])
+		if s.is(closing | ending) {
+			return total, s.refuseWrite(op)
+		}
+		n, err := s.offer(p[total:min(total+fairShare, len(p))])
 		if total += n; err == nil && (s.is(busy) || total < len(p)) {
 			err = b.waitToWrite(t, op, func() bool { return !s.is(busy) })
 		}

@@ -1,13 +1,8 @@
 package uvio
 
 import (
-	"errors"
 	"io"
-	"slices"
 
-	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 )
 
@@ -45,7 +40,13 @@ func (f *Feed) Received(p []byte, err error) {
 	switch s := (*Stream)(f); {
 	case !f.live():
 	case err == nil:
-		s.receive(p)
+		switch s.noteActivity(); {
+		case len(p) == 0:
+		case s.is(flowing) && s.unreadBytes() == 0:
+			s.onData.Emit(p)
+		default:
+			s.hold(p)
+		}
 	case err == io.EOF: //nolint:errorlint // a wrapped one is a failure, as in package io
 		s.receiveEnd()
 	default:
@@ -77,65 +78,3 @@ func (f *Feed) Closed(err error) {
 		(*Stream)(f).closed(err)
 	}
 }
-
-// A HandleDevice is a libuv stream as a [Device].
-type HandleDevice struct{ Handle handles.Stream }
-
-// StartReading implements [Device].
-func (d HandleDevice) StartReading(f *Feed) error {
-	return d.Handle.ReadStart(func(p []byte, err error) {
-		if err == io.EOF { //nolint:errorlint // the handle never wraps it
-			err = endOf(d.Handle)
-		}
-		f.Received(p, err)
-	})
-}
-
-// StopReading implements [Device].
-func (d HandleDevice) StopReading() { core.Must(d.Handle.ReadStop()) }
-
-// queuedWrite is the most that is left with libuv. It serves to learn when the
-// handle takes data again, and is as much as a pipe writes atomically.
-const queuedWrite = 4 << 10
-
-// Write implements [Device].
-func (d HandleDevice) Write(f *Feed, p []byte) (n int, busy bool, err error) {
-	n, err = tryWrite(d.Handle, p)
-	if n == len(p) || err != nil && !errors.Is(err, libuv.EAGAIN) {
-		return n, false, err
-	}
-	next := slices.Clone(p[n:min(n+queuedWrite, len(p))])
-	if _, err := d.Handle.Write(next, f.Flushed); err != nil {
-		return n, false, err
-	}
-	return n + len(next), true, nil
-}
-
-// tryWrite avoids the interface, through which its argument list would be allocated.
-func tryWrite(handle handles.Stream, p []byte) (int, error) {
-	if tcp, ok := handle.(*handles.TCP); ok {
-		return tcp.TryWrite(p)
-	}
-	if pipe, ok := handle.(*handles.Pipe); ok {
-		return pipe.TryWrite(p)
-	}
-	return handle.TryWrite(p)
-}
-
-// Shutdown implements [Device]. As in Node it cannot fail: a pipe has nothing to
-// shut down, and a reset is for the reading side to report.
-func (d HandleDevice) Shutdown(f *Feed) {
-	if _, err := d.Handle.Shutdown(func(error) { f.Finished(nil) }); err != nil {
-		f.loop.NextTick(func() { f.Finished(nil) })
-	}
-}
-
-// Close implements [Device].
-func (d HandleDevice) Close(f *Feed) {
-	if !core.Must(d.Handle.Close(func() { f.Closed(nil) })) {
-		f.loop.NextTick(func() { f.Closed(nil) }) // the handle's owner got there first
-	}
-}
-
-// SetRef implements [Device].
-func (d HandleDevice) SetRef(referenced bool) { core.SetRef(d.Handle, referenced) }

@@ -3,29 +3,9 @@ package uvio
 import (
 	"io"
 	"slices"
-	"time"
 
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/uv"
 )
-
-// Common is what every stream can do. See [Stream] for each method.
-type Common interface {
-	OnError(fn func(err error)) (remove func())
-	OnClose(fn func(err error)) (remove func())
-	OnTimeout(fn func()) (remove func())
-	SetTimeout(d time.Duration)
-	Close()
-	CloseWithError(err error)
-	Closed() bool
-	Err() error
-	Ref()
-	Unref()
-	SetListenerLimit(listeners int)
-	Loop() *uv.Loop
-
-	stream() *Stream
-}
 
 // Readable is a [Stream] that is read, or a type that embeds one.
 type Readable interface {
@@ -115,16 +95,11 @@ func (s *Stream) unreadBytes() int {
 	return s.more.unread.bytes
 }
 
-func (s *Stream) receive(p []byte) {
-	switch s.noteActivity(); {
-	case len(p) == 0:
-	case s.is(flowing) && s.unreadBytes() == 0:
-		s.onData.Emit(p)
-	default:
-		s.extras().unread.push(p, false)
-		s.adjustReading()
-		s.changed()
-	}
+// hold keeps data that cannot be emitted yet.
+func (s *Stream) hold(p []byte) {
+	s.extras().unread.push(p, false)
+	s.adjustReading()
+	s.changed()
 }
 
 func (s *Stream) receiveEnd() {

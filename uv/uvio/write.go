@@ -33,7 +33,10 @@ func (s *Stream) Send(p []byte) (ready bool, err error) {
 	if err := module.Check(s.loop, op); err != nil {
 		return false, err
 	}
-	n, err := s.write(op, p)
+	if s.is(closing | ending) {
+		return false, s.refuseWrite(op)
+	}
+	n, err := s.offer(p)
 	switch {
 	case err != nil:
 		return false, err
@@ -48,19 +51,18 @@ func (s *Stream) Send(p []byte) (ready bool, err error) {
 	return ready, nil
 }
 
-// write gives the device as much of p as it takes without waiting.
-func (s *Stream) write(op string, p []byte) (int, error) {
-	switch {
-	case s.is(closing):
-		return 0, s.whyClosed()
-	case s.is(ending):
-		return 0, core.Refuse(op, ErrEnded)
+// refuseWrite is the error of a stream that is ending or closing.
+func (s *Stream) refuseWrite(op string) error {
+	if s.is(closing) {
+		return s.whyClosed()
 	}
-	s.noteActivity()
-	return s.offer(p)
+	return core.Refuse(op, ErrEnded)
 }
 
+// offer gives the device as much of p as it takes without waiting. Each frame above a
+// system call costs a mispredicted return, so this path and that of a read have few.
 func (s *Stream) offer(p []byte) (total int, err error) {
+	s.noteActivity()
 	for total < len(p) && !s.is(busy) {
 		n, isBusy, err := s.device.Write((*Feed)(s), p[total:])
 		if total += n; err != nil {
