@@ -1,11 +1,22 @@
 package handles
 
 /*
-#cgo noescape gouv_try_write
-#cgo nocallback gouv_try_write
-#cgo nocallback uv_write
+#cgo noescape try_write
+#cgo nocallback try_write
+#cgo nocallback queue_write
 #cgo nocallback uv_stream_get_write_queue_size
 #include "uv.h"
+
+// These take C's memory as numbers, which spares each write cgo's search for Go pointers.
+
+static int try_write(uintptr_t stream, char* data, size_t size) {
+  uv_buf_t buffer = uv_buf_init(data, size);
+  return uv_try_write((uv_stream_t*)stream, &buffer, 1);
+}
+
+static int queue_write(uintptr_t req, uintptr_t stream, uintptr_t buffers, unsigned count) {
+  return uv_write((uv_write_t*)req, (uv_stream_t*)stream, (uv_buf_t*)buffers, count, gouv_after_write);
+}
 */
 import "C"
 
@@ -77,8 +88,7 @@ func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
 	case s.writesBlock && C.uv_stream_get_write_queue_size(s.uvStream()) > 0:
 		status = C.UV_EBUSY
 	default:
-		status = s.wrote(C.uv_write((*C.uv_write_t)(m.Request), s.uvStream(),
-			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), C.uv_write_cb(C.gouv_after_write)))
+		status = s.wrote(C.queue_write(number(m.Request), number(s.object.Ptr()), number(m.Buffers), C.uint(m.Count)))
 	}
 	request, err := r.started(m, status)
 	return (*reqs.Write)(request), err
@@ -99,12 +109,14 @@ func (s *stream) TryWrite(buffers ...[]byte) (int, error) {
 		status = C.UV_ENOTCONN
 	case len(buffers) == 1:
 		data, size := bytesOf(buffers[0])
-		status = C.gouv_try_write(s.uvStream(), data, size, nil)
+		status = C.try_write(number(s.object.Ptr()), data, size)
 	default:
 		status = withBuffers(buffers, func(bufs *C.uv_buf_t, count C.uint) C.int { return C.uv_try_write(s.uvStream(), bufs, count) })
 	}
 	return int(max(s.carried(status), 0)), core.Err(op, "", libuv.Errno(status))
 }
+
+func number(inC unsafe.Pointer) C.uintptr_t { return C.uintptr_t(uintptr(inC)) }
 
 // bytesOf is for a call that takes what it can of p, and does not keep it.
 func bytesOf(p []byte) (*C.char, C.size_t) {
