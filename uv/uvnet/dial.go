@@ -51,7 +51,9 @@ func DialTLS(l *uv.Loop, network, addr string, config *tls.Config) *uv.Promise[*
 // Dial is [Dial] with options. If ctx ends before the socket is ready, the promise is
 // rejected with its cause; after that, ctx does not matter.
 func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.Promise[*Socket] {
-	module.Own(l, dialOp)
+	if module.Own(l, dialOp); ctx == nil {
+		return uv.Rejected[*Socket](l, core.Refuse(dialOp, core.ErrNilContext))
+	}
 	if ctx.Err() != nil {
 		return uv.Rejected[*Socket](l, context.Cause(ctx))
 	}

@@ -40,8 +40,19 @@ func jam(t *testing.T, at string) (addr string) {
 	return bound.String()
 }
 
+// refuse holds addresses without listening, so that no other program can answer there.
+func refuse(t *testing.T, port string, ips ...string) {
+	loop := testkit.NewLoop(t)
+	for _, ip := range ips {
+		socket := testkit.Must(handles.NewTCP(loop))
+		_ = socket.Bind(netip.MustParseAddrPort(net.JoinHostPort(ip, port)), 0) // the machine may lack IPv6
+		require.NotErrorIs(t, testkit.ErrorOf(socket.LocalAddr()), libuv.EADDRINUSE)
+	}
+}
+
 func TestDialTriesEachAddressOfAName(t *testing.T) {
 	_, port, _ := net.SplitHostPort(jam(t, "127.0.0.2:0"))
+	refuse(t, port, "127.0.0.3", "127.0.0.4", "::1")
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		defer testkit.Must(uvnet.Listen(l, "tcp", "127.0.0.1:"+port, (*uvnet.Socket).Close)).Close()
 		for _, dialer := range []uvnet.Dialer{{}, resolvingTo(l, "::1", "127.0.0.3", "127.0.0.2", "127.0.0.1")} {
@@ -59,12 +70,14 @@ func TestDialTriesEachAddressOfAName(t *testing.T) {
 
 func TestDialGivesUp(t *testing.T) {
 	addr := jam(t, anyPort)
+	_, port, _ := net.SplitHostPort(addr)
+	refuse(t, port, "::1")
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		_, err := uvnet.Dialer{Timeout: 10 * time.Millisecond}.Dial(t.Context(), l, "tcp", addr).Await(tk)
 		assert.ErrorIs(t, err, os.ErrDeadlineExceeded)
 
 		defer testkit.BlockPool(t, l.Raw())()
-		for _, to := range []string{addr, "localhost:1"} { // in the connect, and in the lookup
+		for _, to := range []string{addr, "localhost:" + port} { // in the connect, and in the lookup
 			ctx, cancel := context.WithCancel(t.Context())
 			l.SetImmediate(cancel)
 			assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dialer{}.Dial(ctx, l, "tcp", to).Await(tk)), context.Canceled)
@@ -72,6 +85,8 @@ func TestDialGivesUp(t *testing.T) {
 
 		assert.ErrorIs(t, testkit.ErrorOf(uvnet.Dial(l, "unix", testkit.PipeName(t)).Await(tk)), os.ErrNotExist)
 		assert.ErrorContains(t, testkit.ErrorOf(uvnet.Dial(l, "tcp", "no port").Await(tk)), "missing port")
+		var none context.Context
+		assert.ErrorContains(t, testkit.ErrorOf(uvnet.Dialer{}.Dial(none, l, "tcp", addr).Await(tk)), "nil context")
 		uvnet.Dial(l, "tcp", addr)
 		l.SetImmediate(l.Stop)
 	})
