@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/netip"
 	"os"
 	"strings"
 	"sync"
@@ -220,6 +221,28 @@ func TestOnlyASafeRequestIsRepeatedOnAStaleConnection(t *testing.T) {
 	})
 }
 
+func TestABodyForARepeatIsClosedIfNothingCanBeDialled(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
+		client, url := uvhttp.Client(l), canned(l, "HTTP/1.1 204 No Content\r\n\r\n", "")
+		url = strings.Replace(url, "127.0.0.1", "localhost", 1)
+		dials := 0
+		transportOf(client).Dialer.Lookup = func(string) *uv.Promise[[]netip.Addr] {
+			if dials++; dials > 1 {
+				return uv.Rejected[[]netip.Addr](l, libuv.EAI_AGAIN)
+			}
+			return uv.Resolved(l, []netip.Addr{netip.MustParseAddr("127.0.0.1")})
+		}
+		assert.Empty(t, bodyOf(testkit.Must(client.Get(url))))
+
+		second, feed := io.Pipe()
+		request := testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, strings.NewReader("body")))
+		request.GetBody = func() (io.ReadCloser, error) { return second, nil }
+		assert.ErrorIs(t, testkit.ErrorOf(client.Do(request)), libuv.EAI_AGAIN)
+		require.NoError(t, feed.Close())
+		assert.ErrorIs(t, testkit.ErrorOf(second.Read(nil)), io.ErrClosedPipe)
+	})
+}
+
 func TestIdleConnectionsAreClosed(t *testing.T) {
 	against(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Keep-Alive", r.URL.RawQuery)
@@ -243,7 +266,7 @@ func TestRequestsThatCannotBeSent(t *testing.T) {
 		request := testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))
 		request.Header.Set("A", "b\r\nEvil: c")
 		assert.ErrorContains(t, testkit.ErrorOf(client.Do(request)), `invalid header value for "A"`)
-		assert.ErrorContains(t, testkit.ErrorOf(client.Get("ftp://localhost")), "unsupported protocol scheme")
+		assert.ErrorContains(t, testkit.ErrorOf(client.Get(strings.Replace(url, "http", "ftp", 1))), "unsupported protocol scheme")
 		assert.ErrorContains(t, testkit.ErrorOf(client.Get("http:///path")), "no host")
 		assert.ErrorContains(t, testkit.ErrorOf(client.Post(url, "", iotest.ErrReader(errors.New("bad disk")))), "bad disk")
 		assert.ErrorContains(t, testkit.ErrorOf(new(uvhttp.Transport).RoundTrip(request)), "zero value")

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"slices"
@@ -78,28 +79,29 @@ func (tr *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		err = module.Check(nil, roundTripOp)
 	}
 	var response *http.Response
-	sent := false // and then its writer closes the body
+	unsent := r.Body // once it is sent, its writer closes it
 	if err == nil {
 		response, err = module.Blocking(tr.loop, func(t *uv.Task) (*http.Response, error) {
-			return tr.roundTrip(t, to, r, &sent)
+			return tr.roundTrip(t, to, r, &unsent)
 		})
 	}
-	if !sent && r.Body != nil {
-		_ = r.Body.Close()
+	if unsent != nil {
+		_ = unsent.Close()
 	}
 	return response, err
 }
 
-func (tr *Transport) roundTrip(t *uv.Task, to origin, r *http.Request, sent *bool) (*http.Response, error) {
+func (tr *Transport) roundTrip(t *uv.Task, to origin, r *http.Request, unsent *io.ReadCloser) (*http.Response, error) {
 	if t == nil {
 		return nil, core.Refuse(roundTripOp, uvio.ErrWouldWait)
 	}
-	for body := r.Body; ; {
+	for {
 		c, err := tr.connect(t, to, r)
 		if err != nil {
 			return nil, err
 		}
-		*sent = true
+		body := *unsent
+		*unsent = nil
 		response, err := c.roundTrip(r, body)
 		if err == nil || !c.reused || len(c.head.bytes) > 0 || !canRepeat(r, err) {
 			return response, err
@@ -109,6 +111,7 @@ func (tr *Transport) roundTrip(t *uv.Task, to origin, r *http.Request, sent *boo
 				return nil, err
 			}
 		}
+		*unsent = body
 	}
 }
 
