@@ -10,15 +10,15 @@ import (
 // commit decides how the body is framed and whether the connection stays, by net/http's
 // rules, and writes the head. The body starts with what is held, and then next.
 func (w *reply) commit(out *buffer, next []byte, last bool) {
-	h, isHead, encoding := &w.head, w.method == http.MethodHead, first(w.head.encoding)
+	h, encoding := &w.head, first(w.head.encoding)
 	switch {
 	case encoding != "" && encoding != "identity":
 		h.length = -1
-	case last && encoding == "" && !h.hasLength && !h.hasTrailers && (!isHead || w.written > 0):
+	case last && encoding == "" && !h.hasLength && !h.hasTrailers && (!w.isHead || w.written > 0):
 		h.length = w.written
 	}
 	endsByClose := false
-	if h.length < 0 && h.allowsBody() && !isHead {
+	if h.length < 0 && h.allowsBody() && !w.isHead {
 		endsByClose = w.is10 || encoding == "identity"
 		w.chunked = !endsByClose
 	}
@@ -28,7 +28,7 @@ func (w *reply) commit(out *buffer, next []byte, last bool) {
 	appendStatusLine(out, w.is10, h.status)
 	*out = append(*out, h.fields...)
 	if !h.hasDate {
-		*out = append(*out, w.session.conn.server.date.field()...)
+		*out = append(*out, w.session.conn.server.outbox.dateField()...)
 	}
 	if h.allowsBody() {
 		w.appendBodyFields(out, next)

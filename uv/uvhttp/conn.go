@@ -22,8 +22,8 @@ type conn struct {
 	timer   *uv.Timer // closes it, unless it has a session then
 	timeout time.Duration
 	session *session
-	current *requestContext // of the request that is being handled
-	task    func(*uv.Task, uv.Resolver[struct{}])
+	current *requestContext                       // of the request that is being handled
+	task    func(*uv.Task, uv.Resolver[struct{}]) // nil during the TLS handshake
 	onTick  func()
 
 	flushDue, inOutbox bool
@@ -31,6 +31,8 @@ type conn struct {
 	blanks int  // line ends to skip, which old clients send after a POST
 	left   bool // the client has ended its side
 	over   bool // it takes no more requests
+
+	hijacked bool
 }
 
 func (s *Server) accept(socket *uvnet.Socket) {
@@ -69,8 +71,6 @@ func (c *conn) open(socket *uvnet.Socket) {
 	})
 }
 
-func (c *conn) hijacked() bool { return c.task == nil }
-
 func (c *conn) leave() {
 	if c.left = true; c.current != nil {
 		c.current.end()
@@ -93,8 +93,8 @@ func (c *conn) closeAfter(d time.Duration) {
 
 func (c *conn) closeIfIdle() {
 	switch c.server.outbox.makeWayFor(c); {
-	case c.session != nil || c.hijacked():
-	case c.socket.Buffered() > 0:
+	case c.session != nil || c.hijacked:
+	case c.socket.Buffered() > 0 && c.task != nil:
 		c.receive(nil) // a task that waits for the client to read its reply
 	default:
 		c.socket.Close()
@@ -116,7 +116,7 @@ func (c *conn) receive(p []byte) {
 	c.server.outbox.makeWayFor(c)
 	c.session = newSession(c, p)
 	uv.AsyncHandle(c.server.loop, c.task)
-	if s := c.session; s != nil && !c.hijacked() {
+	if s := c.session; s != nil && !c.hijacked {
 		s.keepArrived()
 		c.socket.Pause() // the task reads what else it needs
 	}
@@ -151,7 +151,7 @@ func (c *conn) serve(t *uv.Task, r uv.Resolver[struct{}]) {
 		next = s.exchange(t)
 	}
 	switch {
-	case c.hijacked():
+	case c.hijacked:
 	case next == reusable && !c.left && c.server.outbox.take(c, s.out):
 		s.out, result = s.out[:0], reusable
 	case s.flush(t, nil) == nil:
@@ -163,7 +163,7 @@ func (c *conn) serve(t *uv.Task, r uv.Resolver[struct{}]) {
 const lingering = time.Second
 
 func (c *conn) rest(s *session, result outcome) {
-	if c.session = nil; c.hijacked() {
+	if c.session = nil; c.hijacked {
 		return
 	}
 	if result == finished && s.hasRequest() {

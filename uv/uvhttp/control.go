@@ -68,7 +68,7 @@ func (w *reply) Hijack() (socket net.Conn, buffered *bufio.ReadWriter, err error
 		if err := s.flush(t, nil); err != nil {
 			return err
 		}
-		c.task = nil
+		c.hijacked = true
 		c.timer.Stop()
 		c.server.forget(c)
 		c.socket.OffData()

@@ -33,7 +33,7 @@ func (s *session) exchange(t *uv.Task) outcome {
 		handler = func(*uv.Task, http.ResponseWriter, *http.Request) {}
 	}
 	s.flushSoon()
-	if !c.handle(t, handler, w, r) || c.hijacked() {
+	if !c.handle(t, handler, w, r) || c.hijacked {
 		return aborted
 	}
 	result := w.finish(t)
@@ -57,6 +57,7 @@ func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (r
 		ctx.end()
 	}
 	var failure *uv.PanicError
+	method := r.Method
 	defer func() {
 		c.current = nil
 		ctx.end()
@@ -64,7 +65,7 @@ func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (r
 			_ = r.MultipartForm.RemoveAll()
 		}
 		if failure != nil && !errors.Is(failure, http.ErrAbortHandler) && !module.Stopped(c.server.loop) {
-			c.server.log().Error("uvhttp: a handler panicked", "client", c.remote, "method", w.method, "error", failure)
+			c.server.log().Error("uvhttp: a handler panicked", "client", c.remote, "method", method, "error", failure)
 		}
 	}()
 	core.TryInto(&failure, func() { handler(t, w, r) })

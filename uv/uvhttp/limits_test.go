@@ -1,6 +1,7 @@
 package uvhttp_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvhttp"
 	"github.com/go-libuv/libuv/uv/uvio"
+	"github.com/go-libuv/libuv/uv/uvnet"
 )
 
 const brief = 40 * time.Millisecond
@@ -44,6 +46,23 @@ func TestSlowHeadersAreCutOffHoweverTheyTrickle(t *testing.T) {
 	}
 	assert.Contains(t, <-answer, "408 Request Timeout")
 	assert.Empty(t, silent.rest())
+}
+
+func TestAStalledHandshakeIsCutOffByTheHeaderTimeoutAndByShutdown(t *testing.T) {
+	secure := uvhttp.WithTLS(testkit.NewIdentity(t).Server)
+	stall := func(s site) rawClient {
+		c := connect(t, s.Addr(), "\x16\x03\x01") // the start of a hello
+		require.NoError(t, c.SetDeadline(time.Now().Add(uvnet.DefaultHandshakeTimeout/2)))
+		return c
+	}
+	_, err := stall(serve(t, hello, secure, uvhttp.WithHeaderTimeout(brief))).Read(make([]byte, 1))
+	assert.NotErrorIs(t, err, os.ErrDeadlineExceeded)
+
+	s := serve(t, hello, secure)
+	stalled := stall(s)
+	assert.Empty(t, connect(t, s.Addr(), "not TLS").rest()) // so the first has been accepted
+	testkit.On(s.loop, func(*uv.Task) *uv.Promise[struct{}] { return s.Shutdown(context.Background()) })
+	assert.Empty(t, stalled.rest())
 }
 
 func TestTheIdleTimeoutSparesASlowHandler(t *testing.T) {

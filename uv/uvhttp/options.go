@@ -45,7 +45,8 @@ func WithMaxHeaderBytes(bytes int) Option { return func(c *config) { c.maxHeader
 
 // WithHeaderTimeout limits the time from a request's first byte to the end of its
 // headers, after which the answer is 408. A new connection has as long to start a
-// request. Its TLS handshake is also limited by [uvnet.DefaultHandshakeTimeout].
+// request, with its TLS handshake, which never gets more than
+// [uvnet.DefaultHandshakeTimeout].
 func WithHeaderTimeout(d time.Duration) Option { return func(c *config) { c.header = d } }
 
 // WithIdleTimeout closes a connection that has gone that long between requests.

@@ -1,6 +1,7 @@
 package uvhttp
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/go-libuv/libuv/internal/module"
@@ -18,6 +19,10 @@ type outbox struct {
 	since   time.Time
 	onCheck func()
 	due     bool
+
+	date       buffer // the Date field
+	dateSecond int64
+	dateFresh  bool // the clock has been read since the last flush
 }
 
 type parcel struct {
@@ -49,11 +54,29 @@ func (o *outbox) take(c *conn, replies []byte) bool {
 		o.since = time.Now()
 	}
 	o.bytes, o.parcels, c.inOutbox = append(o.bytes, replies...), append(o.parcels, parcel{c, len(replies)}), true
+	o.flushInCheckPhase()
+	return true
+}
+
+func (o *outbox) flushInCheckPhase() {
 	if !o.due {
 		o.due = true
 		o.loop.SetImmediate(o.onCheck)
 	}
-	return true
+}
+
+// dateField reads the clock once for the replies that go out together, and formats it
+// once a second.
+func (o *outbox) dateField() []byte {
+	if !o.dateFresh {
+		o.dateFresh = true
+		o.flushInCheckPhase()
+		if now := time.Now(); now.Unix() != o.dateSecond {
+			o.dateSecond, o.date = now.Unix(), o.date[:0]
+			appendField(&o.date, "Date: ", now.UTC().Format(http.TimeFormat))
+		}
+	}
+	return o.date
 }
 
 // makeWayFor precedes anything else that is done to c.
@@ -70,5 +93,5 @@ func (o *outbox) flush() {
 		p.conn.inOutbox, rest = false, rest[p.size:]
 	}
 	clear(o.parcels)
-	o.bytes, o.parcels = o.bytes[:0], o.parcels[:0]
+	o.bytes, o.parcels, o.dateFresh = o.bytes[:0], o.parcels[:0], false
 }

@@ -5,14 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"sync"
 	"unsafe"
 
-	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
-	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 // ErrReplyOver refuses the use of a writer whose handler has returned.
@@ -27,19 +23,18 @@ type reply struct {
 	body    *requestBody // nil if the request has none
 	ctx     requestContext
 
-	// From the request, which the handler may change.
-	method          string
-	is10, wantsMore bool
-
 	// mu guards these, and is never held across an await.
 	mu           sync.Mutex
 	refusal      error
 	*draft       // the session's, which only the loop may touch after a refusal
 	owesContinue bool
 
+	// From the request, which the handler may change.
+	isHead, is10, wantsMore bool
+
 	// The loop's own.
-	turn            *uv.Mutex // of whoever is sending
 	chunked, closes bool
+	turn            *uv.Mutex // of whoever is sending
 }
 
 // A draft is what a handler has written so far.
@@ -55,7 +50,7 @@ func newReply(s *session, r *http.Request) *reply {
 	s.draft.head.status, s.draft.held, s.draft.written, s.draft.committed = 0, s.draft.held[:0], 0, false
 	w := &reply{
 		loop: l, session: s, header: http.Header{}, draft: &s.draft,
-		method: r.Method, is10: r.ProtoMinor == 0, wantsMore: !r.Close,
+		isHead: r.Method == http.MethodHead, is10: r.ProtoMinor == 0, wantsMore: !r.Close,
 	}
 	if r.Body != http.NoBody {
 		w.body = &requestBody{reply: w, source: r.Body, lock: uv.NewMutex(l), unread: r.ContentLength}
@@ -130,95 +125,6 @@ func (w *reply) hold(p []byte) (held bool, err error) {
 	return true, nil
 }
 
-// inTurn runs send on the loop, once no other is under way. t is nil in a plain callback.
-func (w *reply) inTurn(send func(t *uv.Task) error) error {
-	_, err := module.Blocking(w.loop, func(t *uv.Task) (none struct{}, _ error) {
-		if err := w.takeTurn(t); err != nil {
-			return none, err
-		}
-		defer w.turn.Unlock()
-		if w.refusal != nil { // only the loop writes it
-			return none, w.refusal
-		}
-		return none, send(t)
-	})
-	return err
-}
-
-// maxQueued is how far behind a client may fall when the writer cannot wait for it.
-const maxQueued = 1 << 20
-
-func (w *reply) takeTurn(t *uv.Task) error {
-	if w.turn == nil {
-		w.turn = uv.NewMutex(w.loop)
-	}
-	switch {
-	case w.refusal != nil:
-		return w.refusal
-	case t != nil:
-		return w.turn.Lock(t)
-	case w.session.conn.socket.Buffered() <= maxQueued && w.turn.TryLock():
-		return nil
-	}
-	err := core.Refuse("uvhttp: writing to a client that has fallen behind", uvio.ErrWouldWait)
-	w.session.conn.socket.CloseWithError(err) // or the reply would have a hole
-	return err
-}
-
-// copied is the largest write that is gathered with others. More would cost more to copy
-// than to send apart.
-const copied = 32 << 10
-
-// send puts what is held on the connection, and then p.
-func (w *reply) send(t *uv.Task, p []byte) error {
-	s := w.session
-	w.frame(p, false)
-	switch {
-	case w.method == http.MethodHead:
-	case len(p) <= copied:
-		s.out = append(s.out, p...)
-		w.endChunk(len(p))
-	default:
-		err := s.flush(t, p)
-		if w.endChunk(len(p)); err != nil {
-			return err
-		}
-	}
-	s.flushSoon()
-	return s.flushIfFull(t)
-}
-
-// frame moves the head and what is held to the output, and begins a chunk for next.
-func (w *reply) frame(next []byte, last bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	out := &w.session.out
-	if !w.committed {
-		w.setStatus(http.StatusOK)
-		w.committed = true
-		w.commit(out, next, last)
-	}
-	if w.method != http.MethodHead {
-		w.beginChunk(len(w.held))
-		*out = append(*out, w.held...)
-		w.endChunk(len(w.held))
-		w.beginChunk(len(next))
-	}
-	w.held = w.held[:0]
-}
-
-func (w *reply) beginChunk(size int) {
-	if out := &w.session.out; w.chunked && size > 0 {
-		*out = append(strconv.AppendInt(*out, int64(size), 16), crlf...)
-	}
-}
-
-func (w *reply) endChunk(size int) {
-	if out := &w.session.out; w.chunked && size > 0 {
-		*out = append(*out, crlf...)
-	}
-}
-
 // finish completes the reply once the handler has returned.
 func (w *reply) finish(t *uv.Task) outcome {
 	w.mu.Lock()
@@ -238,7 +144,7 @@ func (w *reply) finish(t *uv.Task) outcome {
 	if sent && !w.closes {
 		w.body.discard(t)
 	}
-	wrongLength := w.head.length >= 0 && w.head.length != w.written && w.head.allowsBody() && w.method != http.MethodHead
+	wrongLength := w.head.length >= 0 && w.head.length != w.written && w.head.allowsBody() && !w.isHead
 	switch {
 	case !w.wantsMore && w.body.isRead():
 		return finished

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -27,13 +26,15 @@ type replyHead struct {
 // fix writes the fields out at once, which is cheaper than a copy of the map.
 func (h *replyHead) fix(status int, header http.Header) {
 	*h = replyHead{status: status, fields: h.fields[:0], length: -1, wantsType: true}
-	fields := make([]field, 0, 16)
+	fields := make([]field, 0, 8)
 	for name, values := range header {
 		if h.note(name, values) {
 			fields = append(fields, field{name, values})
 		}
 	}
-	slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	if len(fields) > 1 {
+		slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	}
 	for _, f := range fields {
 		f.appendTo(&h.fields)
 	}
@@ -120,6 +121,10 @@ func (h *replyHead) appendTrailers(out *buffer, header http.Header) {
 }
 
 func appendStatusLine(out *buffer, is10 bool, status int) {
+	if status == http.StatusOK && !is10 {
+		*out = append(*out, "HTTP/1.1 200 OK"+crlf...)
+		return
+	}
 	version := "HTTP/1.1 "
 	if is10 {
 		version = "HTTP/1.0 "
@@ -135,18 +140,4 @@ func appendStatusLine(out *buffer, is10 bool, status int) {
 // appendField is only for text that is known to have no line break.
 func appendField(out *buffer, start, value string) {
 	*out = append(append(append(*out, start...), value...), crlf...)
-}
-
-// dateCache formats the Date field once a second.
-type dateCache struct {
-	second int64
-	text   buffer
-}
-
-func (d *dateCache) field() []byte {
-	if now := time.Now(); now.Unix() != d.second {
-		d.second, d.text = now.Unix(), d.text[:0]
-		appendField(&d.text, "Date: ", now.UTC().Format(http.TimeFormat))
-	}
-	return d.text
 }

@@ -23,7 +23,6 @@ type Server struct {
 	listener *uvnet.Server // nil unless it came from Listen
 	conns    map[*conn]struct{}
 	outbox   *outbox
-	date     dateCache
 
 	closing   bool
 	onDrained []func()
@@ -100,7 +99,10 @@ const shutdownGrace = 500 * time.Millisecond
 // The promise is fulfilled when no connection is left. If ctx ends first, Shutdown
 // calls [Server.Close], and the promise is rejected with ctx's cause.
 func (s *Server) Shutdown(ctx context.Context) *uv.Promise[struct{}] {
-	module.Own(s.loop, "uvhttp.Server.Shutdown")
+	const op = "uvhttp.Server.Shutdown"
+	if module.Own(s.loop, op); ctx == nil {
+		return uv.Rejected[struct{}](s.loop, core.Refuse(op, core.ErrNilContext))
+	}
 	promise, r := uv.WithResolvers[struct{}](s.loop)
 	stop := module.Watch(ctx, s.loop, func(cause error) {
 		r.Reject(cause)

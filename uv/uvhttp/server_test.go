@@ -62,6 +62,18 @@ func TestContinueIsSentWhenTheBodyIsFirstRead(t *testing.T) {
 	assert.Equal(t, "abc", body)
 }
 
+func TestTheDateKeepsUp(t *testing.T) {
+	s := serve(t, hello)
+	// Replies that close their connection skip the batch that shares a reading of the clock.
+	date := func() time.Time {
+		response, _ := connect(t, s.Addr(), "GET / HTTP/1.0\r\n\r\n").response()
+		return testkit.Must(http.ParseTime(response.Header.Get("Date")))
+	}
+	next := date().Add(time.Second)
+	time.Sleep(time.Until(next))
+	assert.WithinRange(t, date(), next, time.Now())
+}
+
 func TestTheContextEndsWhenTheClientLeaves(t *testing.T) {
 	started, ended := make(chan struct{}), make(chan error)
 	s := serve(t, func(tk *uv.Task, _ http.ResponseWriter, r *http.Request) {
@@ -294,7 +306,9 @@ func TestMisuse(t *testing.T) {
 	assert.ErrorIs(t, testkit.ErrorOf(uvhttp.Listen(s.loop, anyPort, hello)), uv.ErrWrongGoroutine)
 	assert.ErrorIs(t, testkit.PanicOf(s.Close), uv.ErrWrongGoroutine)
 	assert.ErrorContains(t, testkit.PanicOf(func() { uvhttp.Handler(hello).ServeHTTP(nil, new(http.Request)) }), "no loop")
-	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		var none context.Context
+		assert.ErrorContains(t, testkit.ErrorOf(testkit.Must(uvhttp.NewServer(l, hello)).Shutdown(none).Await(tk)), "nil context")
 		assert.ErrorIs(t, testkit.ErrorOf(uvhttp.Listen(l, anyPort, uvhttp.OnLoop(nil))), libuv.ErrNilCallback)
 		assert.ErrorIs(t, testkit.ErrorOf(uvhttp.Listen(l, s.Addr().String(), hello)), libuv.EADDRINUSE)
 		assert.ErrorContains(t, testkit.ErrorOf(uvhttp.Listen(l, anyPort, hello, uvhttp.WithIdleTimeout(0))), "above zero")
