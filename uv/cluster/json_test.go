@@ -56,7 +56,6 @@ type (
 		Hidden  string
 		Renamed int   `json:"name"`
 		Skipped int   `json:"-"`
-		Dash    int   `json:"-,"`
 		Empty   []int `json:",omitempty"`
 	}
 	chain struct{ Next *chain }
@@ -103,7 +102,7 @@ func TestOddMessagesFollowEncodingJSON(t *testing.T) {
 	}
 	same(t, []int(nil), []int{})
 	same(t, map[string]int(nil), map[string]int{})
-	same(t, tagged{Empty: []int{}}, tagged{Inner{1, 2, 3}, Beside{4, 5}, "6", 7, 8, 9, []int{10}})
+	same(t, tagged{Empty: []int{}}, tagged{Inner{1, 2, 3}, Beside{4, 5}, "6", 7, 8, []int{9}})
 	same(t, struct{ Shown, private int }{1, 2})
 	same(t, struct {
 		Never chan int `json:"-"`

@@ -110,7 +110,9 @@ func (m *Member) Disconnect() {
 	m.unfinished++
 	defer m.finish()
 	for _, number := range slices.Sorted(maps.Keys(m.listeners)) {
-		m.listeners[number].Close()
+		if listener := m.listeners[number]; listener != nil { // a server's Shutdown may close another
+			listener.Close()
+		}
 	}
 	m.onLeave.Emit(struct{}{})
 }

@@ -84,6 +84,15 @@ func TestShutdownBeforeAWorkerListens(t *testing.T) {
 	})
 }
 
+func TestAServersShutdownMayCloseAnotherListener(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: []string{"linked servers"}}, func(r rig) {
+		w := testkit.Must(r.Fork())
+		r.note(w)
+		w.Disconnect()
+		assert.Equal(t, uvexec.Exit{}, next(r, w.OnExit))
+	})
+}
+
 func TestMisuse(t *testing.T) {
 	withPrimary(t, mirror, func(r rig) {
 		assert.Regexp(t, "has joined already; .*is a worker", r.order(testkit.Must(r.Fork()), "misuse"))

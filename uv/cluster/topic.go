@@ -3,11 +3,9 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/uv/events"
 )
 
 // MaxMessage is the most bytes that a message can have, once it is encoded. It also
@@ -87,11 +85,7 @@ func (t Topic[T]) On(from Peer, fn func(message T)) (remove func()) {
 	if err := t.check(op); err != nil {
 		panic(err)
 	}
-	box := c.mailbox([]byte(t))
-	for range box.held {
-		c.loop.NextTick(func() { c.deliverHeld(box) })
-	}
-	return module.Listen(c.loop, op, &box.event, func(payload []byte) {
+	return c.subscribe(op, string(t), func(payload []byte) {
 		var message T
 		if err := decode(payload, &message); err != nil {
 			module.Fail(&c.onError, fmt.Errorf("cluster: a message on topic %q: %w", string(t), err))
@@ -99,47 +93,4 @@ func (t Topic[T]) On(from Peer, fn func(message T)) (remove func()) {
 		}
 		fn(message)
 	})
-}
-
-// A mailbox is one topic on one channel.
-type mailbox struct {
-	event events.Emitter[[]byte]
-	held  [][]byte
-}
-
-// heldOverhead is what holding a message costs beyond its bytes.
-const heldOverhead = 32
-
-func (c *channel) mailbox(topic []byte) *mailbox {
-	box := c.topics[string(topic)]
-	if box == nil {
-		box = new(mailbox)
-		c.topics[string(topic)] = box
-	}
-	return box
-}
-
-func (c *channel) deliver(topic, payload []byte) {
-	box := c.mailbox(topic)
-	switch listened := box.event.Len() > 0; {
-	case listened && len(box.held) == 0:
-		box.event.Emit(payload)
-	case !listened && c.held >= MaxMessage:
-		module.Fail(&c.onError, fmt.Errorf("cluster: nothing listens on topic %q, and no more messages can be held", topic))
-	default:
-		box.held = append(box.held, slices.Clone(payload))
-		if c.held += len(payload) + heldOverhead; listened {
-			c.loop.NextTick(func() { c.deliverHeld(box) })
-		}
-	}
-}
-
-func (c *channel) deliverHeld(box *mailbox) {
-	if len(box.held) == 0 || box.event.Len() == 0 {
-		return
-	}
-	payload := box.held[0]
-	box.held[0], box.held = nil, box.held[1:]
-	c.held -= len(payload) + heldOverhead
-	box.event.Emit(payload)
 }

@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -82,6 +83,23 @@ func TestMessagesWaitForAListener(t *testing.T) {
 		next(r, w.OnExit)
 		assert.Equal(t, sent, r.received(w, 2))
 		assert.ErrorIs(t, testkit.ErrorOf(orders.Send(w, "too late")), cluster.ErrDisconnected)
+	})
+}
+
+func TestATopicForEachRequestLeavesNothing(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		const requests = 20_000
+		w, before := testkit.Must(r.Fork()), testkit.LiveHeap()
+		for i := range requests {
+			cluster.Topic[int](strconv.Itoa(i)).On(w, func(int) {})()
+		}
+		assert.Less(t, int(testkit.LiveHeap())-int(before), 16*requests)
+
+		stale := parcels.On(w, func(parcel) {})
+		stale()
+		r.loop.NextTick(stale) // it must not remove the next listener
+		testkit.Must(parcels.Send(w, parcel{Number: 1}))
+		assert.Equal(t, []parcel{{Number: 1}}, r.received(w, 1))
 	})
 }
 

@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"net/http"
@@ -77,6 +78,16 @@ var roles = map[string]func(l *uv.Loop){
 			m.Listen("tcp", "127.0.0.1:0", (*uvnet.Socket).Close)
 		}
 	},
+	// Its first server closes the second's listener.
+	"linked servers": func(l *uv.Loop) {
+		m, first := join(l), &closer{loop: l}
+		m.Serve("tcp", "127.0.0.1:0", first)
+		uv.Convert(m.Listen("tcp", "127.0.0.1:0", (*uvnet.Socket).Close), func(second *cluster.Listener) bool {
+			first.other = second
+			note(m, "linked")
+			return true
+		})
+	},
 	"mirror": func(l *uv.Loop) {
 		m := join(l)
 		parcels.On(m, func(p parcel) { testkit.Must(parcels.Send(m, p)) })
@@ -105,6 +116,18 @@ var roles = map[string]func(l *uv.Loop){
 		l.OnExit(func(error) { fmt.Println("exit") })
 		l.Hold()
 	},
+}
+
+type closer struct {
+	loop  *uv.Loop
+	other *cluster.Listener
+}
+
+func (*closer) Serve(s *uvnet.Socket) { s.Close() }
+
+func (c *closer) Shutdown(context.Context) *uv.Promise[struct{}] {
+	c.other.Close()
+	return uv.Resolved(c.loop, struct{}{})
 }
 
 // join adds what every role has. A file named by FATE makes a new worker do as it says.
