@@ -10,13 +10,11 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-const (
-	pooledSize = 64 << 10
-	// Past mostPooled bytes, blocks are mapped. Each then goes back to the system as it is
-	// copied to the result, so that a large output is never in memory twice.
-	mostPooled = 16 << 20
-	mappedSize = 8 << 20
-)
+const pooledSize, mappedSize = 64 << 10, 8 << 20
+
+// Past mostPooled bytes, blocks are mapped. Each then goes back to the system as it is
+// copied to the result, so that a large output is never in memory twice.
+var mostPooled = 128 << 20 // a test lowers it
 
 var pool = sync.Pool{New: func() any { return new([pooledSize]byte) }}
 

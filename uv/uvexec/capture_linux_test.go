@@ -15,6 +15,8 @@ import (
 func isMapped(block []byte) bool { return unix.Msync(block[:os.Getpagesize()], unix.MS_ASYNC) == nil }
 
 func TestALargeCaptureIsWholeAndFreed(t *testing.T) {
+	defer func(most int) { mostPooled = most }(mostPooled)
+	mostPooled = 2 * pooledSize
 	const chunk = "seventeen bytes.\n"
 	output := bytes.Repeat([]byte(chunk), (mostPooled+mappedSize)/len(chunk)+1)
 	var abandoned []byte

@@ -121,6 +121,8 @@ func TestBadCommands(t *testing.T) {
 		}
 		assert.ErrorIs(t, failure(t, tk, uvexec.Run(l, uvexec.Command(t.TempDir()))), fs.ErrPermission)
 		assert.ErrorIs(t, failure(t, tk, uvexec.Run(l, uvexec.Cmd{Name: "true", Timeout: -time.Second})), context.DeadlineExceeded)
+		var none context.Context
+		assert.ErrorContains(t, testkit.PanicOf(func() { uvexec.RunContext(none, l, uvexec.Command("true")) }), "nil context")
 		testkit.Elsewhere(func() {
 			assert.ErrorIs(t, testkit.PanicOf(func() { uvexec.Run(l, uvexec.Command("true")) }), uv.ErrWrongGoroutine)
 		})

@@ -22,7 +22,9 @@ func SpawnContext(ctx context.Context, l *uv.Loop, cmd Cmd) *Child {
 }
 
 func spawn(ctx context.Context, l *uv.Loop, op string, cmd *Cmd) *Child {
-	module.Own(l, op)
+	if module.Own(l, op); ctx == nil {
+		panic(core.Refuse(op, core.ErrNilContext))
+	}
 	c := &Child{loop: l, exit: Exit{Code: -1}}
 	var w wiring
 	c.err = c.start(ctx, op, cmd, &w)
