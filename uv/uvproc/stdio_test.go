@@ -5,7 +5,6 @@ package uvproc_test
 import (
 	"bytes"
 	"io"
-	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -21,12 +20,6 @@ import (
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvproc"
 )
-
-func noise(size int) []byte {
-	data := make([]byte, size)
-	testkit.Must(rand.NewChaCha8([32]byte{}).Read(data))
-	return data
-}
 
 func closedLater(t *testing.T, file *os.File) *os.File {
 	t.Cleanup(func() { _ = file.Close() })
@@ -65,7 +58,7 @@ func connection(t *testing.T, network string) (ours halfCloser, theirs *os.File)
 }
 
 func TestEveryKindOfInputArrivesWhole(t *testing.T) {
-	data := noise(1<<20 + 7)
+	data := testkit.Noise(1<<20 + 7)
 	// Each writer has hung up by the time that the last of its data is read.
 	fromSocket := func(network string) func(*testing.T) io.Reader {
 		return func(t *testing.T) io.Reader {
@@ -104,7 +97,7 @@ func TestOneSocketForInputAndOutput(t *testing.T) {
 	cat := testkit.Program(t, "cat with fmt")
 	cat.Stdin, cat.Stdout = theirs, theirs
 	require.NoError(t, cat.Start())
-	data := noise(4 << 20)
+	data := testkit.Noise(4 << 20)
 	go func() { _, _ = ours.Write(data) }()
 	echoed := make([]byte, len(data))
 	testkit.Must(io.ReadFull(ours, echoed))
