@@ -1,12 +1,9 @@
 package uvfs
 
 import (
-	"errors"
 	"io"
 	"io/fs"
-	"syscall"
 
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/uv"
@@ -80,13 +77,6 @@ func (b *BlockingFile) Seek(offset int64, whence int) (int64, error) {
 			return fromSystem(err)
 		})
 	})
-}
-
-func fromSystem(err error) error {
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return libuv.ErrnoOf(errno)
-	}
-	return err
 }
 
 // Stat makes it an [fs.File].

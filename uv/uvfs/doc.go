@@ -9,7 +9,8 @@
 //   - Changes: [Watch] and [WatchTree].
 //
 // An error is an [*io/fs.PathError] or an [*os.LinkError]. [errors.Is] matches it with
-// [io/fs.ErrNotExist], [syscall.ENOENT] and [libuv.ENOENT] alike.
+// [io/fs.ErrNotExist], [syscall.ENOENT] and [libuv.ENOENT] alike. Use that, as
+// [os.IsNotExist], [os.IsExist] and [os.IsPermission] are false for all of them.
 //
 // Calls belong to the loop, and panic elsewhere. Those on different files run in
 // parallel, so await one before starting another that depends on it.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/go-libuv/libuv"
 )
@@ -51,6 +52,14 @@ func linkError(op, oldName, newName string, err error) error {
 		return nil
 	}
 	return &os.LinkError{Op: op, Old: oldName, New: newName, Err: bare(err)}
+}
+
+// fromSystem is for the few calls that libuv lacks.
+func fromSystem(err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return libuv.ErrnoOf(errno)
+	}
+	return err
 }
 
 func errorOf(status libuv.Errno) error {
