@@ -66,6 +66,11 @@ GOUV_NEWER int uv_udp_try_send2(uv_udp_t*, unsigned, uv_buf_t*[], unsigned[], st
 // The type of a buffer's length, which differs between systems.
 typedef __typeof__(((uv_buf_t*)0)->len) gouv_length;
 
+// libuv's queue has these two pointers in every version, under different types.
+typedef struct __attribute__((may_alias)) gouv_links {
+  struct gouv_links *next, *prev;
+} gouv_links;
+
 // What uv_signal.c does for Unix, and uv_windows.c for Windows.
 void gouv_start(void);
 int gouv_signal_status(int signum);
@@ -98,6 +103,8 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req);
 
 // Files. A transfer is the uv_fs calls that go together, as one job on the pool.
 typedef enum {
+  GOUV_STAT,        // describes path
+  GOUV_LSTAT,       // or the link at path
   GOUV_OPEN,        // opens path
   GOUV_READ_FILE,   // opens path and, if it is small, reads and closes it
   GOUV_WRITE_FILE,  // opens path, writes all of data and closes it
@@ -122,10 +129,26 @@ typedef struct {
   int status;
   size_t count;
   int64_t file_size;  // -1 unless the job found a regular file
+  uv_stat_t stat;     // of GOUV_STAT and GOUV_LSTAT
 } gouv_transfer_t;
 
 // The transfer follows the request in memory.
+void gouv_run_transfer(uv_work_t* req);
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req);
+
+// Batches of transfers. A batch too follows its request, and starts as zeros.
+enum { GOUV_BATCH_SIZE = 64 };
+
+typedef struct {
+  unsigned state;
+  int slow;  // afterwards, whether its members should have run in parallel
+  uv_work_t* members[GOUV_BATCH_SIZE];
+} gouv_batch_t;
+
+int gouv_queue_batch(uv_loop_t* loop, uv_work_t* req, uv_work_t* first);
+int gouv_batch_add(uv_loop_t* loop, uv_work_t* req, uv_work_t* member);
+void gouv_batch_close(uv_work_t* req);
+int gouv_batch_scatter(uv_work_t* req);
 
 // Signals, on Unix.
 int gouv_signal_needs_no_channel(int signum);

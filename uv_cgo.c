@@ -32,12 +32,7 @@ void gouvRunJob(void* job);
 #define SIGPROF 0  // on Windows, which refuses the option
 #endif
 
-// libuv's queue has these two pointers in every version, under different types.
-typedef struct __attribute__((may_alias)) links {
-  struct links *next, *prev;
-} links;
-
-static void empty_queue(void* queue) { *(links*)queue = (links){queue, queue}; }
+static void empty_queue(void* queue) { *(gouv_links*)queue = (gouv_links){queue, queue}; }
 
 // Loops
 
@@ -202,7 +197,7 @@ int gouv_udp_try_send(uv_udp_t* udp, char* data, size_t size, const struct socka
 // in newer versions. Nothing else refers to it, so it needs no close phase.
 int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options) {
   int status = uv_spawn(loop, process, options);
-  links* place = (links*)&process->handle_queue;
+  gouv_links* place = (gouv_links*)&process->handle_queue;
   if (status < 0 && place->next->prev == place) {
     place->next->prev = place->prev;
     place->prev->next = place->next;
@@ -281,6 +276,13 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop
 
 static void no_work(UNUSED uv_work_t* req) {}
 
+// Small files are read into memory from malloc. glibc would give that back to the system
+// after every batch, and fault it in again, until it has seen a larger block freed.
+static void raise_trim_threshold(void) {
+  void* volatile block = malloc(1 << 20);
+  free(block);
+}
+
 // libuv sizes its pool from the environment, at the first job.
 int gouv_pool_start(const char* size) {
   static const char name[] = "UV_THREADPOOL_SIZE";
@@ -296,6 +298,7 @@ int gouv_pool_start(const char* size) {
   if (size && was_set) uv_os_setenv(name, saved);
   if (size && !was_set) uv_os_unsetenv(name);
 
+  raise_trim_threshold();
   uv_run(&loop, UV_RUN_DEFAULT);
   return uv_loop_close(&loop);
 }

@@ -126,16 +126,24 @@ static int write_file(gouv_transfer_t* t) {
   return status == UV_EAGAIN ? 0 : close_file(t, status);
 }
 
-static void on_transfer(uv_work_t* req) {
+static int describe(gouv_transfer_t* t) {
+  uv_fs_t req;
+  int status = (t->kind == GOUV_STAT ? uv_fs_stat : uv_fs_lstat)(NULL, &req, t->path, NULL);
+  if (status == 0) t->stat = req.statbuf;
+  uv_fs_req_cleanup(&req);
+  return status;
+}
+
+void gouv_run_transfer(uv_work_t* req) {
   static int (*const jobs[])(gouv_transfer_t*) = {
       [GOUV_OPEN] = open_and_measure, [GOUV_READ_FILE] = read_file, [GOUV_WRITE_FILE] = write_file,
       [GOUV_READ] = read_some,        [GOUV_FILL] = read_some,      [GOUV_WRITE] = write_all,
-      [GOUV_READ_REST] = read_rest,
+      [GOUV_READ_REST] = read_rest,   [GOUV_STAT] = describe,       [GOUV_LSTAT] = describe,
   };
   gouv_transfer_t* t = (gouv_transfer_t*)(req + 1);
   t->status = jobs[t->kind](t);
 }
 
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req) {
-  return uv_queue_work(loop, req, on_transfer, gouv_after_work);
+  return uv_queue_work(loop, req, gouv_run_transfer, gouv_after_work);
 }

@@ -1,6 +1,10 @@
 package reqs
 
-// #include "uv.h"
+/*
+#cgo noescape uv_fs_scandir_next
+#cgo nocallback uv_fs_scandir_next
+#include "uv.h"
+*/
 import "C"
 
 import (

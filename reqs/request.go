@@ -14,10 +14,7 @@ func (r *request) submit(
 	loop *libuv.Loop, op string, payload *native.Payload,
 	start func(native.Memory) libuv.Errno, completion native.Completion,
 ) error {
-	if err := native.StartPool(op); err != nil {
-		return err
-	}
-	m, err := r.state.Prepare(loop, op, payload, completion)
+	m, err := r.state.PrepareJob(loop, op, payload, completion)
 	if err != nil {
 		return err
 	}

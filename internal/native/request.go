@@ -22,6 +22,7 @@ type Payload struct {
 	Text    [2]string
 	Buffers [][]byte
 	Filled  bool // libuv writes to the buffers, so a copy would not do
+	Lent    bool // the buffers may change at once, so only a copy would do
 	Scratch int  // bytes for the caller, directly after the request
 }
 
@@ -56,7 +57,7 @@ func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok b
 	for _, buffer := range p.Buffers {
 		count, total = count+(len(buffer)+MaxBuffer-1)/MaxBuffer, total+len(buffer)
 	}
-	copied := !p.Filled && total <= maxCopy
+	copied := p.Lent || !p.Filled && total <= maxCopy
 	if copied {
 		count = 1
 	} else {
@@ -139,6 +140,19 @@ func (r *Request) Prepare(loop *libuv.Loop, op string, payload *Payload, complet
 	}
 	m.Loop = r.object.Loop().Ptr()
 	return m, nil
+}
+
+// PrepareJob is [Request.Prepare] for a request that runs on the pool, where it
+// must not pass the transfers that wait in a batch.
+func (r *Request) PrepareJob(loop *libuv.Loop, op string, payload *Payload, completion Completion) (Memory, error) {
+	if err := StartPool(op); err != nil {
+		return Memory{}, err
+	}
+	m, err := r.Prepare(loop, op, payload, completion)
+	if err == nil {
+		batcherOf(r.object.Loop()).scatter()
+	}
+	return m, err
 }
 
 // Started leaves the loop. Unless it returns an error, the completion will be

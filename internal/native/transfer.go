@@ -1,7 +1,7 @@
 package native
 
 /*
-#cgo nocallback gouv_queue_transfer
+#cgo nocallback free
 #include <stdlib.h>
 #include "uv.h"
 */
@@ -21,6 +21,8 @@ type TransferKind int
 
 // The kinds of transfer, which uv.h describes.
 const (
+	Stat      TransferKind = C.GOUV_STAT
+	Lstat     TransferKind = C.GOUV_LSTAT
 	Open      TransferKind = C.GOUV_OPEN
 	ReadFile  TransferKind = C.GOUV_READ_FILE
 	WriteFile TransferKind = C.GOUV_WRITE_FILE
@@ -34,23 +36,25 @@ const (
 // waits for another process: where it would have to, its status is EAGAIN.
 type Transfer struct {
 	Kind   TransferKind
-	Path   string // with Flags and Mode, for the kinds that open a file
+	Path   string // for the kinds up to WriteFile, with Flags and Mode if they open it
 	Flags  int
 	Mode   fs.FileMode
 	FD     int   // with Offset, for the others
 	Offset int64 // -1 for the file's own position
 	Data   []byte
+	Lent   bool  // Data is to be copied, as it may change at once
 	Size   int64 // that the file has stated, for ReadRest
 }
 
 // Transferred is what came of a [Transfer].
 type Transferred struct {
 	Status  libuv.Errno
-	Step    string // that Status belongs to: open, read, write or close
-	Count   int    // of bytes, even after an error
-	Content []byte // what ReadFile or ReadRest has read
-	FD      int    // the file, or -1 unless it is open
-	Size    int64  // of that file, or -1 unless it is known to be regular
+	Step    string      // that Status belongs to: open, read, write or close
+	Count   int         // of bytes, even after an error
+	Content []byte      // what ReadFile or ReadRest has read, or WriteFile has yet to write
+	FD      int         // the file, or -1 unless it is open
+	Size    int64       // of that file, or -1 unless it is known to be regular
+	Info    fs.FileInfo // what Stat or Lstat has found
 }
 
 func (k TransferKind) takesPath() bool { return k <= WriteFile }
@@ -69,22 +73,26 @@ func (k TransferKind) Verb() string {
 type transferJob struct {
 	Request
 	state *C.gouv_transfer_t
-	data  []byte
+	path  string
+	data  []byte // nil if it was lent
 	done  func(Transferred)
 }
 
-// Start queues the job. Unless it returns an error it calls done, once, on the
-// loop. Data belongs to the job until then.
-func (t *Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
+// Start queues the job, on a loop of package uv. Unless it returns an error it calls
+// done, once, on the loop. Data that is not lent belongs to the job until then.
+func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 	const op = "uv_queue_work"
 	if err := cmp.Or(CheckText(op, t.Path), StartPool(op)); err != nil {
 		return err
 	}
 	payload := Payload{
 		Kind: C.UV_WORK, Scratch: C.sizeof_gouv_transfer_t,
-		Text: [2]string{t.Path}, Buffers: [][]byte{t.Data}, Filled: !t.Kind.Writes(),
+		Text: [2]string{t.Path}, Buffers: [][]byte{t.Data}, Filled: !t.Kind.Writes(), Lent: t.Lent,
 	}
-	j := &transferJob{data: t.Data, done: done}
+	j := &transferJob{path: t.Path, done: done}
+	if !t.Lent {
+		j.data = t.Data
+	}
 	m, err := j.Prepare(loop, op, &payload, j)
 	if err != nil {
 		return err
@@ -99,7 +107,8 @@ func (t *Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 		s.data, s.size = (*C.uv_buf_t)(m.Buffers).base, C.size_t(len(t.Data))
 	}
 	j.state = s
-	return j.Started(op, m, libuv.Errno(C.gouv_queue_transfer((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request))))
+	owner := j.object.Loop()
+	return j.Started(op, m, batcherOf(owner).queue(owner, (*C.uv_work_t)(m.Request), len(t.Data)))
 }
 
 func (j *transferJob) Complete(status libuv.Errno) {
@@ -112,8 +121,14 @@ func (j *transferJob) Complete(status libuv.Errno) {
 	case kind == ReadFile && data != nil:
 		result.Content = slices.Clone(unsafe.Slice((*byte)(data), s.count))
 		C.free(data)
+	case (kind == Stat || kind == Lstat) && result.Status == 0:
+		result.Info = FileInfo(j.path, unsafe.Pointer(&s.stat))
 	case kind == ReadRest:
-		result.Content = j.data[:s.count]
+		result.Content = j.data[:s.count:s.count] // the rest may never have been zeroed
+	case kind == WriteFile && j.data != nil:
+		result.Content = j.data[s.count:]
+	case kind == WriteFile && (result.FD >= 0 || result.Status == libuv.EAGAIN):
+		result.Content = slices.Clone(unsafe.Slice((*byte)(data), s.size)[s.count:])
 	}
 	j.done(result)
 }

@@ -83,7 +83,7 @@ func TestAClosedFile(t *testing.T) {
 
 func TestBlockingFile(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
-		data, f := noise(300), await(tk, uvfs.Create(l, "a")).Blocking()
+		data, f := testkit.Noise(300), await(tk, uvfs.Create(l, "a")).Blocking()
 		testkit.Must(io.Copy(f, bytes.NewReader(data[:200])))
 		testkit.Must(f.WriteAt(data[200:], 200))
 		assert.EqualValues(t, 300, testkit.Must(f.Stat()).Size())

@@ -2,7 +2,6 @@ package uvfs_test
 
 import (
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"syscall"
 	"testing"
@@ -27,12 +26,6 @@ func await[T any](tk *uv.Task, p *uv.Promise[T]) T { return testkit.Must(p.Await
 func failure[T any](tk *uv.Task, p *uv.Promise[T]) error { return testkit.ErrorOf(p.Await(tk)) }
 
 func check(err error) { testkit.Must(0, err) }
-
-func noise(size int) []byte {
-	data := make([]byte, size)
-	testkit.Must(rand.NewChaCha8([32]byte{byte(size)}).Read(data))
-	return data
-}
 
 func put(name, content string) { check(os.WriteFile(name, []byte(content), 0o600)) }
 

@@ -81,8 +81,10 @@ func open(l *uv.Loop, job native.Transfer, wanted func() bool, done func(native.
 			if result.FD >= 0 {
 				native.Close(result.FD)
 			}
-		case result.Status == libuv.EAGAIN && wanted():
-			l.SetTimeout(reopenDelay, func() { open(l, job, wanted, done) })
+		case result.Status == libuv.EAGAIN && result.Step == "open" && wanted():
+			again := job
+			again.Data = result.Content // as the caller's may have changed
+			l.SetTimeout(reopenDelay, func() { open(l, again, wanted, done) })
 		default:
 			done(result, pathError(result.Step, job.Path, errorOf(result.Status)))
 		}

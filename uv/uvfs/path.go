@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -14,12 +16,26 @@ import (
 // Stat describes a file, following symbolic links. The Sys method of the result
 // returns a [*reqs.FileStat].
 func Stat(l *uv.Loop, name string) *uv.Promise[fs.FileInfo] {
-	return query(l, "uvfs.Stat", "stat", name, reqs.Stat(name))
+	return statOf(l, "uvfs.Stat", "stat", name, native.Stat)
 }
 
 // Lstat is [Stat] that describes a symbolic link itself.
 func Lstat(l *uv.Loop, name string) *uv.Promise[fs.FileInfo] {
-	return query(l, "uvfs.Lstat", "lstat", name, reqs.Lstat(name))
+	return statOf(l, "uvfs.Lstat", "lstat", name, native.Lstat)
+}
+
+// statOf uses a transfer, which unlike libuv's own request can join a batch.
+func statOf(l *uv.Loop, caller, op, name string, kind native.TransferKind) *uv.Promise[fs.FileInfo] {
+	module.Own(l, caller)
+	promise, r := uv.WithResolvers[fs.FileInfo](l)
+	job := native.Transfer{Kind: kind, Path: name}
+	err := job.Start(l.Raw(), func(result native.Transferred) {
+		module.Settle(r, result.Info, pathError(op, name, errorOf(result.Status)))
+	})
+	if err != nil {
+		r.Reject(pathError(op, name, err))
+	}
+	return promise
 }
 
 // SameFile reports whether two results of this package describe one file, which

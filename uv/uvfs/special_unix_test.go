@@ -39,6 +39,20 @@ func TestAWaitingReadHoldsUpNothing(t *testing.T) {
 	})
 }
 
+func TestDataMayBeReusedWhileAWriteWaits(t *testing.T) {
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		mkfifo("fifo")
+		for _, size := range []int{0, 1, 100 << 10, uvfs.MaxCopied} {
+			data := testkit.Noise(size)
+			written := uvfs.WriteFile(l, "fifo", data, 0)
+			clear(data)
+			await(tk, l.Sleep(2*time.Millisecond)) // so that the first try finds no reader
+			assert.True(t, string(testkit.Noise(size)) == string(await(tk, uvfs.ReadFile(l, "fifo"))), size)
+			await(tk, written)
+		}
+	})
+}
+
 func TestAStuckPipeReadsLittleAndCanBeClosed(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		mkfifo("unread")
@@ -60,6 +74,9 @@ func TestAStuckPipeReadsLittleAndCanBeClosed(t *testing.T) {
 func startEverything(l *uv.Loop) {
 	l.OnExit(func(error) { uvfs.Open(l, "large") })
 	uvfs.ReadFile(l, "no-writer")
+	for range 100 {
+		uvfs.Stat(l, "large")
+	}
 	uvfs.WriteFile(l, "no-reader", []byte("x"), 0)
 	uvfs.WriteStream(l, "no-reader", 0).End()
 	uv.AllSettled(l, uvfs.ReadFile(l, "/dev/zero"))
@@ -87,7 +104,7 @@ func startEverything(l *uv.Loop) {
 
 func TestALoopEndsAtAnyMomentAndLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	put("large", string(noise(300<<10)))
+	put("large", string(testkit.Noise(300<<10)))
 	for _, name := range []string{"no-writer", "no-reader", "stuck"} {
 		mkfifo(name)
 	}
@@ -134,7 +151,7 @@ func TestPipesOfEverySize(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		mkfifo("fifo")
 		for _, size := range sizes {
-			data := string(noise(size))
+			data := string(testkit.Noise(size))
 			put("a", data)
 			in := uvio.Pipe(uvfs.WriteStream(l, "fifo", 0), uvfs.ReadStream(l, "a"))
 			assert.EqualValues(t, size, await(tk, uvio.Pipe(uvfs.WriteStream(l, "b", 0o600), uvfs.ReadStream(l, "fifo"))))

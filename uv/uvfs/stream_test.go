@@ -19,7 +19,7 @@ func closing(s uvio.Common) *uv.Promise[error] {
 
 func TestRanges(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
-		data := string(noise(1 << 20))
+		data := string(testkit.Noise(1 << 20))
 		put("a", data)
 		for _, r := range [][2]int64{{0, 0}, {0, 1}, {5, 64 << 10}, {70_000, 700_001}, {9, uvfs.ToEnd}, {1 << 20, 1}, {1 << 30, 1}} {
 			want := data[min(r[0], 1<<20):]
@@ -52,7 +52,7 @@ func TestAStreamThatClosesItsFileKeepsEarlierWrites(t *testing.T) {
 
 func TestAListenersPanicLosesNoData(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
-		put("a", string(noise(1<<20)))
+		put("a", string(testkit.Noise(1<<20)))
 		l.OnUncaught(func(err error) { assert.ErrorContains(t, err, "on purpose") })
 		s, read := uvfs.ReadStream(l, "a"), 0
 		s.OnData(func(p []byte) {

@@ -9,7 +9,9 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/module"
@@ -52,12 +54,21 @@ func readFile(l *uv.Loop, job native.Transfer, r uv.Resolver[[]byte]) {
 			module.Settle(r, result.Content, err)
 		case result.Content == nil && size > 0 && size <= maxSize():
 			rest := native.Transfer{Kind: native.ReadRest, Path: name, FD: result.FD, Offset: current.offset, Size: size}
-			rest.Data = make([]byte, size+1)
+			rest.Data = unzeroed(int(size) + 1)
 			readFile(l, rest, r)
 		default:
 			finish(fileOf(l, name, result), r, func(f *BlockingFile) ([]byte, error) { return readOn(f, result.Content, size) })
 		}
 	})
+}
+
+// unzeroed is make without the pass over the memory, which would hold up the loop. The
+// caller must let nobody see what it has not overwritten.
+func unzeroed(size int) []byte {
+	var room strings.Builder
+	room.Grow(size)
+	room.WriteByte(0) // an empty string need not point at it
+	return unsafe.Slice(unsafe.StringData(room.String()), size)
 }
 
 // finish does in a task what one job could not, and closes the file.
@@ -129,14 +140,14 @@ func AppendFile(l *uv.Loop, name string, data []byte, perm fs.FileMode) *uv.Prom
 func writeFile(l *uv.Loop, caller, name string, data []byte, flags int, perm fs.FileMode) *uv.Promise[struct{}] {
 	module.Own(l, caller)
 	promise, r := uv.WithResolvers[struct{}](l)
-	job := native.Transfer{Kind: native.WriteFile, Path: name, Flags: flags, Mode: perm, Data: snapshot(data)}
+	job := native.Transfer{Kind: native.WriteFile, Path: name, Flags: flags, Mode: perm, Data: data, Lent: len(data) <= MaxCopied}
 	open(l, job, always, func(first native.Transferred, err error) {
 		if first.FD < 0 {
 			module.Settle(r, struct{}{}, err)
 			return
 		}
 		finish(fileOf(l, name, first), r, func(w *BlockingFile) (struct{}, error) {
-			_, err := w.Write(job.Data[first.Count:])
+			_, err := w.Write(first.Content)
 			return struct{}{}, err
 		})
 	})

@@ -53,7 +53,7 @@ func TestFilesThatMisstateTheirSize(t *testing.T) {
 func TestAFileThatChangesSizeWhileItIsRead(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		for _, size := range []int{10, 3 << 20} {
-			data := append(noise(1<<20), make([]byte, 2<<20)...)
+			data := append(testkit.Noise(1<<20), make([]byte, 2<<20)...)
 			put("a", string(data[:1<<20]))
 			read := uvfs.ReadFile(l, "a")
 			for isOpen := false; !isOpen; runtime.Gosched() { // the loop has yet to ask for the content

@@ -11,12 +11,12 @@ import (
 	"github.com/go-libuv/libuv/uv/uvfs"
 )
 
-var sizes = []int{0, 1, 2 << 10, 2<<10 + 1, 16 << 10, 64 << 10, 256<<10 - 1, 256 << 10, 256<<10 + 1, uvfs.MaxCopied + 1, 3 << 20}
+var sizes = []int{0, 1, 2 << 10, 2<<10 + 1, 32 << 10, 32<<10 + 1, 64 << 10, 128 << 10, 128<<10 + 1, uvfs.MaxCopied + 1, 3 << 20}
 
 func TestWholeFilesOfEverySize(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		for _, size := range sizes {
-			data := noise(size)
+			data := testkit.Noise(size)
 			put("a", "older and longer than some")
 			await(tk, uvfs.WriteFile(l, "a", data, 0o600))
 			assert.True(t, string(data) == get("a"), size)
@@ -32,14 +32,14 @@ func TestWholeFilesOfEverySize(t *testing.T) {
 func TestDataMayBeReusedAtOnce(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		for _, size := range []int{1, 4 << 10, uvfs.MaxCopied} {
-			f, data := await(tk, uvfs.Create(l, "c")), noise(size)
+			f, data := await(tk, uvfs.Create(l, "c")), testkit.Noise(size)
 			release := testkit.BlockPool(t, l.Raw())
 			whole, part := uvfs.WriteFile(l, "a", data, 0o600), f.Write(data)
 			clear(data)
 			release()
 			await(tk, whole)
 			await(tk, part)
-			assert.True(t, get("a") == string(noise(size)) && get("c") == get("a"), size)
+			assert.True(t, get("a") == string(testkit.Noise(size)) && get("c") == get("a"), size)
 		}
 	})
 }

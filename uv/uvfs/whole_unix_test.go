@@ -25,8 +25,8 @@ func TestAShortWriteIsFollowedUp(t *testing.T) {
 	}
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: 1 << 20}))
-		assertPathError(t, failure(tk, uvfs.WriteFile(l, "a", noise(2<<20), 0o600)), "write", "a", libuv.EFBIG)
-		n, err := await(tk, uvfs.Create(l, "a")).Blocking().Write(noise(2 << 20))
+		assertPathError(t, failure(tk, uvfs.WriteFile(l, "a", testkit.Noise(2<<20), 0o600)), "write", "a", libuv.EFBIG)
+		n, err := await(tk, uvfs.Create(l, "a")).Blocking().Write(testkit.Noise(2 << 20))
 		assert.Equal(t, 1<<20, n)
 		assertPathError(t, err, "write", "a", libuv.EFBIG)
 	})
@@ -34,7 +34,7 @@ func TestAShortWriteIsFollowedUp(t *testing.T) {
 
 func TestFIFOsHoldNoThread(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
-		data := noise(300 << 10)
+		data := testkit.Noise(300 << 10)
 		var reads []*uv.Promise[[]byte]
 		var writes []*uv.Promise[struct{}]
 		pairs := 2 * uv.PoolSize()
@@ -63,7 +63,7 @@ func TestAReaderThatLeavesAFIFO(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		mkfifo("fifo")
 		reader := await(tk, uvfs.Open(l, "fifo"))
-		written := uv.AllSettled(l, uvfs.WriteFile(l, "fifo", noise(1<<20), 0))
+		written := uv.AllSettled(l, uvfs.WriteFile(l, "fifo", testkit.Noise(1<<20), 0))
 		await(tk, reader.Read(make([]byte, 1)))
 		await(tk, reader.Close())
 		assertPathError(t, await(tk, written)[0].Err, "write", "fifo", libuv.EPIPE)

@@ -1,0 +1,112 @@
+//go:build unix
+
+package native_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/reqs"
+	"github.com/go-libuv/libuv/uv"
+)
+
+var stat = native.Transfer{Kind: native.Stat, Path: "."}
+
+func start(l *uv.Loop, job native.Transfer) *uv.Promise[native.Transferred] {
+	promise, r := uv.WithResolvers[native.Transferred](l)
+	testkit.Must(0, job.Start(l.Raw(), r.Resolve))
+	return promise
+}
+
+// stalled returns a transfer that holds its thread until resume, as one on a dead mount would.
+func stalled(t *testing.T) (job native.Transfer, resume func()) {
+	read, write, err := os.Pipe()
+	require.NoError(t, err)
+	t.Cleanup(func() { _, _ = read.Close(), write.Close() })
+	job = native.Transfer{Kind: native.Read, FD: int(read.Fd()), Offset: -1, Data: make([]byte, 1)}
+	return job, func() { testkit.Must(write.WriteString("x")) }
+}
+
+func TestAStalledMemberHoldsUpNoOther(t *testing.T) {
+	for _, others := range []struct{ before, after int }{{1, 0}, {0, 1}, {100, 100}} {
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+			job, resume := stalled(t)
+			release := testkit.BlockPool(t, l.Raw()) // so that they meet in a batch
+			var quick []*uv.Promise[native.Transferred]
+			for range others.before {
+				quick = append(quick, start(l, stat))
+			}
+			slow := start(l, job)
+			for range others.after {
+				quick = append(quick, start(l, stat))
+			}
+			release()
+			for _, promise := range quick {
+				assert.True(t, testkit.Must(promise.Await(tk)).Info.IsDir())
+			}
+			resume()
+			assert.Equal(t, 1, testkit.Must(slow.Await(tk)).Count)
+		})
+	}
+}
+
+func TestOneThreadKeepsTheOrderOfRequests(t *testing.T) {
+	if !testkit.Isolated(t, "UV_THREADPOOL_SIZE=1") {
+		return
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 30 {
+		var order []int
+		const requests = 1000
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+			for i := range requests {
+				switch random.IntN(200) {
+				case 0:
+					testkit.Must(reqs.QueueWork(l.Raw(), func() {}, func(error) { order = append(order, i) }))
+					continue
+				case 1:
+					testkit.Must(l.Sleep(time.Millisecond).Await(tk))
+				}
+				testkit.Must(0, stat.Start(l.Raw(), func(native.Transferred) { order = append(order, i) }))
+			}
+		})
+		require.Len(t, order, requests)
+		require.True(t, slices.IsSorted(order))
+	}
+}
+
+func TestTheEndOfALoopDropsMembersThatHaveNotBegun(t *testing.T) {
+	testkit.NoLeaks(t)
+	t.Chdir(t.TempDir())
+	other := testkit.StartLoop(t)
+	release := testkit.On(other, func(*uv.Task) func() { return testkit.BlockPool(t, other.Raw()) })
+	defer release()
+	for _, end := range []func(*uv.Loop){(*uv.Loop).Stop, func(*uv.Loop) { runtime.Goexit() }} {
+		calls := 0
+		testkit.Elsewhere(func() {
+			assert.NoError(t, uv.Run(func(l *uv.Loop) {
+				for i := range 100 {
+					job := native.Transfer{Kind: native.WriteFile, Path: strconv.Itoa(i), Flags: os.O_WRONLY | os.O_CREATE}
+					testkit.Must(0, job.Start(l.Raw(), func(result native.Transferred) {
+						assert.Equal(t, libuv.ECANCELED, result.Status)
+						calls++
+					}))
+				}
+				end(l)
+			}))
+		})
+		assert.Equal(t, 100, calls)
+		assert.Empty(t, testkit.Must(os.ReadDir(".")))
+	}
+}
