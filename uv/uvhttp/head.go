@@ -19,7 +19,8 @@ type headRecorder struct {
 
 func (h *headRecorder) begin(reader *bufio.Reader, limit int) {
 	buffered, _ := reader.Peek(reader.Buffered())
-	*h = headRecorder{active: true, limit: limit, bytes: append(h.bytes[:0], buffered...)}
+	h.active, h.limit, h.err, h.bytes = true, limit, nil, h.bytes[:0]
+	h.bytes = append(h.bytes, buffered...)
 }
 
 // admit cuts a read down to what the limit leaves.

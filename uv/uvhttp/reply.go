@@ -1,7 +1,6 @@
 package uvhttp
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -159,7 +158,9 @@ func (w *reply) end() {
 	if w.body != nil {
 		w.body.closed.Store(true)
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.refusal = cmp.Or(w.refusal, ErrReplyOver)
+	if w.refusal == nil { // only the loop writes it
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.refusal = ErrReplyOver
+	}
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-const crlf = "\r\n"
+const crlf, contentType = "\r\n", "Content-Type"
 
 // A replyHead is a reply's status and headers as they were when the status was set.
 type replyHead struct {
@@ -26,15 +26,22 @@ type replyHead struct {
 // fix writes the fields out at once, which is cheaper than a copy of the map.
 func (h *replyHead) fix(status int, header http.Header) {
 	*h = replyHead{status: status, fields: h.fields[:0], length: -1, wantsType: true}
-	fields := make([]field, 0, 8)
+	// The commonest case by far, and a look-up costs a fraction of a range.
+	if len(header) == 1 {
+		if values, ok := header[contentType]; ok {
+			if h.note(contentType, values) {
+				field{contentType, values}.appendTo(&h.fields)
+			}
+			return
+		}
+	}
+	fields := make([]field, 0, 16)
 	for name, values := range header {
 		if h.note(name, values) {
 			fields = append(fields, field{name, values})
 		}
 	}
-	if len(fields) > 1 {
-		slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
-	}
+	slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
 	for _, f := range fields {
 		f.appendTo(&h.fields)
 	}
@@ -55,7 +62,7 @@ func (h *replyHead) note(name string, values []string) (sent bool) {
 	case "Connection":
 		h.connection = values
 		return false
-	case "Content-Type":
+	case contentType:
 		h.wantsType = false
 		return h.status != http.StatusNotModified
 	case "Content-Encoding":
@@ -81,8 +88,9 @@ type field struct {
 // appendTo leaves what is not plainly valid to package http, which turns line breaks into
 // spaces and drops a bad name.
 func (f field) appendTo(out *buffer) {
+	validName := f.name == contentType || httpguts.ValidHeaderFieldName(f.name)
 	for _, value := range f.values {
-		if httpguts.ValidHeaderFieldName(f.name) && httpguts.ValidHeaderFieldValue(value) {
+		if validName && httpguts.ValidHeaderFieldValue(value) {
 			*out = append(*out, f.name...)
 			appendField(out, ": ", textproto.TrimString(value))
 		} else {
@@ -139,5 +147,7 @@ func appendStatusLine(out *buffer, is10 bool, status int) {
 
 // appendField is only for text that is known to have no line break.
 func appendField(out *buffer, start, value string) {
-	*out = append(append(append(*out, start...), value...), crlf...)
+	*out = append(*out, start...)
+	*out = append(*out, value...)
+	*out = append(*out, crlf...)
 }
