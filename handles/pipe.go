@@ -25,10 +25,7 @@ type Pipe struct {
 	instances int32 // zero for libuv's default
 }
 
-var (
-	errEmptyName = errors.New("empty name")
-	errNoData    = errors.New("a handle must be sent with at least one byte")
-)
+var errEmptyName = errors.New("empty name")
 
 // NewPipe wraps uv_pipe_init. With ipc, a connected pipe can pass handles; a
 // server cannot have it.
@@ -134,31 +131,6 @@ func (p *Pipe) Accept(client Socket) error {
 	})
 }
 
-func (p *Pipe) acceptHandle(target *filed) C.int {
-	status := p.accept(target)
-	if status == 0 && target.kind != libuv.UDPHandle { // the sender's may be blocking
-		C.uv_stream_set_blocking((*C.uv_stream_t)(target.object.Ptr()), 0)
-	}
-	// uv_accept also watches the pipe for data, and would spin on it unread.
-	if !p.reading && p.readStart() == 0 {
-		C.uv_read_stop(p.uvStream())
-	}
-	return status
-}
-
-// PendingCount wraps uv_pipe_pending_count: the handles that have arrived with
-// the data read so far, and wait for [Pipe.Accept].
-func (p *Pipe) PendingCount() (count int) {
-	p.ask("uv_pipe_pending_count", func() { count = int(C.uv_pipe_pending_count(p.pipe())) })
-	return count
-}
-
-// PendingType wraps uv_pipe_pending_type: the type of the first of them.
-func (p *Pipe) PendingType() (kind libuv.HandleType) {
-	p.ask("uv_pipe_pending_type", func() { kind = libuv.HandleType(C.uv_pipe_pending_type(p.pipe())) })
-	return kind
-}
-
 // SetPendingInstances wraps uv_pipe_pending_instances, which matters only on
 // Windows, and before Bind.
 func (p *Pipe) SetPendingInstances(count int) error {
@@ -166,69 +138,6 @@ func (p *Pipe) SetPendingInstances(count int) error {
 		p.instances = int32(count)
 		return 0
 	})
-}
-
-// sending makes a C call that passes a handle along with data.
-func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stream_t) C.int) error {
-	if len(data) == 0 {
-		return core.Refuse(op, errNoData)
-	}
-	return p.doWith(op, sent, func() C.int {
-		switch {
-		case !p.ipc:
-			return C.UV_EINVAL
-		case sent.fd() < 0:
-			return C.UV_EBADF
-		case runtime.GOOS == "windows" && sent.kind != libuv.TCPHandle:
-			return C.UV_ENOTSUP
-		}
-		sent.adoption.Share()
-		return call((*C.uv_stream_t)(sent.object.Ptr()))
-	})
-}
-
-// WriteHandle wraps uv_write2: it is Write that also passes a copy of handle's
-// descriptor. If handle is closed before that goes out, done gets [libuv.EBADF].
-// Windows can pass only a [*TCP].
-func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.Write, error) {
-	const op = "uv_write2"
-	var request *native.Request
-	var err error
-	refusal := p.sending(op, data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
-		request, err = p.write2(op, data, handle.socket().object.Retain(), sent, done)
-		return 0
-	})
-	return (*reqs.Write)(request), cmp.Or(refusal, err)
-}
-
-// write2 calls release once libuv can no longer look at the sent handle.
-func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_t, done func(error)) (request *native.Request, err error) {
-	r := &outgoing{op: op, done: func(err error) {
-		if release(); done != nil {
-			done(err)
-		}
-	}}
-	m, err := p.prepare(&r.Request, op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}}, r)
-	if err == nil {
-		request, err = r.started(m, p.wrote(C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
-			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sent, C.uv_write_cb(C.gouv_after_write))))
-	}
-	if err != nil {
-		release()
-	}
-	return request, err
-}
-
-// TryWriteHandle wraps uv_try_write2: it is TryWrite that also passes a copy of
-// handle's descriptor, if any data goes out. On Windows none ever does.
-func (p *Pipe) TryWriteHandle(data []byte, handle Socket) (int, error) {
-	var written C.int
-	err := p.sending("uv_try_write2", data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
-		bytes, size := bytesOf(data)
-		written = C.gouv_try_write(p.uvStream(), bytes, size, sent)
-		return written
-	})
-	return int(max(written, 0)), err
 }
 
 // LocalName wraps uv_pipe_getsockname. It is empty for a socket with no name.
