@@ -110,6 +110,7 @@ func others() []string {
 	}
 	for _, script := range []string{
 		"write=0", "write=2048", "write=2049", "write=1000&write=1000&write=1000", "write=1&write=100000&write=1", "html", "html&write=9000",
+		"write=32768", "write=32769", "set=Content-Type:a/b&write=1", "set=Content-Type:a/b~Evil:+x&write=1", "set=Content-Type:a/b&status=304",
 		"flush", "html&flush&write=5", "status=404&status=500", "status=204&write=1", "status=599", "status=42",
 		"set=Content-Type:a/b&set=Content-Length:5&status=304", "set=Content-Length:5&status=204",
 		"set=Content-Length:5&write=5", "set=Content-Length:5&write=3", "set=Content-Length:5&write=9",

@@ -47,8 +47,8 @@ func (w *reply) takeTurn(t *uv.Task) error {
 	return err
 }
 
-// copied is the largest write that is gathered with others. More would cost more to copy
-// than to send apart.
+// copied is the most of a write that is gathered with what came before it. More would
+// cost more to copy than to send apart.
 const copied = 32 << 10
 
 // send puts what is held on the connection, and then p.

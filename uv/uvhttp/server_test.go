@@ -25,8 +25,7 @@ import (
 
 // untilDone suspends a handler until its request's context ends, and returns the cause.
 func untilDone(tk *uv.Task, r *http.Request) error {
-	never, _ := uv.WithResolvers[int](tk.Loop())
-	return testkit.ErrorOf(never.AwaitContext(r.Context(), tk))
+	return testkit.ErrorOf(testkit.Never(tk.Loop()).AwaitContext(r.Context(), tk))
 }
 
 func TestPipelinedRepliesKeepTheirOrderAndDoNotWaitForALaterHandler(t *testing.T) {

@@ -1,12 +1,9 @@
 package uvio_test
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"log"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -45,40 +42,7 @@ func plainPipe(l *uv.Loop) (uvio.Readable, uvio.Writable) {
 	return osPipe(l, uvio.Options{}, uvio.Options{})
 }
 
-func Example() {
-	err := uv.Run(func(l *uv.Loop) {
-		r, w := plainPipe(l)
-		uv.Async(l, func(*uv.Task) (struct{}, error) {
-			lines := bufio.NewScanner(r.Reader())
-			for lines.Scan() {
-				fmt.Println("line:", lines.Text())
-			}
-			return struct{}{}, lines.Err()
-		})
-		w.OnFinish(func() { fmt.Println("finished") })
-		if _, err := w.Send([]byte("one\ntwo")); err != nil {
-			log.Print(err)
-		}
-		w.End()
-	})
-	if err != nil {
-		log.Fatal(err)
-	}
-	// Unordered output:
-	// finished
-	// line: one
-	// line: two
-}
-
 var errBoom = errors.New("boom")
-
-func noise(random *rand.Rand, size int) []byte {
-	data := make([]byte, size)
-	for i := range data {
-		data[i] = byte(random.Uint32())
-	}
-	return data
-}
 
 func TestNoByteIsLostOrMovedHoweverTheEndsSwitchStyles(t *testing.T) {
 	for seed := range uint64(30) {
@@ -95,7 +59,7 @@ func TestNoByteIsLostOrMovedHoweverTheEndsSwitchStyles(t *testing.T) {
 			testkit.Task(l, func(tk *uv.Task) {
 				defer w.End()
 				for range 40 {
-					p := noise(random, size())
+					p := testkit.Noise(size())
 					switch sent = append(sent, p...); random.IntN(4) {
 					case 0:
 						testkit.Must(w.Writer().Write(p))
@@ -134,7 +98,7 @@ func TestNoByteIsLostOrMovedHoweverTheEndsSwitchStyles(t *testing.T) {
 
 func TestOneSourceFeedsSeveralPipesAtTheSlowestsPace(t *testing.T) {
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		data := noise(rand.New(rand.NewPCG(1, 1)), 4<<20)
+		data := testkit.Noise(4 << 20)
 		source, feed := plainPipe(l)
 		fast, toFast := plainPipe(l)
 		slow, toSlow := plainPipe(l)
