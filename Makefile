@@ -39,7 +39,7 @@ test-windows test-arm64 check-kqueue:
 	scripts/$@
 
 soak: deps
-	$(GO) test -count=1 -timeout 20m -v ./tests/soak -soak $(or $(SOAK),10m)
+	$(GO) test -count=1 -timeout 0 -v ./tests/soak -soak $(or $(SOAK),10m)
 
 # cgo's generated C has unused parameters, so only our own files face that warning.
 lint: deps

@@ -87,7 +87,7 @@ func TestAPanicWhileAnAwaitCallIsUnwound(t *testing.T) {
 		testkit.Task(l, func(tk *uv.Task) {
 			_, _ = uv.AwaitCall(tk, func(tk *uv.Task) (int, error) {
 				defer explode()
-				return never(l).Await(tk)
+				return testkit.Never(l).Await(tk)
 			})
 			t.Error("AwaitCall returned")
 		})

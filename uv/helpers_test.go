@@ -3,7 +3,6 @@ package uv_test
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"testing"
 
 	"github.com/go-libuv/libuv/internal/testkit"
@@ -32,21 +31,8 @@ func start(t *testing.T, opts ...uv.Option) *uv.Loop {
 	return l
 }
 
-func never(l *uv.Loop) *uv.Promise[int] {
-	p, _ := uv.WithResolvers[int](l)
-	return p
-}
-
 type trace []string
 
 func (tr *trace) add(parts ...any) { *tr = append(*tr, fmt.Sprint(parts...)) }
 
 func (tr *trace) note(event string) func() { return func() { tr.add(event) } }
-
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}

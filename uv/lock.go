@@ -8,7 +8,6 @@ import (
 )
 
 var (
-	errNotMade   = errors.New("a nil or zero value; use the one that its constructor returned")
 	errNoPermits = errors.New("a semaphore needs at least one permit")
 	errNotHeld   = errors.New("it is not held")
 )
@@ -100,7 +99,7 @@ func (s *Semaphore) AcquireContext(ctx context.Context, t *Task) error {
 
 func (s *Semaphore) checkTask(op string, t *Task) error {
 	if s == nil || s.loop == nil {
-		return core.Refuse(op, errNotMade)
+		return core.Refuse(op, core.ErrZeroValue)
 	}
 	if err := s.loop.checkOwner(op); err != nil {
 		return err
@@ -112,7 +111,7 @@ func (s *Semaphore) checkTask(op string, t *Task) error {
 }
 
 func (s *Semaphore) own(op string) {
-	insist(s != nil && s.loop != nil, op, errNotMade)
+	insist(s != nil && s.loop != nil, op, core.ErrZeroValue)
 	s.loop.own(op)
 }
 

@@ -49,7 +49,7 @@ func TestMemoryReturnsAfterABurst(t *testing.T) {
 	const burst, allowance = 100_000, 512 << 10
 	nothing := func() {}
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		longLived, tail := never(l), uv.Resolved(l, 0)
+		longLived, tail := testkit.Never(l), uv.Resolved(l, 0)
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
 		var timers []*uv.Timer
@@ -66,7 +66,7 @@ func TestMemoryReturnsAfterABurst(t *testing.T) {
 			"lost races":      func(int) { testkit.Must(uv.Race(l, longLived, tail).Await(tk)) },
 			"given-up awaits": func(int) { _, _ = longLived.AwaitContext(cancelled, tk) },
 		} {
-			before := liveHeap()
+			before := testkit.LiveHeap()
 			for i := range burst {
 				step(i)
 			}
@@ -77,7 +77,7 @@ func TestMemoryReturnsAfterABurst(t *testing.T) {
 			for range 2 { // a whole turn
 				testkit.Must(l.Sleep(0).Await(tk))
 			}
-			assert.Less(t, liveHeap()-before, int64(allowance), name)
+			assert.Less(t, testkit.LiveHeap()-before, int64(allowance), name)
 		}
 	})
 }

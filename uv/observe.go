@@ -32,8 +32,6 @@ type observation struct {
 // inside is the Loop as a [probe.Loop] and a [core.Tap].
 type inside Loop
 
-func (in *inside) Check(op string) error { return (*Loop)(in).checkOwner(op) }
-
 func (in *inside) EndOnGoexit() { in.endOnGoexit = true }
 
 func (in *inside) Goroutines() (runner, task int64) { return in.core.Goroutines() }

@@ -112,7 +112,7 @@ func TestCall(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	assert.Equal(t, errBoom, call(ctx, func(tk *uv.Task) {
 		cancel(errBoom)
-		_, _ = never(l).Await(tk)
+		_, _ = testkit.Never(l).Await(tk)
 	}))
 	var ran atomic.Bool
 	assert.Equal(t, errBoom, call(ctx, func(*uv.Task) { ran.Store(true) }))

@@ -143,7 +143,7 @@ func TestLongChainsBehaveAsShortOnes(t *testing.T) {
 			links := []*uv.Promise[int]{uv.Resolved(l, 0)}
 			for i := range 600 {
 				if interrupted {
-					uv.Convert(never(l), strconv.Itoa).Finally(explode)
+					uv.Convert(testkit.Never(l), strconv.Itoa).Finally(explode)
 				}
 				roll := random.IntN(10)
 				links = append(links, uv.Handle(links[i], func(v int, err error, r uv.Resolver[int]) {

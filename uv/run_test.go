@@ -55,7 +55,7 @@ func debts(t *testing.T, l *uv.Loop) (assertPaid func()) {
 	l.OnExit(func(error) { got.add("exit") })
 	testkit.Task(l, func(tk *uv.Task) {
 		defer got.add("unwound")
-		t.Error("Await returned", testkit.ErrorOf(never(l).Await(tk)))
+		t.Error("Await returned", testkit.ErrorOf(testkit.Never(l).Await(tk)))
 	})
 	require.NoError(t, l.Post(got.note("post")))
 	require.NoError(t, testkit.Must(handles.NewIdle(l.Raw())).Close(got.note("closed")))
@@ -317,7 +317,7 @@ func TestASharedValueHearsOfTheCloseLast(t *testing.T) {
 				core.Shared[lastWord]((*core.Loop)(l.Raw())).say = got.note("closed")
 				uv.Async(l, func(tk *uv.Task) (int, error) {
 					defer got.add("unwound")
-					return never(l).Await(tk)
+					return testkit.Never(l).Await(tk)
 				})
 				end()
 			})

@@ -90,7 +90,7 @@ func TestUnwinding(t *testing.T) {
 						explode()
 					}
 				}()
-				_, _ = never(l).Await(tk)
+				_, _ = testkit.Never(l).Await(tk)
 				t.Error("Await returned")
 			})
 		}

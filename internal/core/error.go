@@ -19,11 +19,12 @@ import (
 	"syscall"
 )
 
-// The kinds of misuse. Package libuv documents them.
+// The kinds of misuse. Package libuv documents those that users can match.
 var (
 	ErrClosed         = errors.New("already closed")
 	ErrNilCallback    = errors.New("nil callback")
 	ErrNilContext     = errors.New("nil context")
+	ErrZeroValue      = errors.New("a nil or zero value; use the one that its constructor returned")
 	ErrRunning        = errors.New("a loop is already running")
 	ErrWrongGoroutine = errors.New("the loop is running on another goroutine; " +
 		"hand it the call with uv.Loop.Post, or with an async handle")

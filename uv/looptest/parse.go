@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// formatVersion is the version of the file format that this package reads.
-const formatVersion = 1
+// FormatVersion is the version of the file format that this package reads.
+const FormatVersion = 1
 
 // MaxDepth is how deeply ops may nest.
 const MaxDepth = 1000
@@ -52,8 +52,8 @@ func (r *reader) scenario() *Scenario {
 	s.Place, _ = r.object("a scenario", "an object; put several one after another, and not in a list", func(key string, place Place) {
 		switch subject := strconv.Quote(key); key {
 		case "version":
-			if version, at := scalar[float64](r, subject, "a number"); version != formatVersion {
-				fail(at, "the scenario is in format version %v, and this program reads version %d", version, formatVersion)
+			if version, at := scalar[float64](r, subject, "a number"); version != FormatVersion {
+				fail(at, "the scenario is in format version %v, and this program reads version %d", version, FormatVersion)
 			}
 		case "name":
 			s.Name = r.string(subject)
