@@ -10,8 +10,7 @@ package handles
 // These take C's memory as numbers, which spares each write cgo's search for Go pointers.
 
 static int try_write(uintptr_t stream, char* data, size_t size) {
-  uv_buf_t buffer = uv_buf_init(data, size);
-  return uv_try_write((uv_stream_t*)stream, &buffer, 1);
+  return gouv_try_write((uv_stream_t*)stream, data, size, NULL);
 }
 
 static int queue_write(uintptr_t req, uintptr_t stream, uintptr_t buffers, unsigned count) {
