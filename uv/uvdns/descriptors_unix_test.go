@@ -51,11 +51,12 @@ func TestNoDescriptorIsAnError(t *testing.T) {
 	if !testkit.Isolated(t) {
 		return
 	}
-	r := serve(t, echo)
+	// A live server's accept would hold a descriptor for a moment, and then free it.
+	r := uvdns.Resolver{Servers: []string{deadServer(t)}, Timeout: patient, Tries: 1}
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		release := testkit.ExhaustDescriptors(t, 0)
 		assert.ErrorIs(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)), libuv.EMFILE)
 		release()
-		assert.NoError(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)))
+		assert.ErrorIs(t, testkit.ErrorOf(burst(t.Context(), l, r, 1)[0].Await(tk)), libuv.ECONNREFUSED)
 	})
 }
