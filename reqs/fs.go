@@ -63,7 +63,7 @@ func (o *operation) begin() error {
 	case o.refusal != nil:
 		return o.refusal
 	case o.call == nil:
-		return core.Refuse("uv_fs", errZeroValue)
+		return core.Refuse("uv_fs", core.ErrZeroValue)
 	}
 	if err := o.uses[0].begin(o.op); err != nil {
 		return err

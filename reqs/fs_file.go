@@ -109,7 +109,7 @@ func (f File) SendTo(out File, offset int64, length int) Query[int] {
 	})
 	switch o.uses[1].resource = out.state; {
 	case out.state == nil:
-		o.refusal = core.Refuse(o.op, errZeroValue)
+		o.refusal = core.Refuse(o.op, core.ErrZeroValue)
 	case length < 0:
 		o.refusal = core.Refuse(o.op, errNegativeLength)
 	}
@@ -169,7 +169,7 @@ func (f File) Utime(accessed, modified time.Time) Action {
 // uv_get_osfhandle. That lets a handle or a child process take the file.
 func (f File) SyscallConn() (syscall.RawConn, error) {
 	if f.state == nil {
-		return nil, errZeroValue
+		return nil, core.ErrZeroValue
 	}
 	return rawFile(f), nil
 }

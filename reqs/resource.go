@@ -11,10 +11,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 )
 
-var (
-	errZeroValue = errors.New("a nil or zero value; use one that this package returned")
-	errInUse     = errors.New("another request is using it")
-)
+var errInUse = errors.New("another request is using it")
 
 // A resource is an open file or directory. It cannot be closed under a request,
 // which could then reach freed memory or someone else's descriptor.
@@ -64,7 +61,7 @@ func (u use) end(happened bool) {
 // using returns an operation on a resource.
 func using(op string, u use, fn func(call) C.int) operation {
 	if u.resource == nil {
-		return operation{op: op, refusal: core.Refuse(op, errZeroValue)}
+		return operation{op: op, refusal: core.Refuse(op, core.ErrZeroValue)}
 	}
 	o := onPath(op, u.name, fn)
 	o.uses[0] = u
