@@ -20,7 +20,9 @@ import (
 func appendJSON(frame []byte, pointer any) ([]byte, error) {
 	if !quirksOf(reflect.TypeOf(pointer)).inEncoding {
 		fast := lineAppender{frame}
-		if err := fastjson.NewEncoder(&fast).Encode(pointer); err == nil || errors.Is(err, ErrTooLarge) {
+		err := fastjson.NewEncoder(&fast).Encode(pointer)
+		// No receiver takes what is too deep, and encoding/json could run out of stack on it.
+		if _, tooDeep := errors.AsType[*fastjson.SyntaxError](err); err == nil || tooDeep || errors.Is(err, ErrTooLarge) {
 			return fast.frame, err
 		}
 	}

@@ -160,12 +160,10 @@ func TestRefusalsFollowEncodingJSON(t *testing.T) {
 		list  []list
 		table map[string]table
 	)
-	ring, nested, self, deep := new(chain), list{nil}, table{}, new(chain)
+	ring, nested, self := new(chain), list{nil}, table{}
 	ring.Next, nested[0], self["self"] = ring, nested, self
-	for range 10_000 {
-		deep = &chain{deep}
-	}
-	same(t, ring, deep)
+	same(t, ring)
+	same[any](t, ring, nested, self)
 	same(t, nested)
 	same(t, self)
 	same(t, math.NaN(), math.Inf(1))
@@ -180,4 +178,22 @@ func TestRefusalsFollowEncodingJSON(t *testing.T) {
 	_, err := appendMessage(nil, stamp{"fail"})
 	assert.ErrorIs(t, err, errStamp)
 	assert.PanicsWithValue(t, errStamp, func() { _, _ = appendMessage(nil, stamp{"panic"}) })
+}
+
+func TestDepthIsLimited(t *testing.T) {
+	const deepest = 10_000
+	var message *chain
+	for range deepest {
+		message = &chain{message}
+	}
+	payload, err := appendMessage(nil, message)
+	require.NoError(t, err)
+	assert.NoError(t, decode(payload, new(chain)))
+	_, err = appendMessage(nil, &chain{message})
+	assert.ErrorContains(t, err, "max depth")
+
+	payload = []byte(strings.Repeat(`{"Next":`, 100*deepest))
+	assert.ErrorContains(t, decode(payload, new(chain)), "max depth")
+	assert.ErrorContains(t, decode(payload, new(any)), "max depth")
+	assert.ErrorContains(t, decode(payload, new(Inner)), "max depth")
 }
