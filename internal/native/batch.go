@@ -23,6 +23,10 @@ const (
 	pauseLength = 4 * C.GOUV_BATCH_SIZE
 )
 
+// A batch relies on how libuv keeps finished work, so a release that it has not been
+// checked against gets none.
+var canBatch = !libuv.Version().AtLeast(1, 53)
+
 // A batcher gives one loop's short transfers to the pool in batches, as waking a thread
 // costs several times what a stat or a small read does.
 //
@@ -60,7 +64,7 @@ func batcherOf(loop *core.Loop) *batcher { return core.Shared[batcher](loop) }
 func (q *batcher) queue(loop *core.Loop, transfer *C.uv_work_t, size int) libuv.Errno {
 	if q.pause > 0 {
 		q.pause--
-	} else if size <= maxBatched && !q.ended && (q.join(loop, transfer) || q.begin(loop, transfer) == nil) {
+	} else if canBatch && size <= maxBatched && !q.ended && (q.join(loop, transfer) || q.begin(loop, transfer) == nil) {
 		return 0
 	}
 	q.scatter()
