@@ -59,7 +59,8 @@ func callCoroutine(n int) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	call, stop := iter.Pull(func(yield func(*uv.Result[int]) bool) {
-		for v := 0; yield(&uv.Result[int]{Value: v}); v++ {
+		for outcome := new(uv.Result[int]); yield(outcome); {
+			outcome = &uv.Result[int]{Value: outcome.Value + 1}
 		}
 	})
 	defer stop()

@@ -45,6 +45,8 @@ func (p *Primary) replace(t *uv.Task, old *Worker) error {
 		return err
 	}
 	old.superseded, successor.superseded = true, true
+	// Once the old one has died, the successor is all that holds its place.
+	defer old.OnExit(func(uvexec.Exit) { successor.superseded = successor.superseded && old.leaving })()
 	if _, err := successor.readyToSucceed(old).Await(t); err != nil {
 		old.superseded = false
 		return err

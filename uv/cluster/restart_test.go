@@ -129,3 +129,19 @@ func TestAWorkerThatDiesDuringItsRestartIsReplacedOnce(t *testing.T) {
 		assert.Equal(t, 2, r.greeterAt(addr))
 	})
 }
+
+func TestLosingAWorkerAndItsSuccessorIsOneDeath(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: greeter}, func(r rig) {
+		file := filepath.Join(t.TempDir(), "fate")
+		old, _ := r.listening("FATE=" + file)
+		require.NoError(t, os.WriteFile(file, []byte("block"), 0o600))
+		restart := r.Restart()
+		failed := uv.AllSettled(r.loop, restart)
+		r.kill(old)
+		assert.True(t, old.Retired(), "its successor is on the way")
+		successor := r.Workers()[0]
+		r.kill(successor)
+		assert.False(t, successor.Retired())
+		assert.Error(t, testkit.Must(failed.Await(r.task))[0].Err)
+	})
+}
