@@ -80,6 +80,8 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T
 		return none, core.Refuse(op, core.ErrNilContext)
 	case body == nil:
 		return none, core.Refuse(op, libuv.ErrNilCallback)
+	case l.core == nil:
+		return none, core.Refuse(op, errZeroLoop)
 	case l.core.Owned():
 		return none, core.Refuse(op, ErrDeadlock)
 	}

@@ -70,7 +70,7 @@ func TestAwaitCallIsAsyncAndAwait(t *testing.T) {
 func TestMisusedAwaitCall(t *testing.T) {
 	unreached := func(*uv.Task) (int, error) {
 		t.Error("the body ran")
-		return 0, nil
+		return 0, errBoom
 	}
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		assert.ErrorIs(t, testkit.ErrorOf(uv.AwaitCall[int](tk, nil)), libuv.ErrNilCallback)

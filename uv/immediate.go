@@ -70,8 +70,9 @@ func (l *Loop) SetImmediate(fn func()) *Immediate {
 }
 
 // Stop is clearImmediate. It reports whether it kept the callback from running.
+// As in JavaScript, i may be nil.
 func (i *Immediate) Stop() bool {
-	return i.loop.ownUnlessEnded("uv.Immediate.Stop") && i.take() != nil
+	return i != nil && i.loop.ownUnlessEnded("uv.Immediate.Stop") && i.take() != nil
 }
 
 // Ref makes a pending immediate keep the loop alive, as a new one does.

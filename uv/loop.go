@@ -49,7 +49,10 @@ func (l *Loop) Raw() *libuv.Loop { return (*libuv.Loop)(l.core) }
 
 // Context returns a context that ends when the loop stops. Any goroutine may
 // call it.
-func (l *Loop) Context() context.Context { return l.life.ctx }
+func (l *Loop) Context() context.Context {
+	insist(l.core != nil, "uv.Context", errZeroLoop)
+	return l.life.ctx
+}
 
 // own panics unless the caller is on the loop.
 func (l *Loop) own(op string) {
@@ -68,6 +71,8 @@ func (l *Loop) checkOwner(op string) error {
 	switch {
 	case l.core.Owned():
 		return nil
+	case l.core == nil:
+		return core.Refuse(op, errZeroLoop)
 	case l.ended():
 		return core.Refuse(op, ErrStopped)
 	default:

@@ -74,6 +74,30 @@ func TestNilCallbacksPanicAtTheCall(t *testing.T) {
 	})
 }
 
+func TestAZeroLoopIsRefused(t *testing.T) {
+	l := new(uv.Loop)
+	errs := []error{l.Post(explode), l.Wait(), testkit.ErrorOf(uv.Call(t.Context(), l, new(uv.Promise[int]).Await))}
+	for _, call := range []func(){
+		l.Stop,
+		func() { l.Context() },
+		func() { l.NextTick(explode) },
+		func() { l.SetImmediate(explode) },
+		func() { l.SetTimeout(0, explode) },
+		func() { uv.Resolved(l, 0) },
+		func() { testkit.Task(l, func(*uv.Task) {}) },
+	} {
+		errs = append(errs, testkit.PanicOf(call))
+	}
+	for i, err := range errs {
+		assert.ErrorContains(t, err, "a zero Loop", "call %d", i)
+	}
+}
+
+func TestStoppingWhatWasNeverSet(t *testing.T) {
+	assert.False(t, (*uv.Timer)(nil).Stop())
+	assert.False(t, (*uv.Immediate)(nil).Stop())
+}
+
 func TestOtherGoroutinesAreToldToPost(t *testing.T) {
 	l := testkit.StartLoop(t)
 	calls := testkit.Must(uv.Call(t.Context(), l, func(tk *uv.Task) ([]func(), error) {

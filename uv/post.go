@@ -35,10 +35,12 @@ type inbox struct {
 // A loop does not wait for posts that may come: for that, use [Loop.Hold].
 func (l *Loop) Post(fn func()) error {
 	const op = "uv.Post"
-	if fn == nil {
+	switch {
+	case fn == nil:
 		return core.Refuse(op, libuv.ErrNilCallback)
-	}
-	if !l.post(fn) {
+	case l.core == nil:
+		return core.Refuse(op, errZeroLoop)
+	case !l.post(fn):
 		return core.Refuse(op, ErrStopped)
 	}
 	if in := &l.inbox; l.core.Knows(goid.Get()) && !in.heldHere {

@@ -73,12 +73,18 @@ func Start(opts ...Option) (*Loop, error) {
 
 // Stop ends the loop after the current callback, tick or microtask, and drops
 // the others. Any goroutine may call it, any number of times. It does not wait.
-func (l *Loop) Stop() { l.end(nil, false) }
+func (l *Loop) Stop() {
+	insist(l.core != nil, "uv.Stop", errZeroLoop)
+	l.end(nil, false)
+}
 
 // Wait waits for the loop to end, and returns what [Run] would. Any goroutine
 // may call it but the loop's own.
 func (l *Loop) Wait() error {
-	if l.core.Owned() {
+	switch {
+	case l.core == nil:
+		return core.Refuse("uv.Wait", errZeroLoop)
+	case l.core.Owned():
 		return core.Refuse("uv.Wait", ErrDeadlock)
 	}
 	<-l.life.done

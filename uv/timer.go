@@ -66,9 +66,9 @@ func delayOf(d time.Duration) int32 {
 }
 
 // Stop is clearTimeout and clearInterval. It reports whether it kept the
-// callback from running, or from running again.
+// callback from running, or from running again. As in JavaScript, t may be nil.
 func (t *Timer) Stop() bool {
-	if !t.loop.ownUnlessEnded("uv.Timer.Stop") || t.fn == nil {
+	if t == nil || !t.loop.ownUnlessEnded("uv.Timer.Stop") || t.fn == nil {
 		return false
 	}
 	t.fn = nil

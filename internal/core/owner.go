@@ -41,13 +41,13 @@ type ownership struct {
 // Knows reports whether the goroutine is certain to own the running loop. It
 // is the part of [Loop.Owned] that can be inlined. Anyone may call it.
 func (l *Loop) Knows(goroutine int64) bool {
-	return goroutine == l.runner.Load() || goroutine == l.coroutine.Load()
+	return l != nil && (goroutine == l.runner.Load() || goroutine == l.coroutine.Load())
 }
 
 // Owned reports whether the loop is running and the caller is on its thread.
 // Anyone may call it.
 func (l *Loop) Owned() bool {
-	return l.Knows(goid.Get()) || l.runner.Load() != 0 && uintptr(C.gouv_thread_loop()) == l.id+1
+	return l.Knows(goid.Get()) || l != nil && l.runner.Load() != 0 && uintptr(C.gouv_thread_loop()) == l.id+1
 }
 
 // SwitchTo announces a coroutine that never runs off the loop's thread.

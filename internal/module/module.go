@@ -27,7 +27,7 @@ func Check(l *uv.Loop, op string) error {
 	switch {
 	case OnLoop(l):
 		return nil
-	case l == nil:
+	case l == nil || l.Raw() == nil:
 		return core.Refuse(op, errNoLoop)
 	case Stopped(l):
 		return core.Refuse(op, uv.ErrStopped)

@@ -83,9 +83,7 @@ func (c *conn) closeAfter(d time.Duration) {
 		c.timer.Refresh()
 		return
 	}
-	if c.timer != nil {
-		c.timer.Stop()
-	}
+	c.timer.Stop()
 	c.timeout = d
 	c.timer = c.server.loop.SetTimeout(d, c.closeIfIdle)
 	c.timer.Unref()

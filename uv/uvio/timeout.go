@@ -25,7 +25,7 @@ func (s *Stream) OnTimeout(fn func()) (remove func()) {
 }
 
 func (s *Stream) stopIdleTimer() {
-	if s.more != nil && s.more.idle != nil {
+	if s.more != nil {
 		s.more.idle.Stop()
 		s.more.idle = nil
 	}
