@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/queue"
 )
 
 var (
@@ -25,51 +26,12 @@ func (l *Loop) CurrentTask() *Task {
 type Semaphore struct {
 	loop       *Loop
 	size, held int
-	waiting    waiters
+	waiting    queue.List[standalone[struct{}]]
+	spare      *waiter // so that a busy one allocates nothing
 }
 
-// waiters is a FIFO that a task can leave early. A busy one allocates nothing.
-type waiters struct{ first, last, spare *waiter }
-
-type waiter struct {
-	turn       standalone[struct{}]
-	prev, next *waiter
-}
-
-func (q *waiters) join(l *Loop) *waiter {
-	w := q.spare
-	if w == nil {
-		w = new(waiter)
-	}
-	w.turn.init(l)
-	if w.prev = q.last; w.prev != nil {
-		w.prev.next = w
-	} else {
-		q.first = w
-	}
-	q.last, q.spare = w, nil
-	return w
-}
-
-func (q *waiters) unlink(w *waiter) {
-	if w.prev != nil {
-		w.prev.next = w.next
-	} else {
-		q.first = w.next
-	}
-	if w.next != nil {
-		w.next.prev = w.prev
-	} else {
-		q.last = w.prev
-	}
-}
-
-func (q *waiters) leave(w *waiter) {
-	if !w.turn.settled() {
-		q.unlink(w)
-	}
-	*w, q.spare = waiter{}, w
-}
+// A waiter holds the promise of its task's turn.
+type waiter = queue.Element[standalone[struct{}]]
 
 // NewSemaphore returns a semaphore with that many permits. It panics if that is
 // less than one.
@@ -91,10 +53,21 @@ func (s *Semaphore) AcquireContext(ctx context.Context, t *Task) error {
 	if err := s.checkTask(op, t); err != nil || s.TryAcquire() {
 		return err
 	}
-	w := s.waiting.join(s.loop)
-	defer s.waiting.leave(w)
-	_, err := w.turn.AwaitContext(ctx, t)
+	w := s.spare
+	if s.spare = nil; w == nil {
+		w = new(waiter)
+	}
+	s.waiting.Push(w)
+	defer s.stopWaiting(w)
+	_, err := w.Value.init(s.loop).AwaitContext(ctx, t)
 	return err
+}
+
+func (s *Semaphore) stopWaiting(w *waiter) {
+	if !w.Value.settled() {
+		s.waiting.Remove(w)
+	}
+	*w, s.spare = waiter{}, w
 }
 
 func (s *Semaphore) checkTask(op string, t *Task) error {
@@ -131,9 +104,9 @@ func (s *Semaphore) Release() { s.release("uv.Semaphore.Release") }
 func (s *Semaphore) release(op string) {
 	s.own(op)
 	insist(s.held > 0, op, errNotHeld)
-	if next := s.waiting.first; next != nil {
-		s.waiting.unlink(next)
-		next.turn.fulfil()
+	if next := s.waiting.First(); next != nil {
+		s.waiting.Remove(next)
+		next.Value.fulfil()
 	} else {
 		s.held--
 	}

@@ -103,7 +103,8 @@ func (in *inbox) all(yield func(probe.Resource) bool) {
 }
 
 func (s *tasks) all(yield func(probe.Resource) bool) {
-	for w := s.newest; w != nil; w = w.next {
+	for e := s.busy.Last(); e != nil; e = e.Prev() {
+		w := e.Value
 		if !yield(probe.Resource{Key: probe.Key(w.task), Kind: probe.Task, KeepsAlive: w.holding, Code: w.code, Goroutine: w.goroutine}) {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/coro"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/queue"
 )
 
 // A Task is one call of an async function: the right to await. It is valid only
@@ -30,8 +31,8 @@ type tasks struct {
 	group   coro.Group
 	driver  coro.Coroutine // the goroutine that runs the loop
 	running *Task
-	ended   *worker // whose task has just ended
-	newest  *worker // the head of the list of those with a task
+	ended   *worker             // whose task has just ended
+	busy    queue.List[*worker] // those with a task
 	idle    idleWorkers
 }
 
@@ -148,8 +149,8 @@ func (t *Task) end() {
 // unwindTasks ends every coroutine, newest task first.
 func (l *Loop) unwindTasks() {
 	s := &l.tasks
-	for s.newest != nil {
-		s.newest.task.enter()
+	for s.busy.Last() != nil {
+		s.busy.Last().Value.task.enter()
 	}
 	s.retireAll()
 }

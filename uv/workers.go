@@ -10,6 +10,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/queue"
 )
 
 // A worker is a coroutine that runs one task after another.
@@ -25,7 +26,7 @@ type worker struct {
 	exited  bool
 	holding bool // the task keeps the loop alive
 
-	prev, next *worker
+	place queue.Element[*worker] // among the busy ones
 }
 
 func (s *tasks) hire() (w *worker) {
@@ -35,15 +36,13 @@ func (s *tasks) hire() (w *worker) {
 		s.idle.missed()
 		w = s.newWorker()
 	}
-	if w.next = s.newest; w.next != nil {
-		w.next.prev = w
-	}
-	s.newest = w
+	s.busy.Push(&w.place)
 	return w
 }
 
 func (s *tasks) newWorker() *worker {
 	w := new(worker)
+	w.place.Value = w
 	work := func() {
 		w.goroutine = goid.Get()
 		w.task.goroutine = w.goroutine
@@ -65,15 +64,8 @@ func (s *tasks) newWorker() *worker {
 
 func (l *Loop) dismiss(w *worker) {
 	s := &l.tasks
-	if w.prev != nil {
-		w.prev.next = w.next
-	} else {
-		s.newest = w.next
-	}
-	if w.next != nil {
-		w.next.prev = w.prev
-	}
-	w.task, w.body, w.failure, w.prev, w.next = nil, nil, nil, nil, nil
+	s.busy.Remove(&w.place)
+	w.task, w.body, w.failure = nil, nil, nil
 	if w.exited {
 		return
 	}

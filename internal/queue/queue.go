@@ -1,4 +1,4 @@
-// Package queue is the FIFO behind ticks, microtasks and immediates.
+// Package queue has the FIFOs behind ticks, microtasks, posts, tasks and locks.
 package queue
 
 const chunkSize = 255 // with the link, a chunk fills an allocator size class
