@@ -126,7 +126,7 @@ func TestASignalThatWasBlockedAtTheStart(t *testing.T) {
 }
 
 func TestHarmlessSignalsAreNotIgnoredInChildren(t *testing.T) {
-	for _, sig := range []syscall.Signal{syscall.SIGUSR1, 40} {
+	for _, sig := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGALRM} {
 		assert.False(t, signal.Ignored(sig))
 		script := fmt.Sprintf("kill -%d $$", sig)
 		_, wait := spawn(t, testkit.NewLoop(t), shell(script))
