@@ -115,11 +115,7 @@ func (t *udpTransport) release(p *port, a *attempt) {
 	}
 }
 
-func (t *udpTransport) close() {
-	if t.stall != nil {
-		t.stall.Stop()
-	}
-}
+func (t *udpTransport) close() { t.stall.Stop() }
 
 func without[T comparable](items []T, item T) []T {
 	i := slices.Index(items, item)

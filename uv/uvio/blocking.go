@@ -129,10 +129,7 @@ func (b *Blocking) write(t *uv.Task, p []byte) (total int, err error) {
 		b.wake()
 	}()
 	for {
-		if s.is(closing | ending) {
-			return total, s.refuseWrite(op)
-		}
-		n, err := s.offer(p[total:min(total+fairShare, len(p))])
+		n, err := s.write(op, p[total:min(total+fairShare, len(p))])
 		if total += n; err == nil && (s.is(busy) || total < len(p)) {
 			err = b.waitToWrite(t, op, func() bool { return !s.is(busy) })
 		}
@@ -228,9 +225,7 @@ func (b *Blocking) wait(t *uv.Task, op string, d *deadline) error {
 		return core.Refuse(op, ErrWouldWait)
 	}
 	l := b.stream.loop
-	if timer := d.arm(l, b); timer != nil {
-		defer timer.Stop()
-	}
+	defer d.arm(l, b).Stop()
 	if b.change == nil {
 		b.change, b.resolver = uv.WithResolvers[struct{}](l)
 	}

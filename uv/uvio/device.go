@@ -40,13 +40,7 @@ func (f *Feed) Received(p []byte, err error) {
 	switch s := (*Stream)(f); {
 	case !f.live():
 	case err == nil:
-		switch s.noteActivity(); {
-		case len(p) == 0:
-		case s.is(flowing) && s.unreadBytes() == 0:
-			s.onData.Emit(p)
-		default:
-			s.hold(p)
-		}
+		s.receive(p)
 	case err == io.EOF: //nolint:errorlint // a wrapped one is a failure, as in package io
 		s.receiveEnd()
 	default:

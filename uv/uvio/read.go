@@ -95,11 +95,16 @@ func (s *Stream) unreadBytes() int {
 	return s.more.unread.bytes
 }
 
-// hold keeps data that cannot be emitted yet.
-func (s *Stream) hold(p []byte) {
-	s.extras().unread.push(p, false)
-	s.adjustReading()
-	s.changed()
+func (s *Stream) receive(p []byte) {
+	switch s.noteActivity(); {
+	case len(p) == 0:
+	case s.is(flowing) && s.unreadBytes() == 0:
+		s.onData.Emit(p)
+	default:
+		s.extras().unread.push(p, false)
+		s.adjustReading()
+		s.changed()
+	}
 }
 
 func (s *Stream) receiveEnd() {

@@ -33,10 +33,7 @@ func (s *Stream) Send(p []byte) (ready bool, err error) {
 	if err := module.Check(s.loop, op); err != nil {
 		return false, err
 	}
-	if s.is(closing | ending) {
-		return false, s.refuseWrite(op)
-	}
-	n, err := s.offer(p)
+	n, err := s.write(op, p)
 	switch {
 	case err != nil:
 		return false, err
@@ -51,18 +48,19 @@ func (s *Stream) Send(p []byte) (ready bool, err error) {
 	return ready, nil
 }
 
-// refuseWrite is the error of a stream that is ending or closing.
-func (s *Stream) refuseWrite(op string) error {
-	if s.is(closing) {
-		return s.whyClosed()
+// write gives the device as much of p as it takes without waiting.
+func (s *Stream) write(op string, p []byte) (int, error) {
+	switch {
+	case s.is(closing):
+		return 0, s.whyClosed()
+	case s.is(ending):
+		return 0, core.Refuse(op, ErrEnded)
 	}
-	return core.Refuse(op, ErrEnded)
+	s.noteActivity()
+	return s.offer(p)
 }
 
-// offer gives the device as much of p as it takes without waiting. Each frame above a
-// system call costs a mispredicted return, so this path and that of a read have few.
 func (s *Stream) offer(p []byte) (total int, err error) {
-	s.noteActivity()
 	for total < len(p) && !s.is(busy) {
 		n, isBusy, err := s.device.Write((*Feed)(s), p[total:])
 		if total += n; err != nil {
