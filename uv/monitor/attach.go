@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -15,7 +16,7 @@ func onLoop(op string, l *uv.Loop, fn func()) error {
 	switch {
 	case err == nil:
 		fn()
-	case l == nil:
+	case !errors.Is(err, uv.ErrWrongGoroutine):
 		return err
 	case l.Post(fn) != nil:
 		return core.Refuse(op, uv.ErrStopped)

@@ -60,6 +60,10 @@ func TestMeterEndsWithItsLoop(t *testing.T) {
 	}
 }
 
+func TestAZeroLoopIsNotTakenForAStoppedOne(t *testing.T) {
+	assert.ErrorContains(t, testkit.ErrorOf(monitor.Active(t.Context(), new(uv.Loop))), "zero value")
+}
+
 func TestAZeroMeterHasMeasuredNothing(t *testing.T) {
 	var meter monitor.Meter
 	meter.Stop()
