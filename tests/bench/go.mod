@@ -7,7 +7,7 @@ require (
 	github.com/dop251/goja_nodejs v0.0.0-20260212111938-1f56ff5bcf14
 	github.com/go-libuv/libuv v0.0.0
 	github.com/panjf2000/gnet/v2 v2.9.7
-	golang.org/x/net v0.64.0
+	golang.org/x/net v0.65.0
 	golang.org/x/sys v0.51.0
 )
 
