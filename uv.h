@@ -133,22 +133,7 @@ typedef struct {
 } gouv_transfer_t;
 
 // The transfer follows the request in memory.
-void gouv_run_transfer(uv_work_t* req);
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req);
-
-// Batches of transfers. A batch too follows its request, and starts as zeros.
-enum { GOUV_BATCH_SIZE = 64 };
-
-typedef struct {
-  unsigned state;
-  int slow;  // afterwards, whether its members should have run in parallel
-  uv_work_t* members[GOUV_BATCH_SIZE];
-} gouv_batch_t;
-
-int gouv_queue_batch(uv_loop_t* loop, uv_work_t* req, uv_work_t* first);
-int gouv_batch_add(uv_loop_t* loop, uv_work_t* req, uv_work_t* member);
-void gouv_batch_close(uv_work_t* req);
-int gouv_batch_scatter(uv_work_t* req);
 
 // Signals, on Unix.
 int gouv_signal_needs_no_channel(int signum);

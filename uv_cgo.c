@@ -276,13 +276,6 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop
 
 static void no_work(UNUSED uv_work_t* req) {}
 
-// Small files are read into memory from malloc. glibc would give that back to the system
-// after every batch, and fault it in again, until it has seen a larger block freed.
-static void raise_trim_threshold(void) {
-  void* volatile block = malloc(1 << 20);
-  free(block);
-}
-
 // libuv sizes its pool from the environment, at the first job.
 int gouv_pool_start(const char* size) {
   static const char name[] = "UV_THREADPOOL_SIZE";
@@ -298,7 +291,6 @@ int gouv_pool_start(const char* size) {
   if (size && was_set) uv_os_setenv(name, saved);
   if (size && !was_set) uv_os_unsetenv(name);
 
-  raise_trim_threshold();
   uv_run(&loop, UV_RUN_DEFAULT);
   return uv_loop_close(&loop);
 }

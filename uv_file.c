@@ -134,7 +134,7 @@ static int describe(gouv_transfer_t* t) {
   return status;
 }
 
-void gouv_run_transfer(uv_work_t* req) {
+static void run_transfer(uv_work_t* req) {
   static int (*const jobs[])(gouv_transfer_t*) = {
       [GOUV_OPEN] = open_and_measure, [GOUV_READ_FILE] = read_file, [GOUV_WRITE_FILE] = write_file,
       [GOUV_READ] = read_some,        [GOUV_FILL] = read_some,      [GOUV_WRITE] = write_all,
@@ -145,5 +145,5 @@ void gouv_run_transfer(uv_work_t* req) {
 }
 
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req) {
-  return uv_queue_work(loop, req, gouv_run_transfer, gouv_after_work);
+  return uv_queue_work(loop, req, run_transfer, gouv_after_work);
 }

@@ -81,7 +81,7 @@ func PoolLoad() int { return int(poolLoad.Load()) }
 
 // weigh adds to the pool's load, if o is a request that runs there.
 func (o *Object) weigh(change int64) {
-	if o.Handle != nil || o.Hidden { // a batch counts as its members
+	if o.Handle != nil {
 		return
 	}
 	switch (*C.uv_req_t)(o.ptr)._type {

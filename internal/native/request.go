@@ -142,17 +142,12 @@ func (r *Request) Prepare(loop *libuv.Loop, op string, payload *Payload, complet
 	return m, nil
 }
 
-// PrepareJob is [Request.Prepare] for a request that runs on the pool, where it
-// must not pass the transfers that wait in a batch.
+// PrepareJob is [Request.Prepare] for a request that runs on the pool.
 func (r *Request) PrepareJob(loop *libuv.Loop, op string, payload *Payload, completion Completion) (Memory, error) {
 	if err := StartPool(op); err != nil {
 		return Memory{}, err
 	}
-	m, err := r.Prepare(loop, op, payload, completion)
-	if err == nil {
-		batcherOf(r.object.Loop()).scatter()
-	}
-	return m, err
+	return r.Prepare(loop, op, payload, completion)
 }
 
 // Started leaves the loop. Unless it returns an error, the completion will be

@@ -2,6 +2,7 @@ package native
 
 /*
 #cgo nocallback free
+#cgo nocallback gouv_queue_transfer
 #include <stdlib.h>
 #include "uv.h"
 */
@@ -82,7 +83,7 @@ type transferJob struct {
 // done, once, on the loop. Data that is not lent belongs to the job until then.
 func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 	const op = "uv_queue_work"
-	if err := cmp.Or(CheckText(op, t.Path), StartPool(op)); err != nil {
+	if err := CheckText(op, t.Path); err != nil {
 		return err
 	}
 	payload := Payload{
@@ -93,7 +94,7 @@ func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 	if !t.Lent {
 		j.data = t.Data
 	}
-	m, err := j.Prepare(loop, op, &payload, j)
+	m, err := j.PrepareJob(loop, op, &payload, j)
 	if err != nil {
 		return err
 	}
@@ -107,8 +108,7 @@ func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 		s.data, s.size = (*C.uv_buf_t)(m.Buffers).base, C.size_t(len(t.Data))
 	}
 	j.state = s
-	owner := j.object.Loop()
-	return j.Started(op, m, batcherOf(owner).queue(owner, (*C.uv_work_t)(m.Request), len(t.Data)))
+	return j.Started(op, m, libuv.Errno(C.gouv_queue_transfer((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request))))
 }
 
 func (j *transferJob) Complete(status libuv.Errno) {

@@ -24,7 +24,7 @@ func Lstat(l *uv.Loop, name string) *uv.Promise[fs.FileInfo] {
 	return statOf(l, "uvfs.Lstat", "lstat", name, native.Lstat)
 }
 
-// statOf uses a transfer, which unlike libuv's own request can join a batch.
+// statOf uses a transfer, which allocates less than a query of package reqs.
 func statOf(l *uv.Loop, caller, op, name string, kind native.TransferKind) *uv.Promise[fs.FileInfo] {
 	module.Own(l, caller)
 	promise, r := uv.WithResolvers[fs.FileInfo](l)

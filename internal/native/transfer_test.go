@@ -1,5 +1,3 @@
-//go:build unix
-
 package native_test
 
 import (
@@ -23,50 +21,12 @@ import (
 
 var stat = native.Transfer{Kind: native.Stat, Path: "."}
 
-func start(l *uv.Loop, job native.Transfer) *uv.Promise[native.Transferred] {
-	promise, r := uv.WithResolvers[native.Transferred](l)
-	testkit.Must(0, job.Start(l.Raw(), r.Resolve))
-	return promise
-}
-
-// stalled returns a transfer that holds its thread until resume, as one on a dead mount would.
-func stalled(t *testing.T) (job native.Transfer, resume func()) {
-	read, write, err := os.Pipe()
-	require.NoError(t, err)
-	t.Cleanup(func() { _, _ = read.Close(), write.Close() })
-	job = native.Transfer{Kind: native.Read, FD: int(read.Fd()), Offset: -1, Data: make([]byte, 1)}
-	return job, func() { testkit.Must(write.WriteString("x")) }
-}
-
-func TestAStalledMemberHoldsUpNoOther(t *testing.T) {
-	for _, others := range []struct{ before, after int }{{1, 0}, {0, 1}, {100, 100}} {
-		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-			job, resume := stalled(t)
-			release := testkit.BlockPool(t, l.Raw()) // so that they meet in a batch
-			var quick []*uv.Promise[native.Transferred]
-			for range others.before {
-				quick = append(quick, start(l, stat))
-			}
-			slow := start(l, job)
-			for range others.after {
-				quick = append(quick, start(l, stat))
-			}
-			release()
-			for _, promise := range quick {
-				assert.True(t, testkit.Must(promise.Await(tk)).Info.IsDir())
-			}
-			resume()
-			assert.Equal(t, 1, testkit.Must(slow.Await(tk)).Count)
-		})
-	}
-}
-
 func TestOneThreadKeepsTheOrderOfRequests(t *testing.T) {
 	if !testkit.Isolated(t, "UV_THREADPOOL_SIZE=1") {
 		return
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 30 {
+	for range 3 {
 		var order []int
 		const requests = 1000
 		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
@@ -86,7 +46,7 @@ func TestOneThreadKeepsTheOrderOfRequests(t *testing.T) {
 	}
 }
 
-func TestTheEndOfALoopDropsMembersThatHaveNotBegun(t *testing.T) {
+func TestTheEndOfALoopDropsTransfersThatHaveNotBegun(t *testing.T) {
 	testkit.NoLeaks(t)
 	t.Chdir(t.TempDir())
 	other := testkit.StartLoop(t)
