@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/tlsconfig"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -85,7 +85,7 @@ func configure(opts []Option) (config, error) {
 	if !slices.Contains(c.tls.NextProtos, alpnName) {
 		c.tls.NextProtos = append(c.tls.NextProtos, alpnName)
 	}
-	return c, inet.CheckServerTLS(c.tls)
+	return c, tlsconfig.CheckServer(c.tls)
 }
 
 const alpnName = "http/1.1"

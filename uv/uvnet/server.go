@@ -11,6 +11,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/tlsconfig"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -70,7 +71,7 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 	}
 	s := &Server{loop: l, onConn: onConn}
 	if c.TLS != nil {
-		if err := inet.CheckServerTLS(c.TLS); err != nil {
+		if err := tlsconfig.CheckServer(c.TLS); err != nil {
 			return nil, core.Refuse(op, err)
 		}
 		s.onConn = func(raw *Socket) { s.shakeHands(raw, c, onConn) }
