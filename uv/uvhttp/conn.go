@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
@@ -32,7 +33,8 @@ type conn struct {
 	left   bool // the client has ended its side
 	over   bool // it takes no more requests
 
-	hijacked bool
+	hijacked, upgraded bool
+	onShutdown         module.Signal
 }
 
 func (s *Server) accept(socket *uvnet.Socket) {
@@ -101,7 +103,8 @@ func (c *conn) closeIfIdle() {
 
 // hurry cuts an idle connection's wait short, for a shutdown.
 func (c *conn) hurry() {
-	if !c.over {
+	c.announceShutdown()
+	if !c.over && !c.hijacked {
 		c.closeAfter(min(c.timeout, shutdownGrace))
 	}
 }

@@ -9,6 +9,7 @@ import (
 // waits on it, which most handlers never do.
 type requestContext struct {
 	context.Context // which never ends
+	reply           *reply
 	ended           atomic.Bool
 	watched         atomic.Pointer[cancelable]
 }
@@ -48,6 +49,9 @@ func (c *requestContext) Err() error {
 
 // Value lets package context find the real one, so that a child needs no goroutine.
 func (c *requestContext) Value(key any) any {
+	if key == (replyKey{}) {
+		return c.reply
+	}
 	if watched := c.watched.Load(); watched != nil {
 		return watched.Value(key)
 	}

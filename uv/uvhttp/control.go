@@ -65,12 +65,14 @@ func (w *reply) Hijack() (socket net.Conn, buffered *bufio.ReadWriter, err error
 		if hasHead {
 			w.frame(nil, false)
 		}
-		if err := s.flush(t, nil); err != nil {
+		if err := s.flush(nil, nil); err != nil {
 			return err
 		}
 		c.hijacked = true
 		c.timer.Stop()
-		c.server.forget(c)
+		if !c.upgraded {
+			c.server.forget(c)
+		}
 		c.socket.OffData()
 		socket = c.socket.Conn()
 		buffered = bufio.NewReadWriter(s.handOver(socket), bufio.NewWriter(socket))

@@ -51,7 +51,7 @@ func failExpectation(_ *uv.Task, w http.ResponseWriter, _ *http.Request) {
 // handle reports whether the handler returned.
 func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (returned bool) {
 	ctx := &w.ctx
-	ctx.Context = c.ctx
+	ctx.Context, ctx.reply = c.ctx, w
 	*r = *r.WithContext(ctx) // in place, as the body will put its trailers there
 	if c.current = ctx; c.left {
 		ctx.end()
@@ -60,6 +60,9 @@ func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (r
 	method := r.Method
 	defer func() {
 		c.current = nil
+		if !c.upgraded {
+			c.onShutdown.Clear()
+		}
 		ctx.end()
 		if r.MultipartForm != nil {
 			_ = r.MultipartForm.RemoveAll()
