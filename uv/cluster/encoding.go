@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 )
@@ -18,7 +19,11 @@ func appendMessage[T any](frame []byte, message T) ([]byte, error) {
 	case *[]byte:
 		return appendLimited(append(frame, verbatim), *plain)
 	}
-	return appendJSON(frame, &message)
+	text, err := json.Marshal(&message)
+	if err != nil {
+		return nil, err
+	}
+	return appendLimited(frame, text)
 }
 
 func appendLimited[B string | []byte](frame []byte, body B) ([]byte, error) {
@@ -40,5 +45,5 @@ func decode[T any](payload []byte, message *T) error {
 		}
 		return nil
 	}
-	return decodeJSON(payload, message)
+	return json.Unmarshal(payload, message)
 }
