@@ -2,6 +2,7 @@ package uvdns
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/go-libuv/libuv/internal/module"
@@ -60,7 +61,8 @@ func (c *client) lane(to route) *lane {
 	n := c.lanes[to]
 	if n == nil {
 		n = &lane{route: to, client: c}
-		if c.lanes[to] = n; to.tcp {
+		c.lanes[to] = n
+		if to.tcp {
 			n.transport = &tcpTransport{lane: n}
 		} else {
 			n.transport = &udpTransport{lane: n}
@@ -76,9 +78,13 @@ func (n *lane) add(a *attempt) {
 }
 
 func (n *lane) forget() {
-	if n.attempts--; n.attempts == 0 {
+	n.attempts--
+	if n.attempts == 0 {
 		delete(n.client.lanes, n.route)
 		n.transport.close()
+	}
+	if len(n.waiting) > 2*n.attempts { // most have been cancelled
+		n.waiting = slices.DeleteFunc(n.waiting, func(a *attempt) bool { return a.query == nil })
 	}
 	n.advance()
 }

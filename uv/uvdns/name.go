@@ -2,6 +2,7 @@ package uvdns
 
 import (
 	"fmt"
+	"iter"
 	"net/netip"
 	"slices"
 	"strings"
@@ -20,24 +21,33 @@ const (
 var international = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.BidiRule())
 
 // questionName returns the name that is sent for what the user wrote.
-func questionName(name string, kind dnsmessage.Type) (_ dnsmessage.Name, err error) {
+func questionName(name string, kind dnsmessage.Type) (_ string, err error) {
 	if kind == dnsmessage.TypePTR {
 		if ip, err := netip.ParseAddr(name); err == nil {
 			name = reverseName(ip.Unmap())
 		}
 	}
 	if len(name) > maxName*utf8.UTFMax || !utf8.ValidString(name) {
-		return dnsmessage.Name{}, ErrBadName
+		return "", ErrBadName
 	}
 	if utf8.RuneCountInString(name) < len(name) {
+		if strings.Contains(name, `\`) { // Punycode would take an escaped dot for the end of a label
+			return "", ErrBadName
+		}
 		if name, err = international.ToASCII(name); err != nil {
-			return dnsmessage.Name{}, fmt.Errorf("%w: %w", ErrBadName, err)
+			return "", fmt.Errorf("%w: %w", ErrBadName, err)
 		}
 	}
-	if !isName(name) {
-		return dnsmessage.Name{}, ErrBadName
+	if name == "" {
+		return "", ErrBadName
 	}
-	return dnsmessage.NewName(strings.TrimSuffix(name, ".") + ".")
+	if !strings.HasSuffix(name, `\.`) {
+		name = strings.TrimSuffix(name, ".")
+	}
+	if !isName(name) {
+		return "", ErrBadName
+	}
+	return name, nil
 }
 
 func reverseName(ip netip.Addr) string {
@@ -55,17 +65,49 @@ func reverseName(ip netip.Addr) string {
 	return string(name) + "ip6.arpa"
 }
 
-// isName reports whether name is the root, or labels with or without a final dot. DNS
+// appendLabel adds a label to the text of a name.
+func appendLabel(name, label []byte) []byte {
+	if len(name) > 0 {
+		name = append(name, '.')
+	}
+	for _, c := range label {
+		if c == '.' || c == '\\' {
+			name = append(name, '\\')
+		}
+		name = append(name, c)
+	}
+	return name
+}
+
+// labels splits a name at each dot that has no backslash before it. The root, which is
+// empty, has none.
+func labels(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if name == "" {
+			return
+		}
+		start := ""
+		for part := range strings.SplitSeq(name, ".") {
+			if before, escaped := strings.CutSuffix(part, `\`); escaped {
+				start += before + "."
+				continue
+			}
+			if !yield(start + part) {
+				return
+			}
+			start = ""
+		}
+	}
+}
+
+// isName reports whether name, which has no final dot, may be asked for or returned. DNS
 // itself allows any byte, but programs put names into logs, pages and commands.
 func isName(name string) bool {
-	if name == "." {
-		return true
-	}
-	name = strings.TrimSuffix(name, ".")
-	if len(name) > maxName {
+	escapes := strings.Count(name, `\.`)
+	if len(name)-escapes > maxName || strings.Count(name, `\`) > escapes {
 		return false
 	}
-	for label := range strings.SplitSeq(name, ".") {
+	for label := range labels(name) {
 		if label == "" || len(label) > maxLabel || strings.ContainsFunc(label, isForeign) {
 			return false
 		}
@@ -73,18 +115,16 @@ func isName(name string) bool {
 	return true
 }
 
-// isForeign spares the marks of wildcards, and of reverse zones as in RFC 2317.
+// isForeign allows the marks of wildcards, and of reverse zones as in RFC 2317.
 func isForeign(c rune) bool {
 	alphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-	return !alphanumeric && !strings.ContainsRune("-_*/", c)
+	return !alphanumeric && !strings.ContainsRune("-_*/.", c)
 }
 
 // sameName ignores case in ASCII only, where [strings.EqualFold] would take a Kelvin
 // sign for a K.
-func sameName(a, b *dnsmessage.Name) bool {
-	return slices.EqualFunc(a.Data[:a.Length], b.Data[:b.Length], func(a, b byte) bool {
+func sameName(a, b string) bool {
+	return slices.EqualFunc([]byte(a), []byte(b), func(a, b byte) bool {
 		return a == b || a^b == 'a'-'A' && 'a' <= max(a, b) && max(a, b) <= 'z'
 	})
 }
-
-func hostOf(name *dnsmessage.Name) string { return strings.TrimSuffix(name.String(), ".") }

@@ -15,8 +15,8 @@ type query struct {
 	plan
 	client   *client
 	name     string // as the user wrote it
-	question dnsmessage.Question
-	done     func([]dnsmessage.ResourceBody, error)
+	question question
+	done     func([]record, error)
 
 	failures int
 	silence  bool // some attempt has timed out
@@ -37,11 +37,11 @@ type attempt struct {
 	garbled bool
 }
 
-func startQuery(l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, done func([]dnsmessage.ResourceBody, error)) (cancel func()) {
+func startQuery(l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, done func([]record, error)) (cancel func()) {
 	q := &query{client: clientOf(l), name: name, done: done}
-	q.question.Type, q.question.Class = kind, dnsmessage.ClassINET
+	q.question.kind, q.question.class = kind, dnsmessage.ClassINET
 	var err error
-	if q.question.Name, err = questionName(name, kind); err == nil {
+	if q.question.name, err = questionName(name, kind); err == nil {
 		q.plan, err = q.client.plan(r)
 	}
 	if err != nil {
@@ -100,7 +100,7 @@ func (a *attempt) end() {
 }
 
 // conclude ends the attempt, unless it is over, and takes the query's next step.
-func (a *attempt) conclude(records []dnsmessage.ResourceBody, err error) {
+func (a *attempt) conclude(records []record, err error) {
 	q, to := a.query, a.lane.route
 	if q == nil {
 		return

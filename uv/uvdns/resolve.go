@@ -56,62 +56,57 @@ func ResolvePTR(l *uv.Loop, name string) *uv.Promise[[]string] {
 
 // ResolveA is [ResolveA] with options.
 func (r Resolver) ResolveA(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]netip.Addr] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeA,
-		func(a *dnsmessage.AResource) netip.Addr { return netip.AddrFrom4(a.A) })
+	return resolve(ctx, l, r, name, dnsmessage.TypeA, addrOf)
 }
 
 // ResolveAAAA is [ResolveAAAA] with options.
 func (r Resolver) ResolveAAAA(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]netip.Addr] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeAAAA,
-		func(a *dnsmessage.AAAAResource) netip.Addr { return netip.AddrFrom16(a.AAAA) })
+	return resolve(ctx, l, r, name, dnsmessage.TypeAAAA, addrOf)
 }
 
 // ResolveCNAME is [ResolveCNAME] with options.
 func (r Resolver) ResolveCNAME(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]string] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeCNAME,
-		func(a *dnsmessage.CNAMEResource) string { return hostOf(&a.CNAME) })
+	return resolve(ctx, l, r, name, dnsmessage.TypeCNAME, hostOf)
 }
 
 // ResolveMX is [ResolveMX] with options.
 func (r Resolver) ResolveMX(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]net.MX] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeMX,
-		func(a *dnsmessage.MXResource) net.MX { return net.MX{Host: hostOf(&a.MX), Pref: a.Pref} })
+	return resolve(ctx, l, r, name, dnsmessage.TypeMX, func(mx record) net.MX { return net.MX{Host: mx.host, Pref: mx.priority} })
 }
 
 // ResolveNS is [ResolveNS] with options.
 func (r Resolver) ResolveNS(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]string] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeNS,
-		func(a *dnsmessage.NSResource) string { return hostOf(&a.NS) })
+	return resolve(ctx, l, r, name, dnsmessage.TypeNS, hostOf)
 }
 
 // ResolveTXT is [ResolveTXT] with options.
 func (r Resolver) ResolveTXT(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[][]string] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeTXT,
-		func(a *dnsmessage.TXTResource) []string { return a.TXT })
+	return resolve(ctx, l, r, name, dnsmessage.TypeTXT, func(txt record) []string { return txt.text })
 }
 
 // ResolveSRV is [ResolveSRV] with options.
 func (r Resolver) ResolveSRV(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]net.SRV] {
-	return resolve(ctx, l, r, name, dnsmessage.TypeSRV,
-		func(a *dnsmessage.SRVResource) net.SRV {
-			return net.SRV{Target: hostOf(&a.Target), Port: a.Port, Priority: a.Priority, Weight: a.Weight}
-		})
+	return resolve(ctx, l, r, name, dnsmessage.TypeSRV, func(srv record) net.SRV {
+		return net.SRV{Target: srv.host, Port: srv.port, Priority: srv.priority, Weight: srv.weight}
+	})
 }
 
 // ResolvePTR is [ResolvePTR] with options.
 func (r Resolver) ResolvePTR(ctx context.Context, l *uv.Loop, name string) *uv.Promise[[]string] {
-	return resolve(ctx, l, r, name, dnsmessage.TypePTR,
-		func(a *dnsmessage.PTRResource) string { return hostOf(&a.PTR) })
+	return resolve(ctx, l, r, name, dnsmessage.TypePTR, hostOf)
 }
 
-func resolve[R dnsmessage.ResourceBody, T any](
-	ctx context.Context, l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, convert func(R) T,
+func addrOf(r record) netip.Addr { return r.addr }
+func hostOf(r record) string     { return r.host }
+
+func resolve[T any](
+	ctx context.Context, l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, convert func(record) T,
 ) *uv.Promise[[]T] {
 	return ask(ctx, l, "uvdns.Resolve", func(done func([]T, error)) (cancel func()) {
-		return startQuery(l, r, name, kind, func(records []dnsmessage.ResourceBody, err error) {
+		return startQuery(l, r, name, kind, func(records []record, err error) {
 			results := make([]T, len(records))
-			for i, record := range records {
-				results[i] = convert(record.(R))
+			for i, found := range records {
+				results[i] = convert(found)
 			}
 			done(results, err)
 		})

@@ -76,6 +76,7 @@ func TestNamesAsTheyAreSent(t *testing.T) {
 	}
 	for _, bad := range []string{
 		"", "..", ".a", "a..b", "a..", "a b", " a", "a\n", "a\x00b", "http://a.test", "a.test:80", "\xff", "ü b", "\u00ad", "-ü",
+		`a\`, `a\b`, `a\\.b`, `ü\.a`,
 		longest + "b", strings.Repeat("a", 64), strings.Repeat("ü", 1<<20),
 	} {
 		_, err := resolveA(t, r, bad)

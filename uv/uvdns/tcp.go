@@ -8,8 +8,6 @@ import (
 	"io"
 	"time"
 
-	"golang.org/x/net/dns/dnsmessage"
-
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -42,14 +40,14 @@ func (t *tcpTransport) ready() bool { return t.busy < maxSockets }
 func (t *tcpTransport) send(a *attempt) {
 	ctx, cancel := context.WithCancel(context.Background())
 	a.id, a.hangUp = randomID(), cancel
-	x := &exchange{socket: t.takeIdle(), id: a.id, question: &a.query.question}
+	x := &exchange{socket: t.takeIdle(), id: a.id, question: a.query.question}
 	x.message = appendQuery(make([]byte, lengthPrefix), a.id, x.question, a.edns)
 	binary.BigEndian.PutUint16(x.message, uint16(len(x.message)-lengthPrefix))
 
 	t.busy++
 	l := t.lane.client.loop
-	exchanged := uv.Async(l, func(task *uv.Task) ([]dnsmessage.ResourceBody, error) { return x.run(ctx, task, t.lane.route) })
-	uv.Handle(exchanged, func(records []dnsmessage.ResourceBody, err error, _ uv.Resolver[struct{}]) {
+	exchanged := uv.Async(l, func(task *uv.Task) ([]record, error) { return x.run(ctx, task, t.lane.route) })
+	uv.Handle(exchanged, func(records []record, err error, _ uv.Resolver[struct{}]) {
 		if t.busy--; a.query == nil {
 			x.hangUp()
 			t.lane.advance()
@@ -84,12 +82,12 @@ func (t *tcpTransport) close() {
 type exchange struct {
 	socket   *uvnet.Socket // afterwards, nil unless it has brought the reply
 	id       uint16
-	question *dnsmessage.Question
+	question question
 	message  []byte
 }
 
 // run does not count a failure on a used connection, as many servers take one query on each.
-func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []dnsmessage.ResourceBody, err error) {
+func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []record, err error) {
 	if x.socket != nil {
 		if records, err = x.ask(ctx); x.socket != nil {
 			return records, err
@@ -101,7 +99,7 @@ func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []
 	return x.ask(ctx)
 }
 
-func (x *exchange) ask(ctx context.Context) ([]dnsmessage.ResourceBody, error) {
+func (x *exchange) ask(ctx context.Context) ([]record, error) {
 	defer module.Watch(ctx, x.socket.Loop(), x.socket.CloseWithError)()
 	reply, err := roundTrip(x.socket, x.message)
 	if err != nil {

@@ -90,7 +90,7 @@ func (t *udpTransport) send(a *attempt) {
 		t.release(p, a)
 	}
 	c := t.lane.client
-	c.scratch = appendQuery(c.scratch[:0], a.id, &a.query.question, a.edns)
+	c.scratch = appendQuery(c.scratch[:0], a.id, a.query.question, a.edns)
 	if _, err := p.socket.Send(c.scratch); err != nil {
 		p.fail(err)
 	}
@@ -140,7 +140,7 @@ func (p *port) receive(datagram []byte, from netip.AddrPort) {
 	if a == nil {
 		return
 	}
-	records, err := readReply(datagram, a.id, &a.query.question)
+	records, err := readReply(datagram, a.id, a.query.question)
 	if errors.Is(err, errUnrelated) {
 		a.garbled = true
 		return
