@@ -6,8 +6,7 @@ import (
 	"github.com/go-libuv/libuv"
 )
 
-// Windows cannot fork a keeper, so nothing outlives the process there. This only
-// puts back the console's own mode, where libuv would set one of its choosing.
+// guarded is the console's own mode, to put back where libuv would set one of its choosing.
 var guarded struct {
 	console windows.Handle
 	mode    uint32

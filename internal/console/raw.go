@@ -7,7 +7,6 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/forks"
 )
 
 var errTaken = errors.New("another loop has the terminal in raw mode")
@@ -15,8 +14,8 @@ var errTaken = errors.New("another loop has the terminal in raw mode")
 // raw is locked while a terminal is. A second user would take that for its normal mode.
 var raw sync.Mutex
 
-// MakeRaw puts a terminal in raw mode until restore is called, or the process dies. The
-// caller must stay on its thread, and call restore there before it closes the handle.
+// MakeRaw puts a terminal in raw mode until restore is called, or a signal ends the
+// process. The caller must call restore before it closes the handle.
 func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 	fd, err := tty.Fileno()
 	if err != nil {
@@ -34,7 +33,7 @@ func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 		err = tty.SetMode(handles.TTYRaw)
 	}
 	if err == nil {
-		forks.WithoutHeap(func() { err = core.Err(op, "", startGuard()) })
+		err = core.Err(op, "", startGuard())
 	}
 	if err != nil {
 		return nil, errors.Join(err, leave())

@@ -95,8 +95,8 @@ func (in *Input) IsTerminal() bool { return in.terminal != nil }
 // another loop has set raw mode.
 //
 // The terminal is restored when the stream closes or the loop ends, and before a signal
-// such as SIGTERM ends the process. After [os.Exit], a crash or SIGKILL, a child process
-// that is kept for the purpose restores it.
+// such as SIGTERM ends the process. [os.Exit] and a crash run no code, so end the loop
+// first: call log.Fatal with the error that [uv.Run] returns, and not in a callback.
 func (in *Input) SetRawMode(raw bool) (err error) {
 	const op = "uvproc.SetRawMode"
 	if err := module.Check(in.Loop(), op); err != nil {

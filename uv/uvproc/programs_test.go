@@ -4,6 +4,7 @@ package uvproc_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -14,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
@@ -88,9 +91,11 @@ var waysOut = map[byte]func(l *uv.Loop){
 	's': (*uv.Loop).Stop,
 	'p': func(*uv.Loop) { panic("on the loop") },
 	'g': func(*uv.Loop) { runtime.Goexit() },
-	'P': func(*uv.Loop) { go panic("elsewhere") },
-	'x': func(*uv.Loop) { os.Exit(3) },
-	'f': func(*uv.Loop) { log.Fatal("fatal") },
+	'b': func(*uv.Loop) { // as under "| head"
+		r, w, _ := os.Pipe()
+		testkit.Must(0, errors.Join(r.Close(), unix.Dup2(int(w.Fd()), syscall.Stdout)))
+		fmt.Println("unread")
+	},
 	'c': func(l *uv.Loop) { uvproc.Stdin(l).Close(); linger() },
 	'n': func(l *uv.Loop) { _ = uvproc.Stdin(l).SetRawMode(false); linger() },
 	// These two survive a signal.

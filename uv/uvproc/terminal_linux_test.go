@@ -1,7 +1,6 @@
 package uvproc_test
 
 import (
-	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -65,42 +64,34 @@ func (s *session) outcome() string {
 	return s.ProcessState.String()
 }
 
-func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
+func TestTheEndOfALoopAndFatalSignalsRestoreTheTerminal(t *testing.T) {
 	for name, way := range map[string]struct {
 		key     string
 		signal  os.Signal
 		outcome string
-		late    bool // it may be just after the process has gone
 	}{
-		"end":             {key: "e", outcome: "exit status 0"},
-		"Stop":            {key: "s", outcome: "exit status 0"},
-		"uncaught panic":  {key: "p", outcome: "exit status 1"},
-		"Goexit":          {key: "g", outcome: "exit status 0"},
-		"SIGINT":          {signal: syscall.SIGINT, outcome: "signal: interrupt"},
-		"SIGTERM":         {signal: syscall.SIGTERM, outcome: "signal: terminated"},
-		"SIGHUP":          {signal: syscall.SIGHUP, outcome: "signal: hangup"},
-		"SIGQUIT":         {signal: syscall.SIGQUIT, outcome: "exit status 2"},
-		"panic elsewhere": {key: "P", outcome: "exit status 2", late: true},
-		"os.Exit":         {key: "x", outcome: "exit status 3", late: true},
-		"log.Fatal":       {key: "f", outcome: "exit status 1", late: true},
-		"SIGKILL":         {signal: syscall.SIGKILL, outcome: "signal: killed", late: true},
+		"end":            {key: "e", outcome: "exit status 0"},
+		"Stop":           {key: "s", outcome: "exit status 0"},
+		"uncaught panic": {key: "p", outcome: "exit status 1"},
+		"Goexit":         {key: "g", outcome: "exit status 0"},
+		"SIGPIPE":        {key: "b", outcome: "signal: broken pipe"},
+		"SIGABRT":        {signal: syscall.SIGABRT, outcome: "exit status 2"},
+		"SIGINT":         {signal: syscall.SIGINT, outcome: "signal: interrupt"},
+		"SIGTERM":        {signal: syscall.SIGTERM, outcome: "signal: terminated"},
+		"SIGHUP":         {signal: syscall.SIGHUP, outcome: "signal: hangup"},
+		"SIGQUIT":        {signal: syscall.SIGQUIT, outcome: "exit status 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if way.signal != nil && signal.Ignored(way.signal) {
 				t.Skip("the test was started with the signal ignored, which a child inherits")
 			}
 			s := startRaw(t)
-			if s.press(way.key); way.signal != nil {
+			s.press(way.key)
+			if way.signal != nil {
 				require.NoError(t, s.Process.Signal(way.signal))
 			}
 			assert.Equal(t, way.outcome, s.outcome())
-			if !way.late {
-				assert.True(t, s.isNormal())
-			}
-			// That ends when no process has the terminal any more.
-			require.NoError(t, s.slave.Close())
-			_, _ = io.Copy(io.Discard, s.master)
-			assert.Equal(t, s.normal, modeOf(s.master))
+			assert.True(t, s.isNormal())
 		})
 	}
 }
@@ -126,17 +117,6 @@ func TestASignalThatIsHeardLeavesTheTerminalRaw(t *testing.T) {
 		assert.Equal(t, "exit status 0", s.outcome())
 		assert.True(t, s.isNormal())
 	}
-}
-
-func TestAModeThatSomebodyElseHasSetStays(t *testing.T) {
-	s := startRaw(t)
-	shells := modeOf(s.slave)
-	shells.Lflag |= unix.ISIG
-	require.NoError(t, testkit.OnFD(s.slave, func(fd int) error { return unix.IoctlSetTermios(fd, unix.TCSETS, &shells) }))
-	s.press("x")
-	require.NoError(t, s.slave.Close())
-	_, _ = io.Copy(io.Discard, s.master)
-	assert.Equal(t, shells, modeOf(s.master))
 }
 
 func TestSizeAndResize(t *testing.T) {
