@@ -1,10 +1,20 @@
 package uvfs
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 // LimitUnstated lowers the limit on what ReadFile reads past a file's stated size.
 func LimitUnstated(t *testing.T, limit int64) {
 	usual := maxUnstated
 	maxUnstated = func() int64 { return limit }
 	t.Cleanup(func() { maxUnstated = usual })
+}
+
+// CheckOften shortens the time between a watcher's looks at its name.
+func CheckOften(t *testing.T) {
+	usual := checkInterval
+	checkInterval = time.Millisecond
+	t.Cleanup(func() { checkInterval = usual })
 }

@@ -1,9 +1,9 @@
 package uvfs
 
 import (
-	"errors"
-	"io/fs"
+	"cmp"
 	"path/filepath"
+	"runtime"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -25,21 +25,31 @@ type Event struct {
 // An Op is the kind of an [Event].
 type Op string
 
-// The kinds of event, with Node's names.
+// The kinds of event. The first two have Node's names.
 const (
 	// Renamed says that a name appeared, went, or is now another file.
 	Renamed Op = "rename"
 	// Changed says that content or attributes changed.
 	Changed Op = "change"
+	// Missed says that changes came faster than the loop took them, and the system dropped
+	// some. The watcher then looks again: it reports each name that has come or gone as
+	// Renamed, and every other as Changed. Of a tree on Windows it reports no more.
+	Missed Op = "missed"
 )
 
 // A Watcher reports changes, and keeps the loop alive until it is closed.
 type Watcher struct {
-	loop         *uv.Loop
-	name         string // absolute, so that it outlasts a change of working directory
-	recursive    bool
-	handles      map[*handles.FSEvent]struct{} // nil once closed
-	unreferenced bool
+	loop      *uv.Loop
+	name      string // absolute, so that it outlasts a change of working directory
+	label     string // its last element
+	recursive bool
+
+	resolved string // name, with no symbolic links
+	top      *node  // nil while the name leads nowhere
+	guards   guards
+	timer    *handles.Timer // for the periodic check; it is what keeps the loop alive
+	checking bool
+	closed   bool
 
 	onChange events.Emitter[Event]
 	onError  events.Emitter[error]
@@ -47,14 +57,17 @@ type Watcher struct {
 }
 
 // Watch is fs.watch: it calls fn for each change to a file, or to the entries of a
-// folder. Unlike Node, it goes on watching a file that an editor has replaced.
+// folder. Unlike Node, it follows the name. When that comes to mean another file or
+// none, because an editor saves, a folder on the way is made again or a link is swapped,
+// it reports [Renamed] for the name and for each entry, old or new, and goes on.
+//
+// The loop itself lists a folder, so that nothing after the call is missed.
 func Watch(l *uv.Loop, name string, fn func(Event)) (*Watcher, error) {
 	return watch(l, "uvfs.Watch", name, false, fn)
 }
 
 // WatchTree is [Watch] for a folder and all below it, except through symbolic links.
-// What a new folder holds already is reported as [Renamed]. As in Node, the loop lists
-// each folder itself, so that nothing after the call is missed.
+// What a new folder holds already is reported as [Renamed].
 func WatchTree(l *uv.Loop, name string, fn func(Event)) (*Watcher, error) {
 	return watch(l, "uvfs.WatchTree", name, true, fn)
 }
@@ -66,94 +79,36 @@ func watch(l *uv.Loop, caller, name string, recursive bool, fn func(Event)) (*Wa
 	if fn == nil {
 		return nil, core.Refuse(caller, libuv.ErrNilCallback)
 	}
-	resolved, err := reqs.Realpath(name).Run()
+	if _, err := reqs.Stat(name).Run(); err != nil {
+		return nil, pathError("watch", name, err)
+	}
+	full, err := absolute(name)
 	if err != nil {
 		return nil, pathError("watch", name, err)
 	}
-	w := &Watcher{loop: l, name: resolved, recursive: recursive, handles: map[*handles.FSEvent]struct{}{}}
-	w.onChange.On(fn)
-	info, err := lstat(resolved)
-	if err == nil && info.IsDir() {
-		_, err = w.watchFolder("", info, nil)
-	} else if err == nil {
-		err = w.watchFile(filepath.Base(name))
-	}
+	timer, err := handles.NewTimer(l.Raw())
 	if err != nil {
+		return nil, pathError("watch", name, err)
+	}
+	w := &Watcher{loop: l, name: full, label: filepath.Base(filepath.Clean(full)), recursive: recursive, timer: timer}
+	w.onChange.On(fn)
+	if err := cmp.Or(w.attach(true), timer.Start(checkInterval, checkInterval, w.check)); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
 }
 
-// start calls onChange until the handle is stopped.
-func (w *Watcher) start(name string, tree bool, onChange func(Event)) (*handles.FSEvent, error) {
-	handle, err := handles.NewFSEvent(w.loop.Raw())
-	if err != nil {
-		return nil, pathError("watch", name, err)
+// absolute does not clean the name, where that would change what .. means after a link.
+func absolute(name string) (string, error) {
+	if runtime.GOOS == "windows" {
+		return filepath.Abs(name)
 	}
-	w.handles[handle] = struct{}{}
-	core.SetRef(handle, !w.unreferenced)
-	err = handle.Start(name, tree, func(entry string, changes handles.Changes, err error) {
-		switch {
-		case module.Stopped(w.loop):
-		case err != nil:
-			w.fail(pathError("watch", name, err))
-		case changes&handles.Renamed != 0:
-			onChange(Event{Renamed, entry})
-		default:
-			onChange(Event{Changed, entry})
-		}
-	})
-	if errors.Is(err, libuv.ENOSPC) {
-		err = refuse(libuv.ENOSPC, "the system's limit on watches is reached; see fs.inotify.max_user_watches")
+	if filepath.IsAbs(name) {
+		return name, nil
 	}
-	if err != nil {
-		w.stop(handle)
-		return nil, pathError("watch", filepath.Clean(name), err)
-	}
-	return handle, nil
-}
-
-func (w *Watcher) stop(handle *handles.FSEvent) {
-	delete(w.handles, handle)
-	core.Must(handle.Close(nil))
-}
-
-// watchFile also watches the file's folder, to learn when the name is another file.
-func (w *Watcher) watchFile(label string) error {
-	forward := func(e Event) { w.emit(Event{e.Op, label}) }
-	handle, err := w.start(w.name, false, forward)
-	if err != nil {
-		return err
-	}
-	_, err = w.start(within(filepath.Dir(w.name), itself), false, func(e Event) {
-		if e != (Event{Renamed, filepath.Base(w.name)}) {
-			return
-		}
-		switch replacement, err := w.start(w.name, false, forward); {
-		case err == nil:
-			w.stop(handle)
-			handle = replacement
-			forward(e)
-		case !errors.Is(err, fs.ErrNotExist):
-			w.fail(err)
-		}
-	})
-	if errors.Is(err, fs.ErrPermission) {
-		return nil // the file itself can still be watched
-	}
-	return err
-}
-
-func (w *Watcher) emit(e Event) {
-	if w.handles != nil && !module.Stopped(w.loop) {
-		w.onChange.Emit(e)
-	}
-}
-
-func (w *Watcher) fail(err error) {
-	w.Close()
-	module.Fail(&w.onError, err)
+	dir, err := reqs.Realpath(".").Run()
+	return within(dir, name), err
 }
 
 // OnChange adds another listener for changes.
@@ -174,13 +129,13 @@ func (w *Watcher) OnClose(fn func()) (remove func()) {
 
 // Close stops the watcher at once. Later calls do nothing.
 func (w *Watcher) Close() {
-	if !module.OwnUnlessStopped(w.loop, "uvfs.Watcher.Close") || w.handles == nil {
+	if !module.OwnUnlessStopped(w.loop, "uvfs.Watcher.Close") || w.closed {
 		return
 	}
-	for handle := range w.handles {
-		w.stop(handle)
-	}
-	w.handles = nil
+	w.top.drop()
+	w.guards.cancel()
+	core.Must(w.timer.Close(nil))
+	w.closed, w.top, w.guards = true, nil, nil
 	w.loop.NextTick(func() { w.onClose.Emit(struct{}{}) })
 }
 
@@ -192,8 +147,7 @@ func (w *Watcher) Unref() { w.setReferenced("uvfs.Watcher.Unref", false) }
 
 func (w *Watcher) setReferenced(caller string, referenced bool) {
 	module.Own(w.loop, caller)
-	w.unreferenced = !referenced
-	for handle := range w.handles {
-		core.SetRef(handle, referenced)
+	if !w.closed {
+		core.SetRef(w.timer, referenced)
 	}
 }

@@ -1,97 +1,132 @@
 package uvfs
 
 import (
-	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"runtime"
+	"slices"
 
-	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/reqs"
 )
 
-// libuv names an event of a folder itself after the last element of the watched path.
-// With this as that element, it cannot be taken for an entry's.
-const itself = "."
+// watchesTrees says that one subscription covers a whole tree. Windows could not remove
+// a folder that had its own.
+const watchesTrees = runtime.GOOS == "windows"
 
-// watched is one folder of a watcher, as Linux watches no more than one at a time.
-type watched struct {
-	path     string // from the top
-	info     fs.FileInfo
-	handle   *handles.FSEvent
-	children map[string]*watched
+// A node is a file or a folder that a watcher has subscribed to.
+type node struct {
+	path   string // from the top
+	info   fs.FileInfo
+	events *subscription
+	// entries has every name in a folder, so that those which go unseen can be reported
+	// later. The value is nil unless the entry is a node too.
+	entries map[string]*node
 }
 
-// watchFolder watches before it lists, so that no entry escapes both. It adds what it
-// lists to found, unless that is nil.
-func (w *Watcher) watchFolder(path string, info fs.FileInfo, found *[]string) (_ *watched, err error) {
-	dir, name := &watched{path: path, info: info, children: map[string]*watched{}}, filepath.Join(w.name, path)
-	if runtime.GOOS == "windows" { // which watches a whole tree, and could not remove a folder with a watch of its own
-		dir.handle, err = w.start(name, w.recursive, w.emit)
-		return dir, err
+// update returns the node for what is at path now, or nil if nothing is. That is former
+// if the file is the same. If not, the caller drops former.
+func (w *Watcher) update(path string, former *node) (*node, error) {
+	n, name := &node{path: path}, filepath.Join(w.resolved, path)
+	var err error
+	n.info, err = reqs.Lstat(name).Run()
+	if err == nil {
+		tree := w.recursive && watchesTrees && n.info.IsDir()
+		n.events, err = subscribe(w.loop, name, tree, func(e Event) { w.onEvent(n, e) })
 	}
-	if dir.handle, err = w.start(within(name, itself), false, func(e Event) { w.inFolder(dir, e) }); err != nil || !w.recursive {
-		return dir, err
+	switch {
+	case err != nil:
+		return nil, unlessGone(name, err)
+	case former != nil && former.events.sameFile(n.events):
+		n.drop()
+		return former, nil
+	case !n.info.IsDir() || w.recursive && watchesTrees:
+		return n, nil
 	}
+	return n, w.list(n, name) // after subscribing, so that no entry escapes both
+}
+
+func (w *Watcher) list(dir *node, name string) error {
 	entries, err := readDir(w.loop, name)
+	if namesNothing(err) {
+		err = nil // it has gone again, and an event will say so
+	}
+	dir.entries = make(map[string]*node, len(entries))
 	for _, entry := range entries {
-		if found != nil {
-			*found = append(*found, filepath.Join(path, entry.Name()))
+		dir.entries[entry.Name()] = nil
+		if err == nil && w.recursive && entry.IsDir() {
+			dir.entries[entry.Name()], err = w.update(filepath.Join(dir.path, entry.Name()), nil)
 		}
-		if err == nil && entry.IsDir() {
-			err = w.refresh(dir, entry.Name(), found)
-		}
-	}
-	return dir, err
-}
-
-// refresh watches the entry anew if it is a folder now, and drops what it was before.
-func (w *Watcher) refresh(parent *watched, entry string, found *[]string) error {
-	path, former := filepath.Join(parent.path, entry), parent.children[entry]
-	delete(parent.children, entry)
-	defer w.drop(former) // last, or the system would discard the events that it has queued
-	info, err := lstat(filepath.Join(w.name, path))
-	if err == nil && info.IsDir() {
-		if former != nil && SameFile(former.info, info) && born(former.info) == born(info) {
-			found = nil
-		}
-		parent.children[entry], err = w.watchFolder(path, info, found)
-	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, libuv.ENOTDIR) {
-		return nil // it has gone again, and an event will say so
 	}
 	return err
 }
 
-// born tells a new folder from an old one whose inode it has.
-func born(info fs.FileInfo) int64 { return info.Sys().(*reqs.FileStat).Born.UnixNano() }
+// updateEntry follows a name in dir that has come, gone or been replaced. It returns the
+// events for what a new folder holds already.
+func (w *Watcher) updateEntry(dir *node, entry string) ([]Event, error) {
+	path, former := filepath.Join(dir.path, entry), dir.entries[entry]
+	name := filepath.Join(w.resolved, path)
+	info, err := reqs.Lstat(name).Run()
+	if err != nil {
+		former.drop()
+		delete(dir.entries, entry)
+		return nil, unlessGone(name, err)
+	}
+	var now *node
+	if w.recursive && info.IsDir() {
+		now, err = w.update(path, former)
+	}
+	dir.entries[entry] = now
+	if now == former {
+		return nil, err
+	}
+	former.drop()
+	return differences(nil, now, Renamed), err
+}
 
-func (w *Watcher) drop(dir *watched) {
-	if dir == nil || dir.handle == nil {
+func unlessGone(name string, err error) error {
+	if namesNothing(err) {
+		return nil
+	}
+	return pathError("watch", name, err)
+}
+
+// drop cancels the subscriptions of n, which may be nil, and of all below it.
+func (n *node) drop() {
+	if n == nil {
 		return
 	}
-	w.stop(dir.handle)
-	for _, child := range dir.children {
-		w.drop(child)
+	n.events.cancel()
+	for _, below := range n.entries {
+		below.drop()
 	}
 }
 
-func (w *Watcher) inFolder(dir *watched, e Event) {
-	if e.Name == itself {
-		if dir.path == "" { // of any other, its parent tells
-			w.emit(Event{e.Op, filepath.Base(w.name)})
+// differences returns an event for each name below either node. One that is below both
+// gets the kind inBoth.
+func differences(before, after *node, inBoth Op) (events []Event) {
+	kinds := map[string]Op{}
+	note := func(path string) {
+		if kinds[path] == "" {
+			kinds[path] = Renamed
+		} else {
+			kinds[path] = inBoth
 		}
+	}
+	before.walk(note)
+	after.walk(note)
+	for _, path := range slices.Sorted(maps.Keys(kinds)) {
+		events = append(events, Event{kinds[path], path})
+	}
+	return events
+}
+
+func (n *node) walk(visit func(path string)) {
+	if n == nil {
 		return
 	}
-	var found []string
-	if w.recursive && e.Op == Renamed {
-		if err := w.refresh(dir, e.Name, &found); err != nil {
-			w.fail(err)
-		}
-	}
-	w.emit(Event{e.Op, filepath.Join(dir.path, e.Name)})
-	for _, path := range found {
-		w.emit(Event{Renamed, path})
+	for entry, below := range n.entries {
+		visit(filepath.Join(n.path, entry))
+		below.walk(visit)
 	}
 }
