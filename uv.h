@@ -87,11 +87,6 @@ int gouv_loop_discard(uv_loop_t* loop);
 // Handles.
 uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id);
 intptr_t gouv_fileno(const uv_handle_t* handle);
-int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size);
-int gouv_try_write(uv_stream_t* stream, char* data, size_t size, uv_stream_t* handle);
-int gouv_udp_recv_start(uv_udp_t* udp, char* buffer, size_t size);
-int gouv_udp_recv_stop(uv_udp_t* udp);
-int gouv_udp_try_send(uv_udp_t* udp, char* data, size_t size, const struct sockaddr* to);
 int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options);
 
 // Requests.
@@ -152,7 +147,6 @@ void gouv_on_spin(uv_idle_t*);
 void gouv_on_prepare(uv_prepare_t*);
 void gouv_on_check(uv_check_t*);
 void gouv_on_async(uv_async_t*);
-void gouv_on_connection(uv_stream_t*, int);
 void gouv_on_poll(uv_poll_t*, int, int);
 void gouv_on_signal(uv_signal_t*, int);
 void gouv_on_exit(uv_process_t*, int64_t, int);

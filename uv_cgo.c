@@ -86,31 +86,6 @@ int gouv_loop_discard(uv_loop_t* loop) {
 
 // Handles
 
-// Each handle is followed by the buffer that it reads into. Windows fills a console's
-// on another thread, so there a terminal also has room of its own for a line.
-#ifdef _WIN32
-#define LINE_ROOM(type) ((type) == UV_TTY ? 8192 : 0)
-#else
-#define LINE_ROOM(type) 0
-#endif
-
-static uv_buf_t* buffer_of(void* handle) {
-  return (uv_buf_t*)((char*)handle + uv_handle_size(((uv_handle_t*)handle)->type));
-}
-
-uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id) {
-  uv_handle_t* handle = calloc(1, uv_handle_size(type) + sizeof(uv_buf_t) + LINE_ROOM(type));
-  if (handle) handle->data = (void*)id;
-  return handle;
-}
-
-// Returns the descriptor, or an error.
-intptr_t gouv_fileno(const uv_handle_t* handle) {
-  uv_os_fd_t fd;
-  int status = uv_fileno(handle, &fd);
-  return status < 0 ? status : (intptr_t)fd;
-}
-
 void gouv_on_close(uv_handle_t* handle) {
   if (gouvFinish(ID(handle->loop), ID(handle), 0)) free(handle);
 }
@@ -124,7 +99,6 @@ void gouv_on_spin(UNUSED uv_idle_t* h) {}
 void gouv_on_prepare(uv_prepare_t* h) { FIRE(h, 0, 0, NULL, NULL); }
 void gouv_on_check(uv_check_t* h) { FIRE(h, 0, 0, NULL, NULL); }
 void gouv_on_async(uv_async_t* h) { FIRE(h, 0, 0, NULL, NULL); }
-void gouv_on_connection(uv_stream_t* h, int status) { FIRE(h, status, 0, NULL, NULL); }
 void gouv_on_poll(uv_poll_t* h, int status, int events) { FIRE(h, status, events, NULL, NULL); }
 void gouv_on_signal(uv_signal_t* h, int signum) { FIRE(h, 0, signum, NULL, NULL); }
 void gouv_on_exit(uv_process_t* h, int64_t code, int signum) { FIRE(h, code, signum, NULL, NULL); }
@@ -135,62 +109,6 @@ void gouv_on_fs_event(uv_fs_event_t* h, const char* name, int events, int status
 
 void gouv_on_fs_poll(uv_fs_poll_t* h, int status, const uv_stat_t* previous, const uv_stat_t* current) {
   FIRE(h, status, 0, previous, current);
-}
-
-static void lend_buffer(uv_handle_t* h, UNUSED size_t size, uv_buf_t* buffer) { *buffer = *buffer_of(h); }
-
-// A read of nothing only hands the buffer back, so Go need not hear of it.
-static void on_read(uv_stream_t* h, ssize_t count, const uv_buf_t* buffer) {
-  if (count != 0) FIRE(h, count, 0, buffer->base, NULL);
-}
-
-static void on_recv(uv_udp_t* h, ssize_t count, const uv_buf_t* buffer, const struct sockaddr* from, unsigned flags) {
-  // libuv 1.52 passes an ICMP error as an unsigned 32-bit number.
-  if (count != 0 || from) FIRE(h, (int32_t)count, flags, buffer->base, from);
-}
-
-static void lend_line(uv_handle_t* h, UNUSED size_t size, uv_buf_t* line) {
-  *line = uv_buf_init((char*)(buffer_of(h) + 1), LINE_ROOM(h->type));
-}
-
-static void on_line(uv_stream_t* h, ssize_t count, const uv_buf_t* line) {
-  if (count > 0) memcpy(buffer_of(h)->base, line->base, count);
-  on_read(h, count, buffer_of(h));
-}
-
-int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size) {
-  *buffer_of(stream) = uv_buf_init(buffer, size);
-  if (LINE_ROOM(stream->type) > 0) return uv_read_start(stream, lend_line, on_line);
-  return uv_read_start(stream, lend_buffer, on_read);
-}
-
-int gouv_try_write(uv_stream_t* stream, char* data, size_t size, uv_stream_t* handle) {
-  uv_buf_t buffer = uv_buf_init(data, size);
-  return handle ? uv_try_write2(stream, &buffer, 1, handle) : uv_try_write(stream, &buffer, 1);
-}
-
-int gouv_udp_recv_start(uv_udp_t* udp, char* buffer, size_t size) {
-  *buffer_of(udp) = uv_buf_init(buffer, size);
-  return uv_udp_recv_start(udp, lend_buffer, on_recv);
-}
-
-static void lend_nothing(UNUSED uv_handle_t* h, UNUSED size_t size, UNUSED uv_buf_t* buffer) {}
-
-static void ignore_recv(UNUSED uv_udp_t* h, UNUSED ssize_t count, UNUSED const uv_buf_t* buffer,
-                        UNUSED const struct sockaddr* from, UNUSED unsigned flags) {}
-
-// When a socket has an error, libuv 1.52 calls the callbacks for receiving even
-// on a handle that only sends. So they must never be null.
-int gouv_udp_recv_stop(uv_udp_t* udp) {
-  int status = uv_udp_recv_stop(udp);
-  udp->alloc_cb = lend_nothing;
-  udp->recv_cb = ignore_recv;
-  return status;
-}
-
-int gouv_udp_try_send(uv_udp_t* udp, char* data, size_t size, const struct sockaddr* to) {
-  uv_buf_t buffer = uv_buf_init(data, size);
-  return uv_udp_try_send(udp, &buffer, 1, to);
 }
 
 // A failed spawn leaves the handle in the loop's list, except after some errors

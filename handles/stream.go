@@ -4,7 +4,7 @@ package handles
 #cgo nocallback gouv_read_start
 #cgo nocallback uv_read_stop
 #cgo nocallback uv_accept
-#include "uv.h"
+#include "uv_handles.h"
 */
 import "C"
 
@@ -166,7 +166,7 @@ func (s *stream) listen(backlog int, onConnection func(error)) error {
 		case s.carriesData:
 			return C.UV_EINVAL
 		}
-		status := C.uv_listen(s.uvStream(), max(backlog, leastBacklog), C.uv_connection_cb(C.gouv_on_connection))
+		status := C.gouv_listen(s.uvStream(), max(backlog, leastBacklog), s.uvStream())
 		if status == 0 {
 			s.onConnection = onConnection
 		}

@@ -1,6 +1,6 @@
 package handles
 
-// #include "uv.h"
+// #include "uv_handles.h"
 import "C"
 
 import (

@@ -5,7 +5,7 @@ package handles
 #cgo nocallback gouv_udp_try_send
 #cgo noescape uv_udp_send
 #cgo nocallback uv_udp_send
-#include "uv.h"
+#include "uv_handles.h"
 */
 import "C"
 

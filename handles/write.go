@@ -5,7 +5,7 @@ package handles
 #cgo nocallback try_write
 #cgo nocallback queue_write
 #cgo nocallback uv_stream_get_write_queue_size
-#include "uv.h"
+#include "uv_handles.h"
 
 // These take C's memory as numbers, which spares each write cgo's search for Go pointers.
 
