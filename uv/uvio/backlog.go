@@ -9,7 +9,7 @@ import (
 type backlog struct {
 	first, last *chunk
 	bytes       int
-	memory      int // which many small chunks make far more than bytes
+	memory      int // the chunks' capacity, which is far above bytes if they are many and small
 }
 
 type chunk struct {
@@ -70,7 +70,8 @@ func (b *backlog) front() []byte { return b.first.bytes() }
 // discard drops n bytes of the front chunk.
 func (b *backlog) discard(n int) {
 	b.first.start += n
-	if b.bytes -= n; len(b.front()) == 0 {
+	b.bytes -= n
+	if len(b.front()) == 0 {
 		b.pop().release()
 	}
 }
@@ -78,7 +79,8 @@ func (b *backlog) discard(n int) {
 // pop returns the front chunk, which the caller releases.
 func (b *backlog) pop() *chunk {
 	c := b.first
-	if b.first = c.next; b.first == nil {
+	b.first = c.next
+	if b.first == nil {
 		b.last = nil
 	}
 	b.bytes -= len(c.bytes())

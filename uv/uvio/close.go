@@ -27,13 +27,16 @@ func (s *Stream) Close() { s.CloseWithError(nil) }
 // CloseWithError is [Stream.Close] that emits err, unless that is nil.
 func (s *Stream) CloseWithError(err error) {
 	if module.OwnUnlessStopped(s.loop, "uvio.Close") {
+		if s.more != nil {
+			s.more.blocking.beginHandedWrites()
+		}
 		s.destroy(err)
 	}
 }
 
 // Closed reports whether the stream is closing or closed.
 func (s *Stream) Closed() bool {
-	return !module.OwnUnlessStopped(s.loop, "uvio.Closed") || s.is(closing)
+	return !module.OwnUnlessStopped(s.loop, "uvio.Closed") || s.is(closing|lingering)
 }
 
 // Err returns the error that closed the stream, or nil.
@@ -63,11 +66,15 @@ func (s *Stream) destroy(err error) {
 	}
 	s.device.Close((*Feed)(s))
 	if more := s.more; more != nil {
-		more.unsent.clear()
+		more.blocking.refuseWrites(s.whyClosed())
+		more.unsent.copies.clear()
+		more.unsent.failWaiters(s.whyClosed())
 		if more.blocking == nil { // as on a net.Conn, a Reader gets what came before an error
 			more.unread.clear()
 		}
 		s.stopIdleTimer()
+		s.stopStallWatch()
+		more.hangUpCheck.Stop()
 		s.changed()
 	}
 }

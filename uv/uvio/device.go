@@ -3,6 +3,7 @@ package uvio
 import (
 	"io"
 
+	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/module"
 )
 
@@ -23,6 +24,25 @@ type Device interface {
 	Close(f *Feed)
 	// SetRef says whether the device should keep the loop alive.
 	SetRef(referenced bool)
+}
+
+// An InPlaceDevice is a [Device], such as a file, that can also be written without the loop.
+// The Writer of its stream then never suspends a task, so a logger may hold a lock around it.
+//
+// The stream queues nothing for it. Write is called even while the device is busy, and one
+// [Feed.Flushed] says that all is written. The device finishes its writes if the loop stops.
+type InPlaceDevice interface {
+	Device
+	// WriteInPlace blocks until it has written all that Write has taken, and then p. It is
+	// called on any goroutine and at any time, and fails once the device is closed.
+	WriteInPlace(p []byte) (n int, err error)
+}
+
+// A SystemDevice is a [Device] whose bytes go through a libuv stream. The stream asks the
+// system what libuv does not report: a slow peer's progress, and a hang-up behind unread data.
+type SystemDevice interface {
+	Device
+	SystemHandle() handles.Stream
 }
 
 // A Feed is a [Stream] as its [Device] sees it. Once the stream is closing, all

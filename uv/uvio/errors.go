@@ -2,8 +2,10 @@ package uvio
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
+	"os"
 
 	"github.com/go-libuv/libuv"
 )
@@ -18,6 +20,12 @@ var (
 	// ErrWouldWait says that a blocking-style call was made in a plain callback,
 	// and could not finish at once.
 	ErrWouldWait = errors.New("the call has to wait, which only a task or another goroutine can do; see uv.Async")
+	// ErrQueueFull closes a stream whose peer has fallen [MaxQueued] behind writers that
+	// cannot wait for it.
+	ErrQueueFull = fmt.Errorf("the peer has fallen %d MiB behind a writer that cannot wait for it", MaxQueued>>20)
+	// ErrStalled closes a stream that is past its [Stream.SetStallTimeout]. It also matches
+	// [os.ErrDeadlineExceeded].
+	ErrStalled = fmt.Errorf("the peer has stopped reading: %w", os.ErrDeadlineExceeded)
 )
 
 type closedError struct{}

@@ -13,6 +13,9 @@ import (
 // A HandleDevice is a libuv stream as a [Device].
 type HandleDevice struct{ Handle handles.Stream }
 
+// SystemHandle implements [SystemDevice].
+func (d HandleDevice) SystemHandle() handles.Stream { return d.Handle }
+
 // StartReading implements [Device].
 func (d HandleDevice) StartReading(f *Feed) error {
 	return d.Handle.ReadStart(func(p []byte, err error) {

@@ -1,6 +1,7 @@
 package uvio
 
 import (
+	"context"
 	"errors"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -20,10 +21,24 @@ var (
 // The promise has the number of bytes, once dst has written them. If either stream
 // fails or is closed first, both are closed and the promise is rejected. When a
 // socket was the cause, that never counts as an unhandled rejection.
-func Pipe(dst Writable, src Readable) *uv.Promise[int64] { return start("uvio.Pipe", dst, src, true) }
+func Pipe(dst Writable, src Readable) *uv.Promise[int64] {
+	return start(context.Background(), "uvio.Pipe", dst, src, true)
+}
+
+// PipeContext is [Pipe] that fails with ctx's cause if ctx ends first.
+func PipeContext(ctx context.Context, dst Writable, src Readable) *uv.Promise[int64] {
+	return start(ctx, "uvio.PipeContext", dst, src, true)
+}
 
 // Copy is [Pipe] that leaves dst open for more, unless it fails.
-func Copy(dst Writable, src Readable) *uv.Promise[int64] { return start("uvio.Copy", dst, src, false) }
+func Copy(dst Writable, src Readable) *uv.Promise[int64] {
+	return start(context.Background(), "uvio.Copy", dst, src, false)
+}
+
+// CopyContext is [Copy] that fails with ctx's cause if ctx ends first.
+func CopyContext(ctx context.Context, dst Writable, src Readable) *uv.Promise[int64] {
+	return start(ctx, "uvio.CopyContext", dst, src, false)
+}
 
 type pipe struct {
 	dst, src *Stream
@@ -36,25 +51,33 @@ type pipe struct {
 	resolver uv.Resolver[int64]
 }
 
-func start(op string, to Writable, from Readable, endsDst bool) *uv.Promise[int64] {
+func start(ctx context.Context, op string, to Writable, from Readable, endsDst bool) *uv.Promise[int64] {
 	if to == nil || from == nil || to.stream() == nil || from.stream() == nil {
 		panic(core.Refuse(op, errNilStream))
 	}
 	dst, src := to.stream(), from.stream()
-	if module.Own(src.loop, op); dst.loop != src.loop {
+	module.Own(src.loop, op)
+	switch {
+	case dst.loop != src.loop:
 		return uv.Rejected[int64](src.loop, core.Refuse(op, errOtherLoop))
+	case ctx == nil:
+		return uv.Rejected[int64](src.loop, core.Refuse(op, core.ErrNilContext))
 	}
 	p := &pipe{dst: dst, src: src, endsDst: endsDst && !dst.is(shared)}
 	p.promise, p.resolver = uv.WithResolvers[int64](src.loop)
 	listener, stopSrc, stopDst := src.onData.On(p.forward), src.onChange(p.check), dst.onChange(p.check)
+	stopWatching := module.Watch(ctx, src.loop, func(cause error) { p.settle(nil, cause) })
 	dst.more.piped++
 	p.detach = func() {
+		stopWatching()
 		src.onData.Off(listener)
 		stopSrc()
 		stopDst()
 		dst.more.piped--
 	}
-	if src.more.stalls == 0 {
+	if ctx.Err() != nil {
+		p.settle(nil, context.Cause(ctx))
+	} else if src.more.stalls == 0 {
 		src.Resume()
 	}
 	p.check()
@@ -93,26 +116,28 @@ func (p *pipe) check() {
 		p.settle(src, src.whyClosed())
 	case dst.is(closing):
 		p.settle(dst, dst.whyClosed())
-	case p.stalled && !dst.is(busy):
+	case p.stalled && !dst.is(sending):
 		p.stalled = false
-		if src.more.stalls--; src.more.stalls == 0 {
+		src.more.stalls--
+		if src.more.stalls == 0 {
 			src.Resume()
 		}
 	}
 }
 
-// settle ends the pipe. An error came from culprit.
+// settle ends the pipe. An error came from culprit, or from the context if that is nil.
 func (p *pipe) settle(culprit *Stream, err error) {
-	detach := p.detach
-	if p.detach = nil; detach == nil {
+	if p.detach == nil {
 		return
 	}
-	if detach(); err == nil {
+	p.detach()
+	p.detach = nil
+	if err == nil {
 		p.resolver.Resolve(p.bytes)
 		p.dst.endWithPeer()
 		return
 	}
-	if culprit.is(quiet) {
+	if culprit != nil && culprit.is(quiet) {
 		p.promise.Catch(func(error) (int64, error) { return 0, nil })
 	}
 	p.resolver.Reject(err)

@@ -30,7 +30,8 @@ func (s *Stream) OnData(fn func(p []byte)) {
 // returns, and fn must not change it.
 func (s *Stream) OnDataBorrowed(fn func(p []byte)) {
 	module.Accept(s.loop, "uvio.OnDataBorrowed", fn != nil)
-	if s.onData.On(fn); !s.is(paused) {
+	s.onData.On(fn)
+	if !s.is(paused) {
 		s.Resume()
 	}
 }
@@ -96,7 +97,8 @@ func (s *Stream) unreadBytes() int {
 }
 
 func (s *Stream) receive(p []byte) {
-	switch s.noteActivity(); {
+	s.noteActivity()
+	switch {
 	case len(p) == 0:
 	case s.is(flowing) && s.unreadBytes() == 0:
 		s.onData.Emit(p)
@@ -111,6 +113,7 @@ func (s *Stream) receiveEnd() {
 	s.state = s.state&^reading | atEOF
 	s.endIfDrained()
 	s.changed()
+	s.emitHangUp()
 }
 
 func (s *Stream) flow() {
@@ -137,8 +140,10 @@ func (s *Stream) adjustReading() {
 	if s.is(atEOF|closing) || wanted == s.is(reading) {
 		return
 	}
-	if s.set(reading, wanted); !wanted {
+	s.set(reading, wanted)
+	if !wanted {
 		s.device.StopReading()
+		s.watchForHangUp()
 	} else if err := s.device.StartReading((*Feed)(s)); err != nil {
 		s.destroy(err)
 	}
@@ -162,7 +167,8 @@ func (s *Stream) emitEnd() {
 
 // followEnd does what the end of the data means for the rest of the stream.
 func (s *Stream) followEnd() {
-	if s.changed(); s.is(finished) {
+	s.changed()
+	if s.is(finished) {
 		s.destroy(nil)
 	}
 	s.endWithPeer()

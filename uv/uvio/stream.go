@@ -3,6 +3,7 @@ package uvio
 import (
 	"time"
 
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
@@ -18,6 +19,8 @@ type Stream struct {
 	device Device
 	state  state
 
+	stallTimeout time.Duration
+
 	onData           events.Emitter[[]byte]
 	onEnd            module.Signal
 	onError, onClose events.Emitter[error]
@@ -25,17 +28,23 @@ type Stream struct {
 	more *extras
 }
 
-// extras is what an idle connection does without.
+// extras is the part of a stream that is made on first use, so that an idle connection
+// stays small.
 type extras struct {
-	unread, unsent backlog
-	inDevice       int // bytes of the write that the device is busy with
-	piped          int // pipes that write to the stream
-	stalls         int // pipes that read it, and wait for their destination
-	err            error
-	idle           *uv.Timer
-	blocking       *Blocking
+	unread   backlog
+	unsent   writeQueue
+	inDevice int   // bytes of the write that the device is busy with
+	piped    int32 // pipes that write to the stream
+	stalls   int32 // pipes that read it, and wait for their destination
+	err      error
+	blocking *Blocking
 
-	onDrain, onFinish, onTimeout, onChange module.Signal
+	idle         *look.Timer
+	heldBySystem int // when idle last looked
+	stall        *stallWatch
+	hangUpCheck  *uv.Timer
+
+	onDrain, onFinish, onTimeout, onHangUp, onChange module.Signal
 }
 
 // Common is what every stream can do. See [Stream] for each method.
@@ -56,38 +65,43 @@ type Common interface {
 	stream() *Stream
 }
 
+// A state is a set of flags. Each direction goes through its last ones in order, and never
+// back: atEOF, endDue, ended; and ending, shuttingDown, finished.
 type state uint32
 
 const (
 	reading state = 1 << iota // the device has been asked for data
-	flowing
-	paused
-	flowDue
-	atEOF
-	endDue
-	ended
+	flowing                   // data is emitted as it comes
+	paused                    // by the user, so a new listener does not start the flow
+	flowDue                   // a tick will emit the data that is held
+	atEOF                     // the device has no more data, though some may be held
+	endDue                    // none is held either, and a tick will emit end
+	ended                     // end has been emitted
 
-	busy
-	needsDrain
-	ending
-	shuttingDown
-	finished
+	busy         // the device takes no more until it has flushed; only then is anything queued
+	sending      // what Send was given, or Flush waits for, is not all written
+	needsDrain   // Send has reported that the stream is full
+	ending       // End has been called
+	shuttingDown // all is written, and the device has been told to shut down
+	finished     // it has done so
 
-	closing
-	closed
-	errorHeard
+	lingering  // Blocking.Close has been called, and the stream closes once all is written
+	closing    // the device has been told to close
+	closed     // it has done so
+	errorHeard // a call will return the stream's error, so that needs no listener
 
-	halfOpen
-	unreferenced
-	quiet
-	shared
-	lazy
+	halfOpen // end does not call End
+	inPlace  // the device is an InPlaceDevice
+	quiet    // see Options
+	shared   // see Options
+	lazy     // see Options
 )
 
 func (s *Stream) is(anyOf state) bool { return s.state&anyOf != 0 }
 
 func (s *Stream) set(flags state, on bool) {
-	if s.state &^= flags; on {
+	s.state &^= flags
+	if on {
 		s.state |= flags
 	}
 }
@@ -120,6 +134,8 @@ func New(l *uv.Loop, device Device, options Options) *Stream {
 	s := &Stream{loop: l, device: device}
 	s.set(atEOF|endDue|ended|halfOpen, !options.Readable)
 	s.set(ending|shuttingDown|finished, !options.Writable)
+	_, writesInPlace := device.(InPlaceDevice)
+	s.set(inPlace, writesInPlace)
 	s.set(lazy, options.Lazy)
 	s.set(quiet, options.Quiet)
 	s.set(shared, options.Shared)
@@ -160,7 +176,7 @@ func (s *Stream) Unref() { s.setRef("uvio.Unref", false) }
 
 func (s *Stream) setRef(op string, referenced bool) {
 	module.Own(s.loop, op)
-	if s.set(unreferenced, !referenced); !s.is(closing) {
+	if !s.is(closing) {
 		s.device.SetRef(referenced)
 	}
 }
@@ -170,7 +186,7 @@ func (s *Stream) SetListenerLimit(listeners int) {
 	module.Own(s.loop, "uvio.SetListenerLimit")
 	more := s.extras()
 	for _, event := range []interface{ SetLimit(int) }{
-		&s.onData, &s.onEnd, &s.onError, &s.onClose, &more.onDrain, &more.onFinish, &more.onTimeout,
+		&s.onData, &s.onEnd, &s.onError, &s.onClose, &more.onDrain, &more.onFinish, &more.onTimeout, &more.onHangUp,
 	} {
 		event.SetLimit(listeners)
 	}

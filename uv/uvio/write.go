@@ -18,6 +18,7 @@ type Writable interface {
 	OnDrain(fn func()) (remove func())
 	OnFinish(fn func()) (remove func())
 	Writer() io.WriteCloser
+	QueueWriter() io.Writer
 }
 
 // Send is Node's write. It never waits: what cannot be written at once is copied
@@ -33,14 +34,9 @@ func (s *Stream) Send(p []byte) (ready bool, err error) {
 	if err := module.Check(s.loop, op); err != nil {
 		return false, err
 	}
-	n, err := s.write(op, p)
-	switch {
-	case err != nil:
+	if err := s.send(op, p); err != nil {
 		return false, err
-	case !s.is(busy):
-		return true, nil
 	}
-	s.more.unsent.push(p[n:], true)
 	ready = s.buffered() < HighWaterMark
 	if !ready {
 		s.state |= needsDrain
@@ -48,31 +44,38 @@ func (s *Stream) Send(p []byte) (ready bool, err error) {
 	return ready, nil
 }
 
-// write gives the device as much of p as it takes without waiting.
-func (s *Stream) write(op string, p []byte) (int, error) {
-	switch {
-	case s.is(closing):
-		return 0, s.whyClosed()
-	case s.is(ending):
-		return 0, core.Refuse(op, ErrEnded)
+// send gives the device what it takes at once, and queues a copy of the rest.
+func (s *Stream) send(op string, p []byte) error {
+	if err := s.admit(op); err != nil {
+		return err
 	}
-	s.noteActivity()
-	return s.offer(p)
+	n, err := s.offer(p)
+	if err == nil && s.is(busy) {
+		s.state |= sending
+		s.more.unsent.copies.push(p[n:], true)
+	}
+	return err
 }
 
-func (s *Stream) offer(p []byte) (total int, err error) {
-	for total < len(p) && !s.is(busy) {
-		n, isBusy, err := s.device.Write((*Feed)(s), p[total:])
-		if total += n; err != nil {
-			s.destroy(err)
-			return total, err
-		}
-		if isBusy {
-			s.state |= busy
-			s.extras().inDevice = n // as in Node, all of a write counts until it is over
-		}
+// admit precedes each write.
+func (s *Stream) admit(op string) error {
+	if s.more != nil {
+		s.more.blocking.beginHandedWrites()
+		s.noteActivity()
 	}
-	return total, nil
+	return s.whyUnwritable(op)
+}
+
+func (s *Stream) whyUnwritable(op string) error {
+	switch {
+	case s.is(closing):
+		return s.whyClosed()
+	case s.is(lingering):
+		return ErrClosed
+	case s.is(ending):
+		return core.Refuse(op, ErrEnded)
+	}
+	return nil
 }
 
 // Buffered returns the number of bytes that have been sent, but not yet all written.
@@ -85,36 +88,11 @@ func (s *Stream) buffered() int {
 	if s.more == nil || s.is(closing) {
 		return 0
 	}
-	return s.more.inDevice + s.more.unsent.bytes
-}
-
-func (s *Stream) flushed(err error) {
-	if err != nil {
-		s.destroy(err)
-		return
-	}
-	more := s.more
-	s.state &^= busy
-	more.inDevice = 0
-	s.noteActivity()
-	for more.unsent.bytes > 0 {
-		n, err := s.offer(more.unsent.front())
-		if err != nil {
-			return
-		}
-		if more.unsent.discard(n); s.is(busy) {
-			return
-		}
-	}
-	s.changed()
-	if s.shutDownIfFlushed(); s.is(needsDrain) && !s.is(ending|closing|busy) {
-		s.state &^= needsDrain
-		more.onDrain.Emit(struct{}{})
-	}
+	return s.more.inDevice + s.more.unsent.copies.bytes
 }
 
 // OnDrain listens for the moment when a stream that [Stream.Send] called full has
-// written everything.
+// written everything that was sent.
 func (s *Stream) OnDrain(fn func()) (remove func()) {
 	return s.listenFor("uvio.OnDrain", fn, func(more *extras) *module.Signal { return &more.onDrain })
 }
@@ -124,6 +102,7 @@ func (s *Stream) OnDrain(fn func()) (remove func()) {
 func (s *Stream) Flush() *uv.Promise[struct{}] {
 	module.Own(s.loop, "uvio.Flush")
 	s.state |= errorHeard
+	s.set(sending, s.is(busy))
 	promise, r := uv.WithResolvers[struct{}](s.loop)
 	var stop func()
 	check := func() {
@@ -139,16 +118,19 @@ func (s *Stream) Flush() *uv.Promise[struct{}] {
 
 // outcomeOfWrites reports whether the device has written all that was sent, or never will.
 func (s *Stream) outcomeOfWrites() (known bool, err error) {
-	if s.is(closing) && (s.is(busy) || s.err() != nil) {
+	if s.is(closing) && (s.is(sending) || s.err() != nil) {
 		return true, s.whyClosed()
 	}
-	return !s.is(busy), nil
+	return !s.is(sending), nil
 }
 
 // End ends the writing side once all that was sent is written: on a socket, that is
 // a half close. Later calls do nothing.
 func (s *Stream) End() {
-	if module.OwnUnlessStopped(s.loop, "uvio.End") {
+	if module.OwnUnlessStopped(s.loop, "uvio.End") && !s.is(ending|closing) {
+		if s.more != nil {
+			s.more.blocking.refuseWrites(core.Refuse(writeOp, ErrEnded))
+		}
 		s.state |= ending
 		s.shutDownIfFlushed()
 	}
@@ -169,7 +151,8 @@ func (s *Stream) OnFinish(fn func()) (remove func()) {
 func (s *Stream) finish() {
 	s.state |= finished
 	defer func() {
-		if s.changed(); s.is(ended) {
+		s.changed()
+		if s.is(ended) {
 			s.destroy(nil)
 		}
 	}()

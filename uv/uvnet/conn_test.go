@@ -134,7 +134,7 @@ func TestInAPlainCallbackACallThatWouldWaitFails(t *testing.T) {
 		tk.Loop().NextTick(func() {
 			assert.ErrorIs(t, testkit.ErrorOf(conn.Read(make([]byte, 1))), uvio.ErrWouldWait)
 			assert.NoError(t, testkit.ErrorOf(conn.Write([]byte("fits"))))
-			assert.ErrorIs(t, testkit.ErrorOf(conn.Write(make([]byte, 64<<20))), uvio.ErrWouldWait)
+			assert.NoError(t, testkit.ErrorOf(conn.Write(make([]byte, 64<<20))), "it is queued")
 		})
 		testkit.Must(tk.Loop().Sleep(0).Await(tk))
 	})
@@ -164,7 +164,7 @@ func TestAWriterWhosePeerKeepsUpLetsTheLoopTurn(t *testing.T) {
 		turned, conn := false, a.Conn()
 		defer conn.Close()
 		l.SetImmediate(func() { turned = true })
-		for range 1000 { // far less than the system's buffers take
+		for range 100_000 { // far less than the system's buffers take
 			testkit.Must(conn.Write([]byte{0}))
 		}
 		assert.True(t, turned)
