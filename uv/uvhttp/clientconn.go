@@ -34,6 +34,7 @@ type clientConn struct {
 	hurried      bool // Read must not wait
 	sending      *upload
 	unwatch      func()
+	listeners    [3]func()
 }
 
 var (
@@ -46,13 +47,13 @@ func newClientConn(tr *Transport, to origin, socket *uvnet.Socket) *clientConn {
 	c.reader = bufio.NewReader(c)
 	socket.Unref()
 	socket.OnDataBorrowed(func([]byte) { c.close(nil) }) // it flows only while it is idle
-	socket.OnEnd(func() {
+	c.listeners[0] = socket.OnEnd(func() {
 		if c.idle {
 			c.close(nil)
 		}
 	})
-	socket.OnError(c.close)
-	socket.OnTimeout(func() {
+	c.listeners[1] = socket.OnError(c.close)
+	c.listeners[2] = socket.OnTimeout(func() {
 		if c.idle || c.waiting {
 			c.close(errStalled)
 		}
@@ -131,16 +132,17 @@ func (c *clientConn) readResponse(r *http.Request) (*http.Response, error) {
 }
 
 // switchProtocols gives the connection away.
-func (c *clientConn) switchProtocols() io.ReadWriteCloser {
+func (c *clientConn) switchProtocols() *Upgraded {
 	c.stopWatching()
+	c.socket.OffData()
+	c.socket.Pause()
+	for _, remove := range c.listeners {
+		remove()
+	}
 	c.socket.SetTimeout(0)
 	c.socket.Ref()
 	early, _ := c.reader.Peek(c.reader.Buffered())
-	socket := c.socket.Blocking()
-	return struct {
-		io.Reader
-		io.WriteCloser
-	}{io.MultiReader(bytes.NewReader(early), socket), socket}
+	return newUpgraded(c.socket, bytes.Clone(early))
 }
 
 // recycle follows the end of a response.
