@@ -2,7 +2,6 @@ package inet
 
 import (
 	"cmp"
-	"log/slog"
 	"net"
 	"net/netip"
 	"syscall"
@@ -22,7 +21,7 @@ type Listener interface {
 func Bind(loop *libuv.Loop, op, network, address string, reusePort bool) (Listener, error) {
 	if network == Unix {
 		pipe, err := handles.NewPipe(loop, false)
-		return SetUp[Listener](pipe, err, func() error { return pipe.Bind(address) })
+		return SetUp[Listener](pipe, err, func() error { return pipe.Bind(PipeName(address)) })
 	}
 	return OpenOn(op, "tcp", network, address, func(at netip.AddrPort, only6 bool) (Listener, error) {
 		tcp, err := handles.NewTCP(loop)
@@ -52,11 +51,6 @@ func Accept(listener Listener) (handles.Stream, error) {
 	}
 	pipe, err := handles.NewPipe(listener.Loop(), false)
 	return SetUp[handles.Stream](pipe, err, func() error { return listener.(*handles.Pipe).Accept(pipe) })
-}
-
-// WarnOfAccept logs a failure to accept, after which a listener goes on.
-func WarnOfAccept(addr net.Addr, err error) {
-	slog.Warn("libuv: a connection could not be accepted", "address", addr, "error", err)
 }
 
 // OpenPipe returns a handle with a descriptor of its own for file.
@@ -95,13 +89,4 @@ func LocalAddr(handle handles.Stream) net.Addr {
 		return net.TCPAddrFromAddrPort(Unmapped(address))
 	}
 	return UnixAddr(handle, (*handles.Pipe).LocalName)
-}
-
-// UnixAddr returns one of a pipe's names as an address.
-func UnixAddr(handle handles.Stream, nameOf func(*handles.Pipe) (string, error)) net.Addr {
-	address := &net.UnixAddr{Net: Unix}
-	if pipe, ok := handle.(*handles.Pipe); ok {
-		address.Name, _ = nameOf(pipe)
-	}
-	return address
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
@@ -51,7 +52,8 @@ func DialTLS(l *uv.Loop, network, addr string, config *tls.Config) *uv.Promise[*
 // Dial is [Dial] with options. If ctx ends before the socket is ready, the promise is
 // rejected with its cause; after that, ctx does not matter.
 func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.Promise[*Socket] {
-	if module.Own(l, dialOp); ctx == nil {
+	module.Own(l, dialOp)
+	if ctx == nil {
 		return uv.Rejected[*Socket](l, core.Refuse(dialOp, core.ErrNilContext))
 	}
 	if ctx.Err() != nil {
@@ -61,7 +63,7 @@ func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.
 	c := &dial{Dialer: d, loop: l, resolver: resolver}
 	c.undo = append(c.undo, module.Watch(ctx, l, c.fail))
 	if d.Timeout != 0 {
-		c.after(min(d.Timeout, uv.MaxDelay), func() {
+		c.limit = look.After(l, min(d.Timeout, uv.MaxDelay), func() {
 			c.fail(&libuv.Error{Op: dialOp, Path: addr, Code: libuv.ETIMEDOUT, Cause: os.ErrDeadlineExceeded})
 		})
 	}
@@ -85,27 +87,24 @@ type dial struct {
 	untried  []netip.AddrPort
 	attempts []handles.Stream // nil where one is over
 	failures []error
-	next     *uv.Timer
-	raw      *Socket  // set once an attempt has won
-	undo     []func() // what must not outlast the dial
+	limit    *look.Timer // nil without a Timeout
+	next     *look.Timer // starts the next attempt
+	raw      *Socket     // set once an attempt has won
+	undo     []func()    // what must not outlast the dial
 	over     bool
-}
-
-func (c *dial) after(d time.Duration, fn func()) {
-	timer := c.loop.SetTimeout(d, fn)
-	c.undo = append(c.undo, func() { timer.Stop() })
 }
 
 func (c *dial) connectUnix(path string) {
 	pipe, err := handles.NewPipe(c.loop.Raw(), false)
-	c.attempt(pipe, err, func(done func(error)) (*reqs.Connect, error) { return pipe.Connect(path, done) })
+	c.attempt(pipe, err, func(done func(error)) (*reqs.Connect, error) { return pipe.Connect(inet.PipeName(path), done) })
 }
 
 func (c *dial) connectIP(network, addr string) {
 	e, err := inet.Parse(dialOp, "tcp", network, addr)
 	c.host = cmp.Or(e.Host, "localhost")
 	found := func(ips []netip.Addr, err error) {
-		c.untried = inTurns(e, ips)
+		c.limit.Progress()
+		c.untried = interleave(e, ips)
 		switch {
 		case c.over:
 		case err != nil:
@@ -135,11 +134,12 @@ func (c *dial) lookUp(family libuv.Family, found func([]netip.Addr, error)) {
 	}
 }
 
-// inTurns keeps the addresses of e's family, and alternates between families.
-func inTurns(e inet.Endpoint, ips []netip.Addr) (addresses []netip.AddrPort) {
+// interleave keeps the addresses of e's family, and alternates between families.
+func interleave(e inet.Endpoint, ips []netip.Addr) (addresses []netip.AddrPort) {
 	var byFamily [2][]netip.AddrPort
 	for _, ip := range ips {
-		if ip = ip.Unmap(); e.Admits(ip) {
+		ip = ip.Unmap()
+		if e.Admits(ip) {
 			turn := inet.FlagIf[uint](ip.Is4() != ips[0].Unmap().Is4(), 1)
 			byFamily[turn] = append(byFamily[turn], netip.AddrPortFrom(ip, e.Port))
 		}
@@ -156,21 +156,16 @@ func inTurns(e inet.Endpoint, ips []netip.Addr) (addresses []netip.AddrPort) {
 
 func (c *dial) tryNext() {
 	to := c.untried[0]
-	c.stopNext()
-	if c.untried = c.untried[1:]; len(c.untried) > 0 {
-		c.next = c.loop.SetTimeout(headStart, c.tryNext)
+	c.next.Stop()
+	c.untried = c.untried[1:]
+	if len(c.untried) > 0 {
+		c.next = look.After(c.loop, headStart, c.tryNext)
 	}
 	tcp, err := handles.NewTCP(c.loop.Raw())
 	c.attempt(tcp, err, func(done func(error)) (*reqs.Connect, error) {
 		core.Must(tcp.SetNoDelay(true))
 		return tcp.Connect(to, done)
 	})
-}
-
-func (c *dial) stopNext() {
-	if c.next != nil {
-		c.next.Stop()
-	}
 }
 
 // attempt takes what a handle's constructor returned.
@@ -187,7 +182,9 @@ func (c *dial) attempt(handle handles.Stream, err error, connect func(done func(
 }
 
 func (c *dial) attempted(index int, err error) {
-	switch handle := c.attempts[index]; {
+	handle := c.attempts[index]
+	c.limit.Progress()
+	switch {
 	case handle == nil || module.Stopped(c.loop): // it was given up
 	case err != nil:
 		c.attemptFailed(index, err)
@@ -201,7 +198,8 @@ func (c *dial) attempted(index int, err error) {
 
 func (c *dial) attemptFailed(index int, err error) {
 	c.giveUp(index)
-	switch c.failures = append(c.failures, err); {
+	c.failures = append(c.failures, err)
+	switch {
 	case len(c.untried) > 0:
 		c.tryNext()
 	case len(c.attempts) == 1:
@@ -219,7 +217,7 @@ func (c *dial) giveUp(index int) {
 }
 
 func (c *dial) giveUpAll() {
-	c.stopNext()
+	c.next.Stop()
 	for index := range c.attempts {
 		c.giveUp(index)
 	}
@@ -235,7 +233,10 @@ func (c *dial) connected() {
 		config = config.Clone()
 		config.ServerName = c.host
 	}
-	handshake(c.raw, tls.Client, config, c.Timeout, c.finish)
+	if c.limit == nil {
+		c.limit = limitHandshake(c.raw, DefaultHandshakeTimeout)
+	}
+	handshake(c.raw, asClient, config, c.limit, c.finish)
 }
 
 func (c *dial) fail(err error) { c.finish(nil, err) }
@@ -245,6 +246,7 @@ func (c *dial) finish(socket *Socket, err error) {
 		return
 	}
 	c.over = true
+	c.limit.Stop()
 	c.giveUpAll()
 	for _, undo := range c.undo {
 		undo()

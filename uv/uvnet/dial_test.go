@@ -91,3 +91,15 @@ func TestDialGivesUp(t *testing.T) {
 		l.SetImmediate(l.Stop)
 	})
 }
+
+func TestADialThatSucceededWhileTheLoopWasBusyDoesNotTimeOut(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		listener := testkit.Must(net.Listen("tcp", anyPort))
+		defer listener.Close()
+		nextCheck(tk)
+		dial := uvnet.Dialer{Timeout: brief}.Dial(t.Context(), l, "tcp", listener.Addr().String())
+		defer testkit.Must(listener.Accept()).Close()
+		time.Sleep(2 * brief)
+		testkit.Must(dial.Await(tk)).Close()
+	})
+}

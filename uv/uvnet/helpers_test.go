@@ -2,8 +2,12 @@ package uvnet_test
 
 import (
 	"context"
+	"log"
 	"net"
+	"os"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -42,3 +46,21 @@ func dialFromGo(t *testing.T, addr net.Addr) *net.TCPConn {
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn.(*net.TCPConn)
 }
+
+// captureLog collects what the loop logs, until the end of the test.
+func captureLog(t *testing.T) *strings.Builder {
+	logged := new(strings.Builder)
+	log.SetOutput(logged)
+	t.Cleanup(func() { log.SetOutput(os.Stderr) })
+	return logged
+}
+
+// nextCheck lets the loop get to its check phase, which timers follow before the next poll.
+func nextCheck(tk *uv.Task) {
+	reached, r := uv.WithResolvers[int](tk.Loop())
+	tk.Loop().SetImmediate(func() { r.Resolve(0) })
+	testkit.Must(reached.Await(tk))
+}
+
+// brief is a timeout that a test outlasts by blocking its loop.
+const brief = 20 * time.Millisecond

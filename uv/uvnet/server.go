@@ -63,10 +63,10 @@ func ListenTLS(l *uv.Loop, network, addr string, config *tls.Config, onConn func
 // Listen is [Listen] with options.
 func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Socket)) (*Server, error) {
 	const op = "uvnet.Listen"
-	switch err := module.Check(l, op); {
-	case err != nil:
+	if err := module.Check(l, op); err != nil {
 		return nil, err
-	case onConn == nil:
+	}
+	if onConn == nil {
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
 	}
 	s := &Server{loop: l, onConn: onConn}
@@ -97,7 +97,7 @@ func (s *Server) accept(err error) {
 	}
 	if err != nil {
 		if !s.onError.Emit(err) {
-			inet.WarnOfAccept(s.addr, err)
+			inet.WarnOfAccept(s.loop, s.addr, err)
 		}
 		return
 	}
@@ -106,7 +106,7 @@ func (s *Server) accept(err error) {
 }
 
 func (s *Server) shakeHands(raw *Socket, c ListenConfig, onConn func(*Socket)) {
-	handshake(raw, tls.Server, c.TLS, c.HandshakeTimeout, func(socket *Socket, err error) {
+	handshake(raw, asServer, c.TLS, limitHandshake(raw, c.HandshakeTimeout), func(socket *Socket, err error) {
 		if err != nil {
 			s.onTLSError.Emit(err)
 		} else {
@@ -151,7 +151,7 @@ func (s *Server) OnClose(fn func()) (remove func()) {
 }
 
 // OnError listens for a failure to accept, which is otherwise logged through
-// [log/slog]. The server goes on.
+// [log/slog], at most once in ten seconds. The server goes on.
 func (s *Server) OnError(fn func(err error)) (remove func()) {
 	return module.Listen(s.loop, "uvnet.Server.OnError", &s.onError, fn)
 }

@@ -2,13 +2,15 @@ package uvnet
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
+	"os"
 	"time"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -21,54 +23,97 @@ var errNilSocket = errors.New("nil socket")
 //
 // It removes raw's data listeners, and nothing else may read or write raw afterwards.
 func TLSClient(raw *Socket, config *tls.Config) *uv.Promise[*Socket] {
-	return upgrade("uvnet.TLSClient", raw, tls.Client, config)
+	return TLSClientContext(context.Background(), raw, config)
+}
+
+// TLSClientContext is [TLSClient] for a handshake that fails when ctx ends, with an error
+// that matches the cause. After the handshake, ctx does not matter.
+func TLSClientContext(ctx context.Context, raw *Socket, config *tls.Config) *uv.Promise[*Socket] {
+	return upgrade(ctx, "uvnet.TLSClient", raw, asClient, config)
 }
 
 // TLSServer is [TLSClient] for the server's side.
 func TLSServer(raw *Socket, config *tls.Config) *uv.Promise[*Socket] {
-	return upgrade("uvnet.TLSServer", raw, tls.Server, config)
+	return TLSServerContext(context.Background(), raw, config)
 }
 
-// A role is [tls.Client] or [tls.Server].
-type role func(net.Conn, *tls.Config) *tls.Conn
+// TLSServerContext is [TLSClientContext] for the server's side.
+func TLSServerContext(ctx context.Context, raw *Socket, config *tls.Config) *uv.Promise[*Socket] {
+	return upgrade(ctx, "uvnet.TLSServer", raw, asServer, config)
+}
 
-func upgrade(op string, raw *Socket, as role, config *tls.Config) *uv.Promise[*Socket] {
+// A role is one side of a TLS connection.
+type role int
+
+const (
+	asClient role = iota
+	asServer
+)
+
+func upgrade(ctx context.Context, op string, raw *Socket, as role, config *tls.Config) *uv.Promise[*Socket] {
 	if raw == nil || raw.Stream == nil {
 		panic(core.Refuse(op, errNilSocket))
 	}
-	module.Own(raw.Loop(), op)
-	promise, r := uv.WithResolvers[*Socket](raw.Loop())
-	handshake(raw, as, cmp.Or(config, new(tls.Config)), 0, func(s *Socket, err error) { module.Settle(r, s, err) })
+	l := raw.Loop()
+	module.Own(l, op)
+	if ctx == nil {
+		return uv.Rejected[*Socket](l, core.Refuse(op, core.ErrNilContext))
+	}
+	if ctx.Err() != nil {
+		raw.Close()
+		return uv.Rejected[*Socket](l, context.Cause(ctx))
+	}
+	promise, r := uv.WithResolvers[*Socket](l)
+	unwatch := module.Watch(ctx, l, raw.CloseWithError)
+	handshake(raw, as, cmp.Or(config, new(tls.Config)), limitHandshake(raw, 0), func(s *Socket, err error) {
+		unwatch()
+		module.Settle(r, s, err)
+	})
 	return promise
 }
 
-// handshake runs in a task, the only time that crypto/tls waits. done is a plain
-// microtask, so that its panic is uncaught as any listener's is.
-func handshake(raw *Socket, as role, config *tls.Config, timeout time.Duration, done func(*Socket, error)) {
-	l, device := raw.Loop(), newSecure(raw)
-	device.conn = as(&device.records, config)
-	shaken := uv.Async(l, func(*uv.Task) (struct{}, error) {
-		_ = raw.Blocking().SetReadDeadline(time.Now().Add(cmp.Or(timeout, DefaultHandshakeTimeout)))
-		defer func() { _ = raw.Blocking().SetReadDeadline(time.Time{}) }() // both fail only if it is closed
-		return struct{}{}, device.conn.Handshake()
-	})
+// limitHandshake returns a timer that closes raw. A timeout of zero is the default.
+func limitHandshake(raw *Socket, timeout time.Duration) *look.Timer {
+	return look.After(raw.Loop(), cmp.Or(timeout, DefaultHandshakeTimeout), func() { raw.CloseWithError(os.ErrDeadlineExceeded) })
+}
+
+// handshake runs in a task, since crypto/tls has to wait, and then stops limit. done is a
+// plain microtask, so that its panic is uncaught as any listener's is.
+func handshake(raw *Socket, as role, config *tls.Config, limit *look.Timer, done func(*Socket, error)) {
+	l, d := raw.Loop(), newSecure(raw)
+	if as == asClient {
+		d.conn = tls.Client(&d.records, config)
+	} else {
+		d.conn = tls.Server(&d.records, config)
+	}
+	d.records.limit = limit
+	shaken := uv.Async(l, func(*uv.Task) (struct{}, error) { return struct{}{}, d.conn.Handshake() })
 	uv.Handle(shaken, func(_ struct{}, err error, _ uv.Resolver[struct{}]) {
-		var socket *Socket
+		limit.Stop()
+		d.records.limit = nil
 		if err != nil {
 			err = fmt.Errorf("TLS handshake with %v: %w", raw.RemoteAddr(), err)
 			raw.Close()
-		} else {
-			socket = &Socket{secure: device}
-			device.open(socket)
+			l.QueueMicrotask(func() { done(nil, err) })
+			return
 		}
-		l.QueueMicrotask(func() { done(socket, err) })
+		if as == asClient && config.Renegotiation != tls.RenegotiateNever && d.conn.ConnectionState().Version < tls.VersionTLS13 {
+			d.records.renegotiation = newRenegotiation(d)
+		}
+		socket := &Socket{secure: d}
+		d.open(socket)
+		l.QueueMicrotask(func() { done(socket, nil) })
 	})
 }
 
-// TLS returns what the handshake settled, or nil for a socket without TLS.
+// TLS returns what the last handshake settled, or nil for a socket without TLS.
 func (s *Socket) TLS() *tls.ConnectionState {
-	if module.Own(s.Loop(), "uvnet.TLS"); s.secure == nil {
+	module.Own(s.Loop(), "uvnet.TLS")
+	switch {
+	case s.secure == nil:
 		return nil
+	case s.secure.renegotiating():
+		return new(s.secure.records.renegotiation.state)
 	}
 	return new(s.secure.conn.ConnectionState())
 }

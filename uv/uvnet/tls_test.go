@@ -1,6 +1,7 @@
 package uvnet_test
 
 import (
+	"context"
 	"crypto/tls"
 	"io"
 	"net"
@@ -125,5 +126,55 @@ func TestStartTLSAndAForgedRecord(t *testing.T) {
 		testkit.Must(a.Send(append([]byte{23, 3, 3, 0, 32}, pattern(32)...)))
 		require.ErrorContains(t, testkit.ErrorOf(echoed.Await(tk)), "bad record MAC")
 		assert.ErrorContains(t, testkit.ErrorOf(io.ReadAll(client.Reader())), "bad record MAC")
+	})
+}
+
+// stepper tells of each write.
+type stepper struct {
+	net.Conn
+	wrote chan<- struct{}
+}
+
+func (s stepper) Write(p []byte) (int, error) {
+	defer func() { s.wrote <- struct{}{} }()
+	return s.Conn.Write(p)
+}
+
+func TestAHandshakeIsNotChargedForABusyLoop(t *testing.T) {
+	const timeout = 500 * time.Millisecond // the rest of the handshake has that long again
+	if testing.Short() {
+		t.Skip("blocks the loop for half a second")
+	}
+	id := testkit.NewIdentity(t)
+	id.Client.ServerName = "localhost"
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		accepted, r := uv.WithResolvers[*uvnet.Socket](l)
+		server := testkit.Must(uvnet.ListenConfig{TLS: id.Server, HandshakeTimeout: timeout}.Listen(l, "tcp", anyPort, r.Resolve))
+		defer server.Close()
+		server.OnTLSError(r.Reject)
+		wrote := make(chan struct{}, 10)
+		client := tls.Client(stepper{testkit.Must(net.Dial("tcp", server.Addr().String())), wrote}, id.Client)
+		defer client.Close()
+		for server.Connections() == 0 {
+			nextCheck(tk)
+		}
+		shaken := uv.Go(l, func(ctx context.Context) (int, error) { return 0, client.HandshakeContext(ctx) })
+		<-wrote
+		time.Sleep(timeout + brief)
+		testkit.Must(accepted.Await(tk)).Close()
+		testkit.Must(shaken.Await(tk))
+	})
+}
+
+func TestAContextEndsAHandshake(t *testing.T) {
+	id := testkit.NewIdentity(t)
+	id.Client.ServerName = "localhost"
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		a, b := pair(tk, "tcp", anyPort)
+		ctx, cancel := context.WithCancel(t.Context())
+		l.SetImmediate(cancel)
+		assert.ErrorIs(t, testkit.ErrorOf(uvnet.TLSClientContext(ctx, a, id.Client).Await(tk)), context.Canceled)
+		assert.ErrorIs(t, testkit.ErrorOf(uvnet.TLSServerContext(ctx, b, id.Server).Await(tk)), context.Canceled)
+		assert.True(t, a.Closed() && b.Closed())
 	})
 }

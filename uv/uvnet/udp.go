@@ -82,7 +82,7 @@ func openUDP(l *uv.Loop, op, network, addr string, attach func(*handles.UDP, net
 
 func (s *UDPSocket) receive(datagram handles.Datagram, err error) {
 	switch {
-	case module.Stopped(s.loop):
+	case s.closed || module.Stopped(s.loop):
 	case err != nil:
 		s.fail(err)
 	default:
@@ -92,7 +92,7 @@ func (s *UDPSocket) receive(datagram handles.Datagram, err error) {
 
 func (s *UDPSocket) fail(err error) {
 	if !s.onError.Emit(err) {
-		s.close(err)
+		inet.Warn(s.loop, "libuv: a UDP socket had an error, and goes on", s.Addr(), err)
 	}
 }
 
@@ -111,12 +111,13 @@ func (s *UDPSocket) OnMessageBorrowed(fn func(p []byte, from netip.AddrPort)) (r
 }
 
 // OnError listens for errors that come later than a call, such as a refusal by a
-// connected socket's peer. The socket goes on; with no listener, it closes.
+// connected socket's peer. The socket goes on. With no listener, they are logged through
+// [log/slog], at most once in ten seconds.
 func (s *UDPSocket) OnError(fn func(err error)) (remove func()) {
 	return module.Listen(s.loop, "uvnet.OnError", &s.onError, fn)
 }
 
-// OnClose listens for the socket's last event. err is what closed it, or nil.
+// OnClose listens for the socket's last event. No error closes a UDP socket, so err is nil.
 func (s *UDPSocket) OnClose(fn func(err error)) (remove func()) {
 	return module.Listen(s.loop, "uvnet.OnClose", &s.onClose, fn)
 }
@@ -129,25 +130,36 @@ func (s *UDPSocket) OnDrain(fn func()) (remove func()) {
 // Send is [UDPSocket.SendTo] for a socket from [DialUDP].
 func (s *UDPSocket) Send(p []byte) (ready bool, err error) { return s.SendTo(p, netip.AddrPort{}) }
 
-// queuedOverhead is about what a queued datagram costs beyond its data.
-const queuedOverhead = 512
+const (
+	// queuedOverhead is about what a queued datagram costs beyond its data.
+	queuedOverhead = 512
+	// maxQueued bounds what a socket holds for a sender that ignores ready.
+	maxQueued = 64 << 20
+)
 
 // SendTo sends one datagram. As [uvio.Stream.Send], it never waits, p may be reused at
-// once, and ready is false while much is queued. An error leaves the socket open.
+// once, and ready is false while much is queued. Past 64 MiB a datagram is refused with
+// [libuv.ENOBUFS]. An error leaves the socket open.
 func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) {
-	if err := module.Check(s.loop, "uvnet.SendTo"); err != nil {
+	const op = "uvnet.SendTo"
+	if err := module.Check(s.loop, op); err != nil {
 		return false, err
 	}
 	if s.closed {
 		return false, uvio.ErrClosed
 	}
-	if to = inet.Unmapped(to); to.Addr().Is4() && s.local.Addr().Is6() {
+	to = inet.Unmapped(to)
+	if to.Addr().Is4() && s.local.Addr().Is6() {
 		to = netip.AddrPortFrom(netip.AddrFrom16(to.Addr().As16()), to.Port())
 	}
-	if err = s.handle.TrySend(p, to); err == nil || !errors.Is(err, libuv.EAGAIN) {
+	err = s.handle.TrySend(p, to)
+	if err == nil || !errors.Is(err, libuv.EAGAIN) {
 		return err == nil, err
 	}
 	cost := len(p) + queuedOverhead
+	if s.queued+cost > maxQueued {
+		return false, core.Err(op, "", libuv.ENOBUFS)
+	}
 	if _, err := s.handle.Send(slices.Clone(p), to, func(err error) { s.sent(cost, err) }); err != nil {
 		return false, err
 	}
@@ -158,27 +170,32 @@ func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) 
 
 func (s *UDPSocket) sent(cost int, err error) {
 	s.queued -= cost
-	if err != nil && !s.closed && !module.Stopped(s.loop) {
+	if module.Stopped(s.loop) {
+		return
+	}
+	s.closeIfSent()
+	if err != nil {
 		s.fail(err)
 	}
-	if s.queued == 0 && s.needsDrain && !s.closed && !module.Stopped(s.loop) {
+	if s.queued == 0 && s.needsDrain && !s.closed {
 		s.needsDrain = false
 		s.onDrain.Emit(struct{}{})
 	}
 }
 
-// Close closes the socket, and drops what is queued. Later calls do nothing.
+// Close closes the socket, once the system has taken what is queued. It emits no more
+// messages meanwhile. Later calls do nothing.
 func (s *UDPSocket) Close() {
-	if module.OwnUnlessStopped(s.loop, "uvnet.Close") {
-		s.close(nil)
+	if module.OwnUnlessStopped(s.loop, "uvnet.Close") && !s.closed {
+		s.closed = true
+		s.closeIfSent()
 	}
 }
 
-func (s *UDPSocket) close(err error) {
-	if !s.closed {
-		s.closed = true
+func (s *UDPSocket) closeIfSent() {
+	if s.closed && s.queued == 0 {
 		core.Must(s.handle.Close(nil))
-		s.loop.NextTick(func() { s.onClose.Emit(err) })
+		s.loop.NextTick(func() { s.onClose.Emit(nil) })
 	}
 }
 

@@ -3,11 +3,14 @@ package uvnet_test
 import (
 	"net"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -41,7 +44,8 @@ func TestDatagramsKeepTheirBounds(t *testing.T) {
 	})
 }
 
-func TestARefusalThatNobodyListensForClosesTheSocket(t *testing.T) {
+func TestARefusalLeavesTheSocketOpen(t *testing.T) {
+	logged := captureLog(t)
 	testkit.SkipOnWindows(t, "libuv drops a refusal")
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		gone := testkit.Must(uvnet.ListenUDP(l, "udp", anyPort))
@@ -54,8 +58,17 @@ func TestARefusalThatNobodyListensForClosesTheSocket(t *testing.T) {
 		assert.ErrorIs(t, testkit.Must(heard.Await(tk)), libuv.ECONNREFUSED)
 
 		stopListening()
+		for range 3 {
+			testkit.Must(client.Send(nil))
+			require.NoError(t, look.AwaitPoll(tk))
+		}
+		assert.Equal(t, 1, strings.Count(logged.String(), "ECONNREFUSED"), logged)
+
+		back := testkit.Must(uvnet.ListenUDP(l, "udp", gone.Addr().String()))
+		back.OnMessage(func([]byte, netip.AddrPort) { back.Close() })
 		testkit.Must(client.Send(nil))
-		assert.ErrorIs(t, closed(tk, client), libuv.ECONNREFUSED)
+		assert.NoError(t, closed(tk, back))
+		client.Close()
 	})
 }
 
@@ -79,5 +92,26 @@ func TestSendsQueueBehindABusySocket(t *testing.T) {
 		}
 		testkit.Must(both.Await(tk))
 		assert.Equal(t, []byte{0, 1}, got)
+	})
+}
+
+func TestCloseSendsWhatIsQueuedWhichHasALimit(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		server := testkit.Must(uvnet.ListenUDP(l, "udp", anyPort))
+		server.OnMessage(func(p []byte, _ netip.AddrPort) {
+			if string(p) == "queued" {
+				server.Close()
+			}
+		})
+		client := testkit.Must(uvnet.DialUDP(l, "udp", server.Addr().String()))
+		testkit.Must(client.Handle().Send(nil, netip.AddrPort{}, nil)) // loopback is never busy by itself
+		testkit.Must(client.Send([]byte("queued")))
+		var err error
+		for large := make([]byte, 60_000); err == nil; {
+			_, err = client.Send(large)
+		}
+		assert.ErrorIs(t, err, libuv.ENOBUFS)
+		client.Close()
+		testkit.Must(uv.All(l, closing(l, client), closing(l, server)).Await(tk))
 	})
 }

@@ -1,0 +1,131 @@
+package uvnet
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvio"
+)
+
+// A renegotiation lets a server of TLS 1.2 ask its client for another handshake. crypto/tls
+// runs that inside Read, where it must be able to wait. So on a connection that allows it,
+// each Read is a task, which ends at once unless a handshake has begun.
+//
+// While that task waits it holds the locks of the [tls.Conn], which nothing else may touch.
+type renegotiation struct {
+	device *secure
+	state  tls.ConnectionState // as of the last handshake
+
+	flights    int  // of handshake messages that were sent
+	needsReply bool // Read must wait for records
+	underWay   bool // the task is suspended
+	wake       func()
+	afterwards func() // the device's Write or Shutdown that came meanwhile, or nil
+}
+
+func newRenegotiation(d *secure) *renegotiation {
+	return &renegotiation{device: d, state: d.conn.ConnectionState(), wake: func() {}}
+}
+
+// read is [tls.Conn.Read]. If that has to wait, the result goes to [renegotiation.finish].
+func (r *renegotiation) read(p []byte) (int, error) {
+	d, l := r.device, r.device.raw.Loop()
+	buffer := buffers.Get().(*scratch) // p is not ours for long enough
+	var (
+		n        int
+		err      error
+		returned bool
+	)
+	task := uv.Async(l, func(*uv.Task) (struct{}, error) {
+		n, err = d.conn.Read(buffer[:min(len(p), len(buffer))])
+		returned = true
+		return struct{}{}, nil
+	})
+	if returned {
+		defer buffers.Put(buffer)
+		return copy(p, buffer[:n]), err
+	}
+	r.underWay = true
+	d.records.limit = limitHandshake(d.raw, DefaultHandshakeTimeout)
+	d.records.limit.Unref()
+	d.raw.Resume()
+	uv.Handle(task, func(_ struct{}, panicked error, _ uv.Resolver[struct{}]) {
+		// As a plain microtask, so that a listener's panic is uncaught.
+		l.QueueMicrotask(func() { r.finish(buffer[:n], cmp.Or(panicked, err)) })
+	})
+	return 0, errNoRecord
+}
+
+// sentFlight finds out when the handshake is over, after which Read would go on to wait for
+// data. crypto/tls tells that only by unlocking the connection's state.
+func (r *renegotiation) sentFlight() {
+	r.flights++
+	r.needsReply = true
+	flight, conn := r.flights, r.device.conn
+	unlocked := uv.Go(r.device.raw.Loop(), func(context.Context) (tls.ConnectionState, error) {
+		return conn.ConnectionState(), nil
+	})
+	uv.Handle(unlocked, func(tls.ConnectionState, error, uv.Resolver[struct{}]) {
+		if flight == r.flights {
+			r.needsReply = false
+			r.wake()
+		}
+	})
+}
+
+// wait suspends the task until records arrive, or the handshake turns out to be over.
+func (r *renegotiation) wait() error {
+	l := r.device.raw.Loop()
+	woken, resolver := uv.WithResolvers[struct{}](l)
+	r.wake = func() { resolver.Resolve(struct{}{}) }
+	_, err := woken.Await(l.CurrentTask())
+	return err
+}
+
+func (r *renegotiation) receive(arrived []byte) {
+	records := &r.device.records
+	records.arrived = append(records.arrived, arrived...)
+	r.wake()
+}
+
+// holdWrite is the device's Write while the handshake is under way.
+func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
+	held := slices.Clone(p[:min(len(p), uvio.HighWaterMark)])
+	r.afterwards = func() {
+		if _, busy, err := r.device.Write(f, held); err != nil || !busy {
+			f.Flushed(err)
+		}
+	}
+	return len(held), true, nil
+}
+
+func (r *renegotiation) finish(text []byte, err error) {
+	d, afterwards := r.device, r.afterwards
+	r.underWay, r.needsReply, r.afterwards = false, false, nil
+	r.state = d.conn.ConnectionState()
+	d.records.limit.Stop()
+	d.records.limit = nil
+	if !d.reading {
+		d.raw.Pause()
+	}
+	if !r.state.HandshakeComplete {
+		if errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+		d.stream.CloseWithError(fmt.Errorf("TLS renegotiation with %v: %w", d.raw.RemoteAddr(), err))
+		return
+	}
+	rest := d.records.arrived
+	d.records.arrived = nil
+	defer d.decrypt(rest)
+	defer d.deliver(text, err)
+	if afterwards != nil && !d.closing {
+		afterwards()
+	}
+}
