@@ -29,11 +29,11 @@ const keptInbox = 256 << 10
 
 var errBadFrame = errors.New("cluster: the other process has written something that is no message")
 
-// A control is a frame of the cluster's own.
+// A control is a frame of the cluster's own. Its fields' names are part of the wire format.
 type control struct {
 	Act      act
 	Listener uint32      `json:",omitzero"` // the worker's number for it
-	Place    place       `json:",omitzero"`
+	Place    endpoint    `json:",omitzero"`
 	Address  string      `json:",omitzero"` // that was bound
 	Code     libuv.Errno `json:",omitzero"`
 	Cause    string      `json:",omitzero"`
@@ -50,8 +50,8 @@ const (
 	actLeave     act = "leave" // an order from the primary, or notice from a worker
 )
 
-// A place is what a worker asks to listen on. Index tells its several ports 0 apart.
-type place struct {
+// An endpoint is what a worker asks to listen on. Index tells its several ports 0 apart.
+type endpoint struct {
 	Network, Address string
 	Index            int
 }
@@ -72,11 +72,11 @@ type channel struct {
 	dispatchTick   func()
 }
 
-// patient leaves the end of a channel to its reading side. Failing on a write would
+// channelDevice leaves the end of a channel to its reading side. Failing on a write would
 // drop the last messages of a process that has gone.
-type patient struct{ uvio.HandleDevice }
+type channelDevice struct{ uvio.HandleDevice }
 
-func (d patient) Write(f *uvio.Feed, p []byte) (int, bool, error) {
+func (d channelDevice) Write(f *uvio.Feed, p []byte) (int, bool, error) {
 	n, err := d.Handle.TryWrite(p)
 	switch {
 	case n == len(p), err != nil && !errors.Is(err, libuv.EAGAIN):
@@ -92,7 +92,7 @@ func (d patient) Write(f *uvio.Feed, p []byte) (int, bool, error) {
 func (c *channel) open(l *uv.Loop, pipe *handles.Pipe, onControl func(control), onEnd func()) {
 	c.loop, c.onControl, c.topics = l, onControl, map[string]*mailbox{}
 	c.dispatchTick = c.dispatch
-	c.stream = uvio.New(l, patient{uvio.HandleDevice{Handle: pipe}}, uvio.Options{Readable: true, Writable: true, Quiet: true})
+	c.stream = uvio.New(l, channelDevice{uvio.HandleDevice{Handle: pipe}}, uvio.Options{Readable: true, Writable: true, Quiet: true})
 	c.stream.OnDataBorrowed(c.receive)
 	c.stream.OnClose(func(error) { l.NextTick(onEnd) }) // behind any frame that a panic has delayed
 }
@@ -114,8 +114,8 @@ func send[T any](c *channel, op, topic string, message T) (ready bool, err error
 	return ready, nil
 }
 
-// tell sends a control, which nobody needs once the channel has ended.
-func (c *channel) tell(message control) { _, _ = send(c, "", "", message) }
+// sendControl sends a control, which nobody needs once the channel has ended.
+func (c *channel) sendControl(message control) { _, _ = send(c, "", "", message) }
 
 // receive gives each frame a tick of its own, as Node does, so that a listener's panic
 // costs no other.
@@ -123,7 +123,8 @@ func (c *channel) receive(p []byte) {
 	if c.next > 0 {
 		c.inbox, c.complete, c.next = c.inbox[:copy(c.inbox, c.inbox[c.next:])], c.complete-c.next, 0
 	}
-	for c.inbox = append(c.inbox, p...); len(c.inbox)-c.complete >= headerSize; {
+	c.inbox = append(c.inbox, p...)
+	for len(c.inbox)-c.complete >= headerSize {
 		_, size := measure(c.inbox[c.complete:])
 		if size > longestFrame {
 			c.stream.Close()
@@ -149,7 +150,8 @@ func (c *channel) dispatch() {
 	frame := c.inbox[c.next:]
 	topicEnd, size := measure(frame)
 	topic, payload := frame[headerSize:topicEnd], frame[topicEnd:size]
-	if c.next += int(size); cap(c.inbox) > keptInbox && c.next == len(c.inbox) {
+	c.next += int(size)
+	if cap(c.inbox) > keptInbox && c.next == len(c.inbox) {
 		c.inbox, c.next, c.complete = nil, 0, 0
 	}
 	if len(topic) > 0 {

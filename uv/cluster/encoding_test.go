@@ -12,7 +12,7 @@ import (
 
 // A primary keeps running while a restart gives it workers of a newer build.
 func TestPayloadsKeepTheirFormat(t *testing.T) {
-	bind := control{Act: actBind, Listener: 1, Place: place{Network: "tcp", Address: ":80"}}
+	bind := control{Act: actBind, Listener: 1, Place: endpoint{Network: "tcp", Address: ":80"}}
 	for want, payload := range map[string][]byte{
 		`{"Act":"bind","Listener":1,"Place":{"Network":"tcp","Address":":80","Index":0}}`: testkit.Must(appendMessage(nil, bind)),
 

@@ -23,7 +23,7 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 	if p.shutDown {
 		return nil, core.Refuse(op, ErrShutDown)
 	}
-	files := make([]syscall.Conn, birthFiles)
+	files := make([]syscall.Conn, workerFiles)
 	files[lifelineFile] = p.lifeline
 	var pipes [lifelineFile]*handles.Pipe
 	for i := range pipes {
@@ -33,7 +33,8 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 		}
 		files[i] = theirs
 		defer func() {
-			if _ = theirs.Close(); w == nil {
+			_ = theirs.Close()
+			if w == nil {
 				core.Must(pipes[i].Close(nil))
 			}
 		}()
@@ -48,9 +49,9 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 		return nil, err
 	}
 	p.lastID++
-	w = &Worker{primary: p, id: p.lastID, env: slices.Clone(env), child: child, seats: map[uint32]*seat{}}
-	w.open(p.loop, pipes[channelFile], w.obey, w.hangUp)
-	w.courier.start(p.loop, pipes[handlesFile], w.serveSeats)
+	w = &Worker{primary: p, id: p.lastID, env: slices.Clone(env), child: child, shares: map[uint32]*share{}}
+	w.open(p.loop, pipes[channelFile], w.handleControl, w.channelEnded)
+	w.socketSender.start(p.loop, pipes[handlesFile], w.offerConnections)
 	child.OnExit(w.reaped)
 	p.workers = append(p.workers, w)
 	p.loop.NextTick(func() { p.onFork.Emit(w) })

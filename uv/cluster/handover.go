@@ -21,39 +21,39 @@ const (
 	refused, taken = 0, 1
 )
 
-// restAfterRefusal keeps the primary from spinning on a worker that is out of descriptors.
-const restAfterRefusal = 20 * time.Millisecond
+// pauseAfterRefusal keeps the primary from spinning on a worker that is out of descriptors.
+const pauseAfterRefusal = 20 * time.Millisecond
 
-// A courier is the primary's end of that pipe.
-type courier struct {
+// A socketSender is the primary's end of that pipe.
+type socketSender struct {
 	loop       *uv.Loop
 	pipe       *handles.Pipe
 	unanswered []func(taken bool)
-	resting    bool
+	paused     bool
 	closed     bool
 	onFree     func()
 }
 
-func (c *courier) start(l *uv.Loop, pipe *handles.Pipe, onFree func()) {
+func (c *socketSender) start(l *uv.Loop, pipe *handles.Pipe, onFree func()) {
 	c.loop, c.pipe, c.onFree = l, pipe, onFree
 	core.Must(pipe.Unref())
 	core.Must(pipe.ReadStart(c.receive))
 }
 
 // free is true of one socket at a time, so that a blocked worker holds up no more.
-func (c *courier) free() bool { return len(c.unanswered) == 0 && !c.resting && !c.closed }
+func (c *socketSender) free() bool { return len(c.unanswered) == 0 && !c.paused && !c.closed }
 
 // send reports whether the socket went out. If so, answer is called later.
-func (c *courier) send(listener uint32, socket handles.Stream, answer func(taken bool)) bool {
+func (c *socketSender) send(listener uint32, socket handles.Stream, answer func(taken bool)) bool {
 	if _, err := c.pipe.TryWriteHandle(binary.LittleEndian.AppendUint32(nil, listener), socket.(handles.Socket)); err != nil {
-		c.rest()
+		c.pause()
 		return false
 	}
 	c.unanswered = append(c.unanswered, answer)
 	return true
 }
 
-func (c *courier) receive(answers []byte, err error) {
+func (c *socketSender) receive(answers []byte, err error) {
 	if module.Stopped(c.loop) {
 		return
 	}
@@ -63,23 +63,24 @@ func (c *courier) receive(answers []byte, err error) {
 	}
 	for _, b := range answers[:min(len(answers), len(c.unanswered))] {
 		answer := c.unanswered[0]
-		if c.unanswered = c.unanswered[1:]; b == refused {
-			c.rest()
+		c.unanswered = c.unanswered[1:]
+		if b == refused {
+			c.pause()
 		}
 		answer(b == taken)
 	}
 	c.onFree()
 }
 
-func (c *courier) rest() {
-	c.resting = true
-	c.loop.SetTimeout(restAfterRefusal, func() {
-		c.resting = false
+func (c *socketSender) pause() {
+	c.paused = true
+	c.loop.SetTimeout(pauseAfterRefusal, func() {
+		c.paused = false
 		c.onFree()
 	}).Unref()
 }
 
-func (c *courier) close() {
+func (c *socketSender) close() {
 	unanswered := c.unanswered
 	c.closed, c.unanswered = true, nil
 	core.Must(c.pipe.Close(nil))

@@ -19,13 +19,13 @@ const listenOp = "cluster.Listen"
 
 // A Listener is a worker's share of a port.
 type Listener struct {
-	member  *Member
-	number  uint32
-	place   place
-	onConn  func(*uvnet.Socket)
-	onClose func()        // may be nil
-	addr    net.Addr      // nil until the primary has answered
-	shared  inet.Listener // nil under round robin
+	member   *Member
+	number   uint32
+	endpoint endpoint
+	onConn   func(*uvnet.Socket)
+	onClose  func()        // may be nil
+	addr     net.Addr      // nil until the primary has answered
+	shared   inet.Listener // nil under round robin
 
 	promise  *uv.Promise[*Listener]
 	resolver uv.Resolver[*Listener]
@@ -60,28 +60,30 @@ func (m *Member) Serve(network, addr string, server Server) *uv.Promise[*Listene
 }
 
 func (m *Member) listen(network, addr string, onConn func(*uvnet.Socket), onClose func()) *uv.Promise[*Listener] {
-	if module.Own(m.loop, listenOp); onConn == nil {
+	module.Own(m.loop, listenOp)
+	if onConn == nil {
 		return uv.Rejected[*Listener](m.loop, core.Refuse(listenOp, libuv.ErrNilCallback))
 	}
 	m.lastListener++
-	l := &Listener{member: m, number: m.lastListener, place: m.placeFor(network, addr), onConn: onConn, onClose: onClose}
+	l := &Listener{member: m, number: m.lastListener, endpoint: m.endpointFor(network, addr), onConn: onConn, onClose: onClose}
 	l.promise, l.resolver = uv.WithResolvers[*Listener](m.loop)
-	if m.listeners[l.number] = l; m.leaving {
+	m.listeners[l.number] = l
+	if m.leaving {
 		l.Close()
 	} else {
-		m.tell(control{Act: actBind, Listener: l.number, Place: l.place})
+		m.sendControl(control{Act: actBind, Listener: l.number, Place: l.endpoint})
 	}
 	return l.promise
 }
 
-// placeFor returns a place that none of the worker's listeners has. For any port but 0,
+// endpointFor returns an endpoint that none of the worker's listeners has. For any port but 0,
 // the primary then fails to bind a second.
-func (m *Member) placeFor(network, addr string) place {
-	used := map[place]bool{}
+func (m *Member) endpointFor(network, addr string) endpoint {
+	used := map[endpoint]bool{}
 	for _, l := range m.listeners {
-		used[l.place] = true
+		used[l.endpoint] = true
 	}
-	at := place{Network: network, Address: addr}
+	at := endpoint{Network: network, Address: addr}
 	for used[at] {
 		at.Index++
 	}
@@ -92,10 +94,10 @@ func (m *Member) placeFor(network, addr string) place {
 func (l *Listener) bound(answer control) {
 	switch {
 	case answer.Cause != "":
-		l.fail(&libuv.Error{Op: listenOp, Path: l.place.Address, Code: answer.Code, Cause: errors.New(answer.Cause)})
+		l.fail(&libuv.Error{Op: listenOp, Path: l.endpoint.Address, Code: answer.Code, Cause: errors.New(answer.Cause)})
 	case answer.Code != 0:
-		l.fail(core.Err(listenOp, l.place.Address, answer.Code))
-	case l.place.Network == inet.Unix:
+		l.fail(core.Err(listenOp, l.endpoint.Address, answer.Code))
+	case l.endpoint.Network == inet.Unix:
 		l.start(&net.UnixAddr{Net: inet.Unix, Name: answer.Address})
 	default:
 		address, _ := netip.ParseAddrPort(answer.Address)
@@ -103,11 +105,11 @@ func (l *Listener) bound(answer control) {
 	}
 }
 
-// share takes the primary's answer under the [Shared] policy.
-func (l *Listener) share(socket handles.Stream) {
+// acceptFrom takes the primary's answer under the [Shared] policy.
+func (l *Listener) acceptFrom(socket handles.Stream) {
 	l.shared = socket.(inet.Listener)
 	if err := inet.Listen(l.shared, 0, l.accept); err != nil {
-		l.fail(core.At(err, l.place.Address))
+		l.fail(core.At(err, l.endpoint.Address))
 	} else {
 		l.start(inet.LocalAddr(socket))
 	}
@@ -115,7 +117,7 @@ func (l *Listener) share(socket handles.Stream) {
 
 func (l *Listener) start(addr net.Addr) {
 	l.addr = addr
-	l.member.tell(control{Act: actListening, Listener: l.number})
+	l.member.sendControl(control{Act: actListening, Listener: l.number})
 	l.resolver.Resolve(l)
 }
 
@@ -126,7 +128,7 @@ func (l *Listener) fail(err error) {
 
 func (l *Listener) withdraw() {
 	delete(l.member.listeners, l.number)
-	l.member.tell(control{Act: actUnlisten, Listener: l.number})
+	l.member.sendControl(control{Act: actUnlisten, Listener: l.number})
 	if l.shared != nil {
 		core.Must(l.shared.Close(nil))
 	}
@@ -141,7 +143,7 @@ func (l *Listener) accept(err error) {
 		conn, err = inet.Accept(l.shared)
 	}
 	if err != nil {
-		inet.WarnOfAccept(l.addr, err)
+		inet.WarnOfAccept(l.member.loop, l.addr, err)
 		return
 	}
 	l.serve(conn)
@@ -166,7 +168,8 @@ func (l *Listener) Close() {
 	if !module.OwnUnlessStopped(m.loop, "cluster.Listener.Close") || m.listeners[l.number] == nil {
 		return
 	}
-	if l.withdraw(); l.addr == nil {
+	l.withdraw()
+	if l.addr == nil {
 		l.promise.Catch(func(error) (*Listener, error) { return nil, nil })
 		l.resolver.Reject(core.Refuse(listenOp, ErrDisconnected))
 	}

@@ -34,7 +34,8 @@ func (c *channel) subscribe(op, topic string, fn func(payload []byte)) (remove f
 	}
 	stop := module.Listen(c.loop, op, &box.event, fn)
 	return func() {
-		if stop(); module.OnLoop(c.loop) && c.topics[topic] == box && box.event.Len()+len(box.held) == 0 {
+		stop()
+		if module.OnLoop(c.loop) && c.topics[topic] == box && box.event.Len()+len(box.held) == 0 {
 			delete(c.topics, topic)
 		}
 	}
@@ -42,7 +43,8 @@ func (c *channel) subscribe(op, topic string, fn func(payload []byte)) (remove f
 
 func (c *channel) deliver(topic, payload []byte) {
 	box := c.topics[string(topic)]
-	switch listened := box != nil && box.event.Len() > 0; {
+	listened := box != nil && box.event.Len() > 0
+	switch {
 	case listened && len(box.held) == 0:
 		box.event.Emit(payload)
 	case !listened && c.held >= MaxMessage:
@@ -50,7 +52,8 @@ func (c *channel) deliver(topic, payload []byte) {
 	default:
 		box := c.mailbox(string(topic))
 		box.held = append(box.held, slices.Clone(payload))
-		if c.held += len(payload) + heldOverhead; listened {
+		c.held += len(payload) + heldOverhead
+		if listened {
 			c.loop.NextTick(func() { c.deliverHeld(box) })
 		}
 	}
@@ -62,6 +65,9 @@ func (c *channel) deliverHeld(box *mailbox) {
 	}
 	payload := box.held[0]
 	box.held[0], box.held = nil, box.held[1:]
+	if len(box.held) == 0 {
+		box.held = nil // or the array of a burst would stay
+	}
 	c.held -= len(payload) + heldOverhead
 	box.event.Emit(payload)
 }

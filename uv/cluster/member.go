@@ -41,34 +41,36 @@ type Member struct {
 // running a second later exits with code 1, whether or not it has joined.
 func Join(l *uv.Loop) (*Member, error) {
 	const op = "cluster.Join"
-	switch err := module.Check(l, op); {
-	case err != nil:
+	if err := module.Check(l, op); err != nil {
 		return nil, err
-	case IsPrimary():
+	}
+	if IsPrimary() {
 		return nil, core.Refuse(op, errNotWorker)
-	case joined.Swap(true):
+	}
+	joinedBefore := joined.Swap(true)
+	if joinedBefore {
 		return nil, core.Refuse(op, errJoined)
 	}
-	defer born.files[channelFile].Close()
-	defer born.files[handlesFile].Close()
-	sockets, err := inet.OpenPipe(l.Raw(), born.files[handlesFile], true)
+	defer inherited.files[channelFile].Close()
+	defer inherited.files[handlesFile].Close()
+	sockets, err := inet.OpenPipe(l.Raw(), inherited.files[handlesFile], true)
 	if err != nil {
 		return nil, err
 	}
-	messages, err := inet.OpenPipe(l.Raw(), born.files[channelFile], false)
+	messages, err := inet.OpenPipe(l.Raw(), inherited.files[channelFile], false)
 	if err != nil {
 		core.Must(sockets.Close(nil))
 		return nil, err
 	}
 	m := &Member{sockets: sockets, listeners: map[uint32]*Listener{}}
-	m.open(l, messages, m.obey, m.hangUp)
+	m.open(l, messages, m.handleControl, m.channelEnded)
 	receiveSockets(l, sockets, m.recipient)
-	m.tell(control{Act: actOnline})
+	m.sendControl(control{Act: actOnline})
 	return m, nil
 }
 
-// obey acts on a control from the primary.
-func (m *Member) obey(message control) {
+// handleControl acts on a control from the primary.
+func (m *Member) handleControl(message control) {
 	if message.Act == actLeave {
 		m.Disconnect()
 	} else if listener := m.listeners[message.Listener]; listener != nil && message.Act == actBound {
@@ -81,13 +83,13 @@ func (m *Member) recipient(number uint32) func(handles.Stream) {
 	case listener == nil:
 		return nil
 	case listener.addr == nil:
-		return listener.share
+		return listener.acceptFrom
 	default:
 		return listener.serve
 	}
 }
 
-func (m *Member) hangUp() {
+func (m *Member) channelEnded() {
 	core.Must(m.sockets.Close(nil))
 	if !m.leaving || m.unfinished > 0 { // it is the primary that has gone
 		defer m.loop.Stop()
@@ -96,7 +98,7 @@ func (m *Member) hangUp() {
 }
 
 // ID returns what [Worker.ID] does in the primary. Any goroutine may call it.
-func (m *Member) ID() int { return born.id }
+func (m *Member) ID() int { return inherited.id }
 
 // Disconnect leaves the cluster gently. It closes the listeners, emits leave, waits for
 // their connections to close, and then ends the channel and emits disconnect. The process
@@ -106,7 +108,7 @@ func (m *Member) Disconnect() {
 		return
 	}
 	m.leaving = true
-	m.tell(control{Act: actLeave})
+	m.sendControl(control{Act: actLeave})
 	m.unfinished++
 	defer m.finish()
 	for _, number := range slices.Sorted(maps.Keys(m.listeners)) {
@@ -118,7 +120,8 @@ func (m *Member) Disconnect() {
 }
 
 func (m *Member) finish() {
-	if m.unfinished--; m.leaving && m.unfinished == 0 {
+	m.unfinished--
+	if m.leaving && m.unfinished == 0 {
 		m.stream.End()
 	}
 }

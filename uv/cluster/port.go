@@ -7,36 +7,36 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/uv"
 )
 
 // A port is a socket that the primary listens on for its workers.
 type port struct {
-	primary *Primary
-	place   place
-	handle  inet.Listener
-	addr    net.Addr
+	primary  *Primary
+	endpoint endpoint
+	handle   inet.Listener
+	addr     net.Addr
 
-	seats  []*seat
+	shares []*share
 	turn   int
-	vacant *uv.Timer // closes a port that has no seats
+	unused *look.Timer // closes a port that has no shares
 	closed bool
 
 	// A connection is accepted only for a free worker. The rest wait in the system's queue.
-	knocking bool
+	pending  bool
 	returned []handles.Stream // by workers that did not take them
 }
 
-// A seat is one of a worker's listeners.
-type seat struct {
+// A share is one worker's listener on a port.
+type share struct {
 	port      *port
 	worker    *Worker
 	listener  uint32
 	listening bool
 }
 
-func (p *Primary) portAt(at place) (*port, error) {
+func (p *Primary) portAt(at endpoint) (*port, error) {
 	if found := p.ports[at]; found != nil {
 		return found, nil
 	}
@@ -44,9 +44,9 @@ func (p *Primary) portAt(at place) (*port, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened := &port{primary: p, place: at, handle: handle, addr: inet.LocalAddr(handle)}
+	opened := &port{primary: p, endpoint: at, handle: handle, addr: inet.LocalAddr(handle)}
 	if p.config.Policy == RoundRobin {
-		if err := inet.Listen(handle, 0, opened.knock); err != nil {
+		if err := inet.Listen(handle, 0, opened.onConnection); err != nil {
 			return nil, core.At(err, at.Address)
 		}
 	}
@@ -55,23 +55,21 @@ func (p *Primary) portAt(at place) (*port, error) {
 	return opened, nil
 }
 
-func (p *port) add(w *Worker, listener uint32) *seat {
-	if p.vacant != nil {
-		p.vacant.Stop()
-	}
-	s := &seat{port: p, worker: w, listener: listener}
-	p.seats = append(p.seats, s)
+func (p *port) add(w *Worker, listener uint32) *share {
+	p.unused.Stop()
+	s := &share{port: p, worker: w, listener: listener}
+	p.shares = append(p.shares, s)
 	return s
 }
 
 // remove keeps the port, and the connections that wait, if a successor may come.
-func (p *port) remove(s *seat, successor bool) {
-	p.seats = slices.DeleteFunc(p.seats, func(other *seat) bool { return other == s })
+func (p *port) remove(s *share, successor bool) {
+	p.shares = slices.DeleteFunc(p.shares, func(other *share) bool { return other == s })
 	switch {
-	case len(p.seats) > 0:
+	case len(p.shares) > 0:
 	case successor:
-		p.vacant = p.primary.loop.SetTimeout(p.primary.config.Timeout, p.close)
-		p.vacant.Unref()
+		p.unused = look.After(p.primary.loop, p.primary.config.Timeout, p.close)
+		p.unused.Unref()
 	default:
 		p.close()
 	}
@@ -81,32 +79,34 @@ func (p *port) close() {
 	if p.closed {
 		return
 	}
-	p.closed, p.knocking = true, false
-	delete(p.primary.ports, p.place)
+	p.closed, p.pending = true, false
+	p.unused.Stop()
+	delete(p.primary.ports, p.endpoint)
 	core.Must(p.handle.Close(nil))
 	p.dispatch()
 }
 
-func (p *port) knock(err error) {
+func (p *port) onConnection(err error) {
 	switch {
 	case module.Stopped(p.primary.loop):
 	case err != nil:
-		inet.WarnOfAccept(p.addr, err)
+		inet.WarnOfAccept(p.primary.loop, p.addr, err)
 	default:
-		p.knocking = true
+		p.pending = true
 		p.dispatch()
 	}
 }
 
 func (p *port) dispatch() {
-	for p.knocking || len(p.returned) > 0 {
+	for p.pending || len(p.returned) > 0 {
 		s := p.nextFree()
 		if s == nil && !p.closed {
 			return
 		}
-		switch conn, err := p.nextConn(); {
+		conn, err := p.nextConn()
+		switch {
 		case err != nil:
-			inet.WarnOfAccept(p.addr, err)
+			inet.WarnOfAccept(p.primary.loop, p.addr, err)
 		case p.closed:
 			core.Must(conn.Close(nil))
 		default:
@@ -115,11 +115,12 @@ func (p *port) dispatch() {
 	}
 }
 
-func (p *port) nextFree() *seat {
-	for range p.seats {
-		p.turn %= len(p.seats)
-		s := p.seats[p.turn]
-		if p.turn++; s.listening && s.worker.courier.free() {
+func (p *port) nextFree() *share {
+	for range p.shares {
+		p.turn %= len(p.shares)
+		s := p.shares[p.turn]
+		p.turn++
+		if s.listening && s.worker.socketSender.free() {
 			return s
 		}
 	}
@@ -131,12 +132,12 @@ func (p *port) nextConn() (conn handles.Stream, err error) {
 		conn, p.returned = p.returned[0], p.returned[1:]
 		return conn, nil
 	}
-	p.knocking = false
+	p.pending = false
 	return inet.Accept(p.handle)
 }
 
-func (p *port) handOver(conn handles.Stream, s *seat) {
-	sent := s.worker.courier.send(s.listener, conn, func(taken bool) {
+func (p *port) handOver(conn handles.Stream, s *share) {
+	sent := s.worker.socketSender.send(s.listener, conn, func(taken bool) {
 		if taken {
 			core.Must(conn.Close(nil))
 			return

@@ -29,7 +29,7 @@ var (
 
 // IsPrimary reports whether this process was started by anything but [Primary.Fork].
 // Any goroutine may call it.
-func IsPrimary() bool { return born.id == 0 }
+func IsPrimary() bool { return inherited.id == 0 }
 
 // A Policy says which worker gets a connection.
 type Policy int
@@ -45,8 +45,8 @@ const (
 
 // Config has the options of [NewPrimary]. The zero value is the default.
 type Config struct {
-	// Program is what workers run. If empty, it is whatever file has this program's
-	// path when they are forked.
+	// Program is what workers run. If empty, it is whatever file is then at the path
+	// that this program was started by, with any links on it followed anew.
 	Program string
 	// Args do not include the program's name. If nil, they are this process's.
 	Args   []string
@@ -66,7 +66,7 @@ type Primary struct {
 
 	workers  []*Worker
 	lastID   int
-	ports    map[place]*port
+	ports    map[endpoint]*port
 	restarts *uv.Mutex
 	shutDown bool
 
@@ -76,9 +76,10 @@ type Primary struct {
 // NewPrimary returns a cluster that has no workers yet. It fails in a worker.
 func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 	const op = "cluster.NewPrimary"
-	switch err := module.Check(l, op); {
-	case err != nil:
+	if err := module.Check(l, op); err != nil {
 		return nil, err
+	}
+	switch {
 	case !IsPrimary():
 		return nil, core.Refuse(op, errNotPrimary)
 	case runtime.GOOS == "windows":
@@ -87,7 +88,7 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 		return nil, core.Refuse(op, errConfig)
 	}
 	if config.Program == "" {
-		if config.Program, err = os.Executable(); err != nil {
+		if config.Program, err = ownProgram(); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +101,7 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 		return nil, err
 	}
 	module.AtExit(l, func() { _, _ = theirs.Close(), ours.Close() })
-	return &Primary{loop: l, config: config, lifeline: theirs, ports: map[place]*port{}, restarts: uv.NewMutex(l)}, nil
+	return &Primary{loop: l, config: config, lifeline: theirs, ports: map[endpoint]*port{}, restarts: uv.NewMutex(l)}, nil
 }
 
 // Workers returns those that have not exited, oldest first.

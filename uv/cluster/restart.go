@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvexec"
@@ -20,10 +23,19 @@ import (
 //
 // If a successor exits or runs out of time before it is ready, the promise is rejected
 // and the remaining workers stay. A restart that is asked for during another follows it.
-func (p *Primary) Restart() *uv.Promise[struct{}] {
-	module.Own(p.loop, "cluster.Primary.Restart")
+func (p *Primary) Restart() *uv.Promise[struct{}] { return p.RestartContext(context.Background()) }
+
+// RestartContext is [Primary.Restart] that goes no further once ctx ends, and is rejected
+// with an error that matches the cause. A successor that is not ready is killed, and an old
+// worker that is leaving goes on doing so.
+func (p *Primary) RestartContext(ctx context.Context) *uv.Promise[struct{}] {
+	const op = "cluster.Primary.Restart"
+	module.Own(p.loop, op)
+	if ctx == nil {
+		return uv.Rejected[struct{}](p.loop, core.Refuse(op, core.ErrNilContext))
+	}
 	return uv.Async(p.loop, func(t *uv.Task) (none struct{}, err error) {
-		if err := p.restarts.Lock(t); err != nil {
+		if err := p.restarts.LockContext(ctx, t); err != nil {
 			return none, err
 		}
 		defer p.restarts.Unlock()
@@ -31,7 +43,7 @@ func (p *Primary) Restart() *uv.Promise[struct{}] {
 			if old.leaving || old.disconnected {
 				continue
 			}
-			if err := p.replace(t, old); err != nil {
+			if err := p.replace(ctx, t, old); err != nil {
 				return none, fmt.Errorf("cluster: replacing worker %d: %w", old.id, err)
 			}
 		}
@@ -39,7 +51,10 @@ func (p *Primary) Restart() *uv.Promise[struct{}] {
 	})
 }
 
-func (p *Primary) replace(t *uv.Task, old *Worker) error {
+func (p *Primary) replace(ctx context.Context, t *uv.Task, old *Worker) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	successor, err := p.Fork(old.env...)
 	if err != nil {
 		return err
@@ -47,31 +62,44 @@ func (p *Primary) replace(t *uv.Task, old *Worker) error {
 	old.superseded, successor.superseded = true, true
 	// Once the old one has died, the successor is all that holds its place.
 	defer old.OnExit(func(uvexec.Exit) { successor.superseded = successor.superseded && old.leaving })()
-	if _, err := successor.readyToSucceed(old).Await(t); err != nil {
+	if _, err := successor.readyToSucceed(ctx, old).Await(t); err != nil {
 		old.superseded = false
 		return err
 	}
-	_, err = old.dismiss().Await(t)
+	_, err = old.dismiss().AwaitContext(ctx, t)
 	return err
 }
 
-func (w *Worker) readyToSucceed(old *Worker) *uv.Promise[struct{}] {
+// readyToSucceed returns a promise that is fulfilled when w can take the place of old, or
+// rejected at its exit.
+func (w *Worker) readyToSucceed(ctx context.Context, old *Worker) *uv.Promise[struct{}] {
 	promise, r := uv.WithResolvers[struct{}](w.loop)
+	var stops []func()
+	stopWaiting := func() {
+		for _, stop := range stops {
+			stop()
+		}
+		stops = nil
+	}
 	failure := errors.New("its successor ended before it was ready")
-	timer := w.loop.SetTimeout(w.primary.config.Timeout, func() {
-		failure = fmt.Errorf("its successor was not ready within %v", w.primary.config.Timeout)
+	giveUp := func(cause error) {
+		stopWaiting()
+		failure = cause
 		_ = w.Kill(os.Kill) // or else it is dead already
-	})
+	}
 	check := func() {
-		if w.covers(old) && timer.Stop() {
+		if w.covers(old) {
+			stopWaiting()
 			w.superseded = false
 			r.Resolve(struct{}{})
 		}
 	}
-	w.OnOnline(check)
-	w.OnListening(func(net.Addr) { check() })
+	timeout := w.primary.config.Timeout
+	w.limit = look.After(w.loop, timeout, func() { giveUp(fmt.Errorf("its successor was not ready within %v", timeout)) })
+	stops = []func(){w.limit.Stop, module.Watch(ctx, w.loop, giveUp), w.OnOnline(check), w.OnListening(func(net.Addr) { check() })}
 	w.OnExit(func(exit uvexec.Exit) {
-		if timer.Stop(); w.primary.shutDown {
+		stopWaiting()
+		if w.primary.shutDown {
 			failure = ErrShutDown
 		}
 		r.Reject(fmt.Errorf("%w (%v)", failure, exit))
@@ -81,9 +109,9 @@ func (w *Worker) readyToSucceed(old *Worker) *uv.Promise[struct{}] {
 
 // covers reports whether w listens on every port of other.
 func (w *Worker) covers(other *Worker) bool {
-	own := slices.Collect(maps.Values(w.seats))
-	for _, theirs := range other.seats {
-		if !slices.ContainsFunc(own, func(s *seat) bool { return s.listening && s.port == theirs.port }) {
+	own := slices.Collect(maps.Values(w.shares))
+	for _, theirs := range other.shares {
+		if !slices.ContainsFunc(own, func(s *share) bool { return s.listening && s.port == theirs.port }) {
 			return false
 		}
 	}
@@ -95,20 +123,31 @@ func (w *Worker) dismiss() *uv.Promise[struct{}] {
 	if w.exited {
 		return uv.Resolved(w.loop, struct{}{})
 	}
-	promise, r := uv.WithResolvers[struct{}](w.loop)
-	w.Disconnect()
-	timer := w.loop.SetTimeout(w.primary.config.Timeout, func() { _ = w.Kill(os.Kill) })
-	w.OnExit(func(uvexec.Exit) {
-		timer.Stop()
-		r.Resolve(struct{}{})
-	})
-	return promise
+	if w.dismissal == nil {
+		promise, r := uv.WithResolvers[struct{}](w.loop)
+		w.Disconnect()
+		limit := look.After(w.loop, w.primary.config.Timeout, func() { _ = w.Kill(os.Kill) })
+		w.dismissal, w.limit = promise, limit
+		w.OnExit(func(uvexec.Exit) {
+			limit.Stop()
+			r.Resolve(struct{}{})
+		})
+	}
+	return w.dismissal
 }
 
 // Shutdown closes the ports and disconnects every worker, for good. The promise is
 // fulfilled when all have exited. Those that are left after [Config.Timeout] are killed.
-func (p *Primary) Shutdown() *uv.Promise[struct{}] {
-	module.Own(p.loop, "cluster.Primary.Shutdown")
+func (p *Primary) Shutdown() *uv.Promise[struct{}] { return p.ShutdownContext(context.Background()) }
+
+// ShutdownContext is [Primary.Shutdown] that also kills the workers that are left when ctx
+// ends. Once those have exited, the promise is rejected with the cause.
+func (p *Primary) ShutdownContext(ctx context.Context) *uv.Promise[struct{}] {
+	const op = "cluster.Primary.Shutdown"
+	module.Own(p.loop, op)
+	if ctx == nil {
+		return uv.Rejected[struct{}](p.loop, core.Refuse(op, core.ErrNilContext))
+	}
 	p.shutDown = true
 	var exits []*uv.Promise[struct{}]
 	for _, w := range p.workers {
@@ -117,5 +156,16 @@ func (p *Primary) Shutdown() *uv.Promise[struct{}] {
 	for _, open := range p.ports {
 		open.close()
 	}
-	return uv.Convert(uv.All(p.loop, exits...), func([]struct{}) struct{} { return struct{}{} })
+	var interrupted error
+	unwatch := module.Watch(ctx, p.loop, func(cause error) {
+		for _, w := range p.workers {
+			if w.Kill(os.Kill) == nil {
+				interrupted = cause
+			}
+		}
+	})
+	return uv.Then(uv.All(p.loop, exits...), func([]struct{}) (struct{}, error) {
+		unwatch()
+		return struct{}{}, interrupted
+	})
 }

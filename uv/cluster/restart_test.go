@@ -5,6 +5,7 @@ package cluster_test
 import (
 	"context"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -144,4 +145,85 @@ func TestLosingAWorkerAndItsSuccessorIsOneDeath(t *testing.T) {
 		assert.False(t, successor.Retired())
 		assert.Error(t, testkit.Must(failed.Await(r.task))[0].Err)
 	})
+}
+
+func TestAContextEndsARestart(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: greeter, Timeout: math.MaxInt64}, func(r rig) {
+		file := filepath.Join(t.TempDir(), "fate")
+		old, addr := r.listening("FATE=" + file)
+		require.NoError(t, os.WriteFile(file, []byte("block"), 0o600))
+		ctx, cancel := context.WithCancel(t.Context())
+		restarts := uv.AllSettled(r.loop, r.RestartContext(ctx), r.RestartContext(ctx))
+		assert.Equal(t, "blocked", r.note(r.Workers()[1]))
+		cancel()
+		for _, restart := range testkit.Must(restarts.Await(r.task)) {
+			assert.ErrorIs(t, restart.Err, context.Canceled)
+		}
+		assert.ErrorIs(t, testkit.ErrorOf(r.RestartContext(ctx).Await(r.task)), context.Canceled)
+		assert.Equal(t, []int{1}, r.ids())
+		assert.False(t, old.Retired())
+		assert.Equal(t, 1, r.greeterAt(addr))
+	})
+}
+
+func TestAContextEndsAShutdown(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: greeter, Timeout: math.MaxInt64}, func(r rig) {
+		w, _ := r.listening()
+		r.order(w, "block")
+		ctx, cancel := context.WithCancel(t.Context())
+		r.loop.SetImmediate(cancel)
+		assert.ErrorIs(t, testkit.ErrorOf(r.ShutdownContext(ctx).Await(r.task)), context.Canceled)
+		assert.Empty(t, r.Workers())
+		assert.NoError(t, testkit.ErrorOf(r.ShutdownContext(ctx).Await(r.task)), "there is nothing to interrupt")
+	})
+}
+
+func TestAWorkerIsNotKilledForThePrimarysBusyLoop(t *testing.T) {
+	const timeout = time.Second // the rest of its start or its exit has that long again
+	if testing.Short() {
+		t.Skip("blocks the loop for two seconds")
+	}
+	withPrimary(t, cluster.Config{Args: greeter, Timeout: timeout}, func(r rig) {
+		r.onlyCleanExits(t)
+		r.listening()
+		for _, start := range []func() *uv.Promise[struct{}]{r.Restart, r.Shutdown} {
+			var done *uv.Promise[struct{}]
+			next(r, func(fn func(int)) func() {
+				r.loop.SetImmediate(func() {
+					done = start()
+					r.loop.QueueMicrotask(func() { time.Sleep(timeout + 10*time.Millisecond) })
+					fn(0)
+				})
+				return func() {}
+			})
+			assert.NoError(t, testkit.ErrorOf(done.Await(r.task)))
+		}
+	})
+}
+
+func TestARestartRunsWhatIsNowAtThePathOfThePrimary(t *testing.T) {
+	root := t.TempDir()
+	current := filepath.Join(root, "current")
+	require.NoError(t, os.Mkdir(filepath.Join(root, "old"), 0o700))
+	require.NoError(t, os.Mkdir(filepath.Join(root, "new"), 0o700))
+	require.NoError(t, os.Symlink(testkit.Executable(), filepath.Join(root, "old/app")))
+	require.NoError(t, os.WriteFile(filepath.Join(root, "new/app"), []byte("#!/bin/sh\nprintf new"), 0o700))
+	for _, c := range []struct{ script, want string }{
+		{`"$PWD/current/app" "$@"`, "new"},
+		{`current/app "$@"`, "new"},
+		{`cd current && ./app "$@"`, "new"},
+		{`PATH=$PWD/current app "$@"`, "new"},
+		{`PATH=current app "$@"`, "new"},
+		{`old/app "$@"`, ""},
+	} {
+		_ = os.Remove(current)
+		require.NoError(t, os.Symlink("old", current))
+		primary := exec.Command("sh", "-c", c.script, "sh", "deploying primary", current)
+		primary.Dir = root
+		assert.Equal(t, c.want, string(testkit.Must(primary.Output())), c.script)
+	}
+
+	misnamed := exec.Command(testkit.Executable(), "deploying primary", current)
+	misnamed.Args[0] = filepath.Join(root, "new/app")
+	assert.Empty(t, testkit.Must(misnamed.Output()), "a name that is not the program's own is not run")
 }

@@ -8,40 +8,47 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 	"github.com/go-libuv/libuv/uv/uvexec"
 )
 
-// lastWords is how long a worker's exit waits for the end of its channel, which a
+// channelGrace is how long a worker's exit waits for the end of its channel, which a
 // program that has not joined may have passed on to a child.
-const lastWords = time.Second
+const channelGrace = time.Second
 
 // A Worker is a worker process as the primary sees it. It emits online, then listening
 // and its messages, then disconnect, and last exit. One that ends before it calls
 // [Join] emits only the last two. Its methods belong to the loop.
 type Worker struct {
 	channel
-	primary *Primary
-	id      int
-	env     []string
-	child   *uvexec.Child
-	courier courier
-	seats   map[uint32]*seat // by the number of the worker's listener
+	primary      *Primary
+	id           int
+	env          []string
+	child        *uvexec.Child
+	socketSender socketSender
+	shares       map[uint32]*share // by the number of the worker's listener
 
 	online, leaving, disconnected bool
 	dead, exited                  bool // the second follows the disconnect too
 	superseded                    bool // a restart answers for its exit
 	exit                          uvexec.Exit
 
+	limit     *look.Timer           // of the latest wait for it to get ready, or to exit
+	dismissal *uv.Promise[struct{}] // nil until the primary waits for its exit
+
 	onOnline, onDisconnect module.Signal
 	onListening            events.Emitter[net.Addr]
 	onExit                 events.Emitter[uvexec.Exit]
 }
 
-// obey acts on a control from the worker.
-func (w *Worker) obey(message control) {
-	switch s := w.seats[message.Listener]; {
+// handleControl acts on a control from the worker.
+func (w *Worker) handleControl(message control) {
+	w.limit.Progress()
+	s := w.shares[message.Listener]
+	switch {
 	case message.Act == actOnline:
 		w.online = true
 		w.onOnline.Emit(struct{}{})
@@ -55,68 +62,70 @@ func (w *Worker) obey(message control) {
 		s.port.dispatch()
 		w.onListening.Emit(s.port.addr)
 	case message.Act == actUnlisten:
-		delete(w.seats, s.listener)
+		delete(w.shares, s.listener)
 		s.port.remove(s, false)
 	}
 }
 
-func (w *Worker) bind(listener uint32, at place) {
+func (w *Worker) bind(listener uint32, at endpoint) {
 	answer := control{Act: actBound, Listener: listener}
 	p, err := w.primary.portAt(at)
 	if failure, ok := errors.AsType[*libuv.Error](err); ok {
-		if answer.Code = failure.Code; failure.Cause != nil {
+		answer.Code = failure.Code
+		if failure.Cause != nil {
 			answer.Cause = failure.Cause.Error()
 		}
-		w.tell(answer)
+		w.sendControl(answer)
 		return
 	}
-	w.seats[listener] = p.add(w, listener)
+	w.shares[listener] = p.add(w, listener)
 	if w.primary.config.Policy == RoundRobin {
 		answer.Address = p.addr.String()
-		w.tell(answer)
+		w.sendControl(answer)
 		return
 	}
 	// The socket itself is the answer.
 	answered := func(taken bool) {
 		if !taken {
 			answer.Code = libuv.EMFILE
-			w.tell(answer)
+			w.sendControl(answer)
 		}
 	}
-	if !w.courier.send(listener, p.handle, answered) {
+	if !w.socketSender.send(listener, p.handle, answered) {
 		answered(false)
 	}
 }
 
-func (w *Worker) serveSeats() {
-	for _, s := range w.seats {
+func (w *Worker) offerConnections() {
+	for _, s := range w.shares {
 		s.port.dispatch()
 	}
 }
 
 func (w *Worker) leave() {
 	w.leaving = true
-	w.vacate()
+	w.dropShares()
 }
 
-func (w *Worker) vacate() {
-	for _, s := range w.seats {
+func (w *Worker) dropShares() {
+	for _, s := range w.shares {
 		s.port.remove(s, true)
 	}
-	clear(w.seats)
+	clear(w.shares)
 }
 
-func (w *Worker) hangUp() {
+func (w *Worker) channelEnded() {
+	w.limit.Progress()
 	w.disconnected = true
-	w.vacate()
+	w.dropShares()
 	defer w.exitIfOver()
 	w.onDisconnect.Emit(struct{}{})
 }
 
 func (w *Worker) reaped(exit uvexec.Exit) {
 	w.dead, w.exit = true, exit
-	w.loop.SetTimeout(lastWords, func() {
-		w.courier.close()
+	look.After(w.loop, channelGrace, func() {
+		w.socketSender.close()
 		w.stream.Close()
 	}).Unref()
 	w.exitIfOver()
@@ -144,7 +153,7 @@ func (w *Worker) Pid() int { return w.child.Pid() }
 func (w *Worker) Disconnect() {
 	if module.OwnUnlessStopped(w.loop, "cluster.Worker.Disconnect") && !w.leaving && !w.disconnected {
 		w.leave()
-		w.tell(control{Act: actLeave})
+		w.sendControl(control{Act: actLeave})
 	}
 }
 

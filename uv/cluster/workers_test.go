@@ -99,6 +99,15 @@ var roles = map[string]func(l *uv.Loop){
 		w := testkit.Must(testkit.Must(cluster.NewPrimary(l, cluster.Config{Args: os.Args[2:]})).Fork())
 		w.OnOnline(func() { fmt.Println("ready") })
 	},
+	// It leaves its directory, points the link that follows at another release, and restarts.
+	"deploying primary": func(l *uv.Loop) {
+		_ = os.Chdir("/")
+		p := testkit.Must(cluster.NewPrimary(l, cluster.Config{Args: []string{"mirror"}}))
+		testkit.Must(p.Fork()).OnOnline(func() {
+			_, _ = os.Remove(os.Args[2]), os.Symlink("new", os.Args[2])
+			uv.AllSettled(l, p.Restart()).Finally(func() { p.Shutdown() })
+		})
+	},
 	"stopping primary": func(*uv.Loop) {
 		other := testkit.Must(uv.Start())
 		_ = other.Post(func() {

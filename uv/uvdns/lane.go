@@ -51,7 +51,7 @@ type lane struct {
 type transport interface {
 	// ready reports whether it can send now. If not, it will call [lane.advance].
 	ready() bool
-	// send sets the attempt's id and hangUp.
+	// send sets the attempt's id and release.
 	send(a *attempt)
 	// close follows the lane's last attempt.
 	close()

@@ -150,3 +150,30 @@ func TestIDsAndPortsCannotBeForeseen(t *testing.T) {
 		assert.Greater(t, len(steps), count*3/4, what)
 	}
 }
+
+func TestRepliesThatPiledUpBehindABusyLoopAreNoTimeout(t *testing.T) {
+	const queries, timeout = 64, 200 * time.Millisecond // more than one poll reads
+	answered := newTally[bool]()
+	r := serve(t, func(r *request) {
+		answerWell(r)
+		answered <- true
+	})
+	r.Timeout = timeout
+	found, err := await(t, func(l *uv.Loop) *uv.Promise[[][]netip.Addr] {
+		return uv.NewPromise(l, func(all uv.Resolver[[][]netip.Addr]) {
+			l.SetImmediate(func() {
+				var each []*uv.Promise[[]netip.Addr]
+				for range queries {
+					each = append(each, r.ResolveA(t.Context(), l, "host.test"))
+				}
+				all.Adopt(uv.All(l, each...))
+				for range queries {
+					<-answered
+				}
+				time.Sleep(timeout + brief)
+			})
+		})
+	})
+	require.NoError(t, err)
+	assert.Len(t, found, queries)
+}

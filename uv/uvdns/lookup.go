@@ -66,7 +66,8 @@ func ReverseLookupContext(ctx context.Context, l *uv.Loop, ip netip.Addr) *uv.Pr
 // ask is the body of every exported call. start may call done at once, and then need
 // not return a way to cancel.
 func ask[T any](ctx context.Context, l *uv.Loop, op string, start func(done func(T, error)) (cancel func())) *uv.Promise[T] {
-	if module.Own(l, op); ctx == nil {
+	module.Own(l, op)
+	if ctx == nil {
 		panic(core.Refuse(op, core.ErrNilContext))
 	}
 	if ctx.Err() != nil {
@@ -79,7 +80,8 @@ func ask[T any](ctx context.Context, l *uv.Loop, op string, start func(done func
 		cancel()
 	})
 	cancel = start(func(result T, err error) {
-		if unwatch(); !module.Stopped(l) {
+		unwatch()
+		if !module.Stopped(l) {
 			module.Settle(resolver, result, err)
 		}
 	})

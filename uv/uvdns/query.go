@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -29,10 +30,9 @@ type attempt struct {
 	lane    *lane
 	edns    bool
 	id      uint16
-	timer   *uv.Timer
+	timer   *look.Timer
 	heard   int    // the lane's replies when the timer was last set
-	overdue bool   // the timer has fired since then
-	hangUp  func() // nil while it waits its turn
+	release func() // frees its socket; nil while it waits its turn
 	// garbled says that a datagram had its id, and nothing else to show that it was its reply.
 	garbled bool
 }
@@ -41,7 +41,8 @@ func startQuery(l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, done 
 	q := &query{client: clientOf(l), name: name, done: done}
 	q.question.kind, q.question.class = kind, dnsmessage.ClassINET
 	var err error
-	if q.question.name, err = questionName(name, kind); err == nil {
+	q.question.name, err = questionName(name, kind)
+	if err == nil {
 		q.plan, err = q.client.plan(r)
 	}
 	if err != nil {
@@ -61,20 +62,14 @@ func (q *query) askNextServer() {
 
 func (q *query) attempt(to route, edns bool) {
 	a := &attempt{query: q, lane: q.client.lane(to), edns: edns}
-	a.timer, a.heard = q.client.loop.SetTimeout(q.timeout, a.lastCall), a.lane.replies
+	a.timer, a.heard = look.After(q.client.loop, q.timeout, a.expire), a.lane.replies
 	q.current = a
 	a.lane.add(a)
 }
 
-// lastCall lets the loop poll once more, in case it was too busy to read the reply.
-func (a *attempt) lastCall() {
-	a.overdue = true
-	a.lane.client.loop.SetImmediate(a.expire)
-}
-
 func (a *attempt) expire() {
-	switch sent := a.hangUp != nil; {
-	case a.query == nil || !a.overdue:
+	sent := a.release != nil
+	switch {
 	case !sent && a.heard != a.lane.replies: // it waits its turn at a server that works
 		a.restartTimer()
 	case a.garbled:
@@ -86,15 +81,16 @@ func (a *attempt) expire() {
 }
 
 func (a *attempt) restartTimer() {
-	a.heard, a.overdue = a.lane.replies, false
+	a.heard = a.lane.replies
 	a.timer.Refresh()
 }
 
 // end frees what the attempt holds, and lets others have their turn.
 func (a *attempt) end() {
 	a.query = nil
-	if a.timer.Stop(); a.hangUp != nil {
-		a.hangUp()
+	a.timer.Stop()
+	if a.release != nil {
+		a.release()
 	}
 	a.lane.forget()
 }
@@ -105,7 +101,8 @@ func (a *attempt) conclude(records []record, err error) {
 	if q == nil {
 		return
 	}
-	switch a.end(); {
+	a.end()
+	switch {
 	case err == nil:
 		q.done(records, nil)
 	case errors.Is(err, errTruncated) && !to.tcp:

@@ -51,7 +51,8 @@ func readConf() (Resolver, error) {
 // systemResolver is [SystemResolver], read again when it is a few seconds old.
 func (c *client) systemResolver() (r Resolver, err error) {
 	if time.Since(c.systemRead) > rereadAfter {
-		if c.system, err = SystemResolver(); err == nil {
+		c.system, err = SystemResolver()
+		if err == nil {
 			c.systemRead = time.Now()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -39,8 +40,8 @@ func (t *tcpTransport) ready() bool { return t.busy < maxSockets }
 
 func (t *tcpTransport) send(a *attempt) {
 	ctx, cancel := context.WithCancel(context.Background())
-	a.id, a.hangUp = randomID(), cancel
-	x := &exchange{socket: t.takeIdle(), id: a.id, question: a.query.question}
+	a.id, a.release = randomID(), cancel
+	x := &exchange{socket: t.takeIdle(), id: a.id, question: a.query.question, limit: a.timer}
 	x.message = appendQuery(make([]byte, lengthPrefix), a.id, x.question, a.edns)
 	binary.BigEndian.PutUint16(x.message, uint16(len(x.message)-lengthPrefix))
 
@@ -48,7 +49,8 @@ func (t *tcpTransport) send(a *attempt) {
 	l := t.lane.client.loop
 	exchanged := uv.Async(l, func(task *uv.Task) ([]record, error) { return x.run(ctx, task, t.lane.route) })
 	uv.Handle(exchanged, func(records []record, err error, _ uv.Resolver[struct{}]) {
-		if t.busy--; a.query == nil {
+		t.busy--
+		if a.query == nil {
 			x.hangUp()
 			t.lane.advance()
 			return
@@ -65,7 +67,9 @@ func (t *tcpTransport) send(a *attempt) {
 func (t *tcpTransport) takeIdle() *uvnet.Socket {
 	for len(t.idle) > 0 {
 		newest := t.idle[len(t.idle)-1]
-		if t.idle = t.idle[:len(t.idle)-1]; newest.closer.Stop() {
+		t.idle = t.idle[:len(t.idle)-1]
+		open := newest.closer.Stop()
+		if open {
 			return newest.socket
 		}
 	}
@@ -84,18 +88,23 @@ type exchange struct {
 	id       uint16
 	question question
 	message  []byte
+	limit    *look.Timer
 }
 
 // run does not count a failure on a used connection, as many servers take one query on each.
 func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []record, err error) {
 	if x.socket != nil {
-		if records, err = x.ask(ctx); x.socket != nil {
+		records, err = x.ask(ctx)
+		x.limit.Progress()
+		if x.socket != nil {
 			return records, err
 		}
 	}
-	if x.socket, err = (uvnet.Dialer{}).Dial(ctx, task.Loop(), "tcp", to.server.String()).Await(task); err != nil {
+	x.socket, err = uvnet.Dialer{}.Dial(ctx, task.Loop(), "tcp", to.server.String()).Await(task)
+	if err != nil {
 		return nil, err
 	}
+	x.limit.Progress()
 	return x.ask(ctx)
 }
 
@@ -103,7 +112,8 @@ func (x *exchange) ask(ctx context.Context) ([]record, error) {
 	defer module.Watch(ctx, x.socket.Loop(), x.socket.CloseWithError)()
 	reply, err := roundTrip(x.socket, x.message)
 	if err != nil {
-		if x.hangUp(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		x.hangUp()
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errHungUp
 		}
 		return nil, err

@@ -73,7 +73,8 @@ func (t *udpTransport) portWithRoom() *port {
 func (t *udpTransport) send(a *attempt) {
 	p, err := t.portWithRoom(), error(nil)
 	if p == nil {
-		if p, err = t.open(); err != nil {
+		p, err = t.open()
+		if err != nil {
 			a.conclude(nil, err)
 			return
 		}
@@ -85,7 +86,7 @@ func (t *udpTransport) send(a *attempt) {
 	p.used++
 	t.sent++
 	number := t.sent
-	a.hangUp = func() {
+	a.release = func() {
 		t.read = max(t.read, number)
 		t.release(p, a)
 	}
@@ -109,7 +110,8 @@ func (t *udpTransport) open() (*port, error) {
 }
 
 func (t *udpTransport) release(p *port, a *attempt) {
-	if p.attempts = without(p.attempts, a); len(p.attempts) == 0 {
+	p.attempts = without(p.attempts, a)
+	if len(p.attempts) == 0 {
 		t.ports = without(t.ports, p)
 		p.socket.Close()
 	}
@@ -135,6 +137,9 @@ func (p *port) receive(datagram []byte, from netip.AddrPort) {
 	n := p.lane
 	if len(datagram) < 2 || from.Port() != n.server.Port() || from.Addr().WithZone("") != n.server.Addr().WithZone("") {
 		return
+	}
+	for _, waiting := range p.attempts {
+		waiting.timer.Progress() // one poll reads only some of what a busy loop has let pile up
 	}
 	a := p.find(binary.BigEndian.Uint16(datagram))
 	if a == nil {

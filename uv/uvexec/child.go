@@ -48,6 +48,7 @@ type Child struct {
 	err            error
 	exited, closed bool
 	awaited        bool
+	waited         *uv.Promise[Exit] // what Wait returns, once it has been called
 
 	onSpawn         module.Signal
 	onError         events.Emitter[error]
@@ -58,10 +59,14 @@ func (c *Child) reaped(exit handles.Exit) {
 	if module.Stopped(c.loop) {
 		return
 	}
-	if c.exit.Signal = exit.Signal; exit.Signal == nil {
+	c.exit.Signal = exit.Signal
+	if exit.Signal == nil {
 		c.exit.Code = exit.Code
 	}
 	core.Must(c.process.Close(nil))
+	if c.stopper.group != nil {
+		c.stopper.group.leaderExited()
+	}
 	c.finish(func() { c.onExit.Emit(c.exit) })
 }
 
@@ -131,12 +136,17 @@ func (c *Child) Kill(sig os.Signal) error {
 }
 
 // Wait returns a promise for the close event. It is rejected with [Child.Err] if
-// there is one, which is then not uncaught. An exit code is no error here.
+// there is one, which is then not uncaught. An exit code is no error here. To stop
+// waiting and leave the child alone, use [uv.Promise.AwaitContext].
 func (c *Child) Wait() *uv.Promise[Exit] {
 	module.Own(c.loop, "uvexec.Wait")
+	if c.waited != nil {
+		return c.waited
+	}
 	promise, r := uv.WithResolvers[Exit](c.loop)
+	c.waited, c.awaited = promise, true
 	settle := func(exit Exit) { module.Settle(r, exit, c.err) }
-	if c.awaited = true; c.closed {
+	if c.closed {
 		settle(c.exit)
 	} else {
 		c.onClose.Once(settle)
@@ -167,14 +177,18 @@ func (c *Child) OnClose(fn func(Exit)) (remove func()) {
 }
 
 // Ref makes the child keep the loop alive, as a new one does.
-func (c *Child) Ref() { c.setRef("uvexec.Ref", (*handles.Process).Ref) }
+func (c *Child) Ref() { c.setRef("uvexec.Ref", true) }
 
 // Unref lets the loop end while the child runs. As in Node, its pipes still keep the
 // loop alive, unless they are unreferenced too.
-func (c *Child) Unref() { c.setRef("uvexec.Unref", (*handles.Process).Unref) }
+func (c *Child) Unref() { c.setRef("uvexec.Unref", false) }
 
-func (c *Child) setRef(op string, set func(*handles.Process) error) {
-	if module.Own(c.loop, op); c.process != nil {
-		core.Must(set(c.process))
+func (c *Child) setRef(op string, referenced bool) {
+	module.Own(c.loop, op)
+	if c.process != nil {
+		core.SetRef(c.process, referenced)
+	}
+	if c.stopper.group != nil {
+		c.stopper.group.unreferenced = !referenced
 	}
 }

@@ -54,7 +54,8 @@ func (o *output) adjust() {
 	if o.ended || read == o.reading {
 		return
 	}
-	if o.reading = read; read {
+	o.reading = read
+	if read {
 		core.Must(o.Handle.ReadStart(o.received))
 	} else {
 		core.Must(o.Handle.ReadStop())
@@ -94,6 +95,9 @@ func (o *output) end(err error) {
 		}))
 	})
 }
+
+// open reports whether some process can still write to the output.
+func (o *output) open() bool { return !o.ended && !o.closed }
 
 // over reports whether the child's close event need not wait for this output.
 func (o *output) over() bool { return o.closed || o.released && !o.feed.HasListeners() }

@@ -69,7 +69,8 @@ func RunContext(ctx context.Context, l *uv.Loop, cmd Cmd) *uv.Promise[Result] {
 	out, errOut := c.capture(c.Stdout, limit), c.capture(c.Stderr, limit)
 	promise, r := uv.WithResolvers[Result](l)
 	c.onClose.On(func(exit Exit) {
-		if result := (Result{exit, out.take(), errOut.take()}); c.err == nil && exit.Code == 0 {
+		result := Result{exit, out.take(), errOut.take()}
+		if c.err == nil && exit.Code == 0 {
 			r.Resolve(result)
 		} else {
 			r.Reject(&Error{cmd.Name, result, c.err})

@@ -11,7 +11,8 @@ import (
 // plain text, so a command with any fails with [errors.ErrUnsupported].
 func Shell(script string, args ...string) Cmd {
 	cmd := Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"), "/d", "/s", "/c", `"`+script+`"`)
-	if cmd.verbatim = true; len(args) > 0 {
+	cmd.verbatim = true
+	if len(args) > 0 {
 		cmd.refusal = core.Unsupported("uvexec.Shell", "arguments for a script")
 	}
 	return cmd

@@ -22,7 +22,8 @@ func SpawnContext(ctx context.Context, l *uv.Loop, cmd Cmd) *Child {
 }
 
 func spawn(ctx context.Context, l *uv.Loop, op string, cmd *Cmd) *Child {
-	if module.Own(l, op); ctx == nil {
+	module.Own(l, op)
+	if ctx == nil {
 		panic(core.Refuse(op, core.ErrNilContext))
 	}
 	c := &Child{loop: l, exit: Exit{Code: -1}}
@@ -77,7 +78,8 @@ func (c *Child) openStreams(cmd *Cmd, w *wiring) {
 }
 
 func (c *Child) openStream(fd int, w *wiring) *uvio.Stream {
-	switch pipe := w.ours[fd]; {
+	pipe := w.ours[fd]
+	switch {
 	case pipe == nil:
 		return c.closedStream()
 	case fd == stdin:

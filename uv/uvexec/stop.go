@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
-	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/uv"
 )
 
 // A stopper ends a child that has run out of time, or printed too much.
 type stopper struct {
 	signal  os.Signal
 	delay   time.Duration
-	group   bool
+	group   *group   // nil unless the child leads one
 	cancels []func() // of its timers and hooks
 }
 
@@ -27,6 +27,9 @@ func (s *stopper) dismiss() {
 		cancel()
 	}
 	s.cancels = nil
+	if s.group != nil {
+		s.group.childClosed()
+	}
 }
 
 func timeoutError(d time.Duration) error {
@@ -36,17 +39,20 @@ func timeoutError(d time.Duration) error {
 func (c *Child) supervise(ctx context.Context, cmd *Cmd) {
 	s := &c.stopper
 	s.signal, s.delay = cmp.Or[os.Signal](cmd.StopSignal, syscall.SIGTERM), cmp.Or(cmd.KillDelay, DefaultKillDelay)
-	s.group = cmd.Detached
+	if cmd.Detached && runtime.GOOS != "windows" {
+		s.group = &group{loop: c.loop, id: c.Pid()}
+	}
 	timeout := cmd.Timeout
 	if timeout == 0 && ctx.Done() == nil {
 		return
 	}
 	if timeout > 0 {
-		c.after(timeout, func() { c.stop(timeoutError(timeout)) })
+		c.after(timeout, func() { c.timeOut(timeout) })
 	}
 	s.cancels = append(s.cancels,
 		module.Watch(ctx, c.loop, func(cause error) {
-			if c.stop(cause) {
+			if c.err == nil {
+				c.stop(cause)
 				c.emitError()
 			}
 		}),
@@ -56,49 +62,62 @@ func (c *Child) supervise(ctx context.Context, cmd *Cmd) {
 
 // after sets a timer that lasts until close, and keeps nothing alive.
 func (c *Child) after(d time.Duration, fn func()) {
-	timer := c.loop.SetTimeout(min(d, uv.MaxDelay), func() {
-		if d > uv.MaxDelay {
-			c.after(d-uv.MaxDelay, fn)
-		} else {
-			fn()
-		}
-	})
+	timer := look.After(c.loop, d, fn)
 	timer.Unref()
-	c.stopper.cancels = append(c.stopper.cancels, func() { timer.Stop() })
+	c.stopper.cancels = append(c.stopper.cancels, timer.Stop)
 }
 
-// stop makes the child close soon, and reports whether cause is the first.
-func (c *Child) stop(cause error) (first bool) {
-	if c.err != nil {
-		return false
+// timeOut spares a child that finished while the loop was busy. If the last poll found its
+// exit, the next finds the end of its outputs.
+func (c *Child) timeOut(timeout time.Duration) {
+	if !c.exited {
+		c.stop(timeoutError(timeout))
+		return
 	}
+	c.afterPoll(func() {
+		if slices.ContainsFunc(c.outputs, (*output).open) {
+			c.stop(timeoutError(timeout))
+		}
+	})
+}
+
+// stop makes the child close soon. Only the first cause counts.
+func (c *Child) stop(cause error) {
+	if c.err != nil {
+		return
+	}
+	s := &c.stopper
 	c.err = cause
-	c.signal(c.stopper.signal)
-	c.after(c.stopper.delay, func() { c.signal(os.Kill) })
+	c.signal(s.signal)
+	if s.group != nil {
+		s.group.killAfter(s.delay)
+	} else {
+		c.after(s.delay, func() { c.signal(os.Kill) })
+	}
 	c.cutOffIfStopped()
-	return true
 }
 
 // signal can fail only if the child is gone, or has become another user.
 func (c *Child) signal(sig os.Signal) {
-	if c.stopper.group && runtime.GOOS != "windows" {
-		_ = handles.Kill(-c.Pid(), sig)
+	if c.stopper.group != nil {
+		c.stopper.group.signal(sig)
 	} else {
 		_ = c.process.Kill(sig)
 	}
 }
 
 // cutOffIfStopped keeps the processes that a stopped child has left from holding up
-// its close event. The second immediate follows a poll, which reads its last words.
+// its close event, once its last output has been read.
 func (c *Child) cutOffIfStopped() {
 	if !c.exited || c.err == nil || c.process == nil {
 		return
 	}
-	c.loop.SetImmediate(func() {
-		c.loop.SetImmediate(func() {
-			for _, o := range c.outputs {
-				o.cutOff()
-			}
-		})
+	c.afterPoll(func() {
+		for _, o := range c.outputs {
+			o.cutOff()
+		}
 	})
 }
+
+// afterPoll uses two immediates, since this turn's poll may be over.
+func (c *Child) afterPoll(fn func()) { c.loop.SetImmediate(func() { c.loop.SetImmediate(fn) }) }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"syscall"
 	"testing"
@@ -53,7 +54,7 @@ func TestTimeout(t *testing.T) {
 		cmd.StopSignal = syscall.SIGHUP
 		assert.Equal(t, syscall.SIGHUP, failure(t, tk, uvexec.Run(l, cmd)).Signal)
 
-		cmd.Args, cmd.Timeout = []string{"0.02"}, 1000*time.Hour // past a timer's range
+		cmd.Args, cmd.Timeout = []string{"0.02"}, math.MaxInt64
 		printed(tk, l, cmd)
 	})
 }
@@ -100,7 +101,7 @@ func TestTimeoutAfterTheChildHasExited(t *testing.T) {
 
 func TestStoppingADetachedChildStopsItsGroup(t *testing.T) {
 	cmd := uvexec.Shell("cat <&3 & echo; wait")
-	cmd.Detached = true
+	cmd.Detached, cmd.KillDelay = true, 100*time.Millisecond // the loop waits that long for a zombie
 	gone := tether(t, &cmd)
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -110,6 +111,51 @@ func TestStoppingADetachedChildStopsItsGroup(t *testing.T) {
 		assert.ErrorIs(t, testkit.ErrorOf(child.Wait().Await(tk)), context.Canceled)
 	})
 	gone()
+}
+
+func TestAGroupIsKilledAfterItsLeaderIsDead(t *testing.T) {
+	const stubborn = "(trap '' TERM; echo; exec cat <&3) &"
+	for name, c := range map[string]struct {
+		script                 string
+		leaderFirst, stopsLoop bool
+	}{
+		"the leader dies of the signal": {script: stubborn + " wait"},
+		"the leader had exited":         {script: stubborn, leaderFirst: true},
+		"the loop is stopped":           {script: stubborn + " wait", stopsLoop: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cmd := uvexec.Shell(c.script)
+			cmd.Detached, cmd.KillDelay = true, 50*time.Millisecond
+			if c.stopsLoop {
+				cmd.KillDelay = math.MaxInt64
+			}
+			gone := tether(t, &cmd)
+			testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+				ctx, cancel := context.WithCancel(t.Context())
+				child := uvexec.SpawnContext(ctx, l, cmd)
+				exited, r := uv.WithResolvers[uvexec.Exit](l)
+				child.OnExit(r.Resolve)
+				awaitLine(child.Stdout)
+				if c.leaderFirst {
+					testkit.Must(exited.Await(tk))
+				}
+				cancel()
+				assert.ErrorIs(t, testkit.ErrorOf(child.Wait().Await(tk)), context.Canceled)
+				if c.stopsLoop {
+					l.SetImmediate(l.Stop)
+				}
+			})
+			gone()
+		})
+	}
+}
+
+func TestAnEmptyGroupDoesNotHoldTheLoop(t *testing.T) {
+	cmd := uvexec.Command("sleep", "100")
+	cmd.Detached, cmd.Timeout, cmd.KillDelay = true, time.Millisecond, math.MaxInt64
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		assert.Equal(t, syscall.SIGTERM, failure(t, tk, uvexec.Run(l, cmd)).Signal)
+	})
 }
 
 func TestAContextThatEndsTheLoopStopsTheChild(t *testing.T) {

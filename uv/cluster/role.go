@@ -10,11 +10,11 @@ const (
 	channelFile  = iota // a socket for messages
 	handlesFile         // a socket for passing others
 	lifelineFile        // a pipe that ends with the primary
-	birthFiles
+	workerFiles
 )
 
-// A birth is what a worker has from its primary.
-type birth struct {
+// A workerEnv is what a worker inherits from its primary.
+type workerEnv struct {
 	id    int // zero in a primary
-	files [birthFiles]*os.File
+	files [workerFiles]*os.File
 }

@@ -1,4 +1,4 @@
 package cluster
 
 // No process is a worker, as [NewPrimary] refuses.
-var born birth
+var inherited workerEnv

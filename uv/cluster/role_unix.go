@@ -12,27 +12,28 @@ import (
 // orphanGrace is how long a worker has, once the primary is gone, to end by itself.
 const orphanGrace = time.Second
 
-var born = claimBirth()
+var inherited = takeWorkerEnv()
 
-// claimBirth runs before main, and hides the birth from this process's own children.
-func claimBirth() (b birth) {
+// takeWorkerEnv reads and clears what marks this process as a worker. It runs before main, so
+// that the process's own children are not taken for workers.
+func takeWorkerEnv() (env workerEnv) {
 	id, _ := strconv.Atoi(os.Getenv(idVariable))
 	_ = os.Unsetenv(idVariable)
 	var stat syscall.Stat_t
 	if id <= 0 || syscall.Fstat(3+channelFile, &stat) != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFSOCK {
-		return b
+		return env
 	}
-	b.id = id
-	for i := range b.files {
+	env.id = id
+	for i := range env.files {
 		syscall.CloseOnExec(3 + i)
-		b.files[i] = os.NewFile(uintptr(3+i), "cluster")
+		env.files[i] = os.NewFile(uintptr(3+i), "cluster")
 	}
-	go outliveBriefly(b.files[lifelineFile])
-	return b
+	go exitAfterPrimary(env.files[lifelineFile])
+	return env
 }
 
-// outliveBriefly cannot use a loop: there may be none yet, or it may be blocked.
-func outliveBriefly(lifeline *os.File) {
+// exitAfterPrimary cannot use a loop: there may be none yet, or it may be blocked.
+func exitAfterPrimary(lifeline *os.File) {
 	_, _ = lifeline.Read(make([]byte, 1))
 	time.Sleep(orphanGrace)
 	os.Exit(1)
