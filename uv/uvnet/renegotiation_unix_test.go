@@ -76,7 +76,6 @@ func withRenegotiation(t *testing.T, during func(*opensslServer, *uvnet.Socket),
 			}
 		})
 		socket = server.dial(tk, id.Client)
-		defer socket.Close()
 		body(tk, server, socket)
 	})
 }
@@ -92,6 +91,7 @@ func TestWritesWaitForARenegotiation(t *testing.T) {
 		testkit.Must(socket.Send([]byte("while")))
 		testkit.Must(socket.Send([]byte("\n")))
 	}, func(tk *uv.Task, server *opensslServer, socket *uvnet.Socket) {
+		defer socket.Close()
 		lines := bufio.NewReader(socket.Reader())
 		for range 3 {
 			before := string(socket.TLS().TLSUnique)
@@ -123,10 +123,7 @@ func TestCloseInterruptsARenegotiation(t *testing.T) {
 
 func TestALoopCanStopDuringARenegotiation(t *testing.T) {
 	withRenegotiation(t, func(_ *opensslServer, socket *uvnet.Socket) { socket.Loop().Stop() },
-		func(tk *uv.Task, server *opensslServer, socket *uvnet.Socket) {
-			server.say("r")
-			tk.Loop().Hold()
-		})
+		func(_ *uv.Task, server *opensslServer, _ *uvnet.Socket) { server.say("r") })
 }
 
 func TestAPeerThatLeavesDuringARenegotiationIsAnError(t *testing.T) {
@@ -134,10 +131,14 @@ func TestAPeerThatLeavesDuringARenegotiationIsAnError(t *testing.T) {
 	id.Client.Renegotiation = tls.RenegotiateOnceAsClient
 	server := startOpenSSL(t, id, "-tls1_2")
 	testkit.RunTask(t, func(_ *uv.Loop, tk *uv.Task) {
-		socket := server.dial(tk, id.Client)
+		var socket *uvnet.Socket
+		id.Client.KeyLogWriter = writerFunc(func() {
+			if socket != nil {
+				_, _ = server.cmd.Process.Kill(), server.cmd.Wait()
+			}
+		})
+		socket = server.dial(tk, id.Client)
 		server.say("r")
-		server.until("SSL_do_handshake")
-		require.NoError(t, server.cmd.Process.Kill())
 		assert.ErrorContains(t, closed(tk, socket), "TLS renegotiation with 127.0.0.1")
 	})
 }

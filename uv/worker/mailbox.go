@@ -22,7 +22,7 @@ type mailbox[T any] struct {
 
 	// The receiver's own, once it runs.
 	held      queue.Queue[T]
-	missed    int // how many of held have no post on its way to deliver them
+	unposted  int // how many of held have no post on its way to deliver them
 	onMessage events.Emitter[T]
 }
 
@@ -30,7 +30,7 @@ type mailbox[T any] struct {
 func (m *mailbox[T]) open(l *uv.Loop) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.loop, m.missed = l, m.held.Len()
+	m.loop, m.unposted = l, m.held.Len()
 	return !m.closed
 }
 
@@ -66,10 +66,11 @@ func (m *mailbox[T]) receive(message T) {
 
 func (m *mailbox[T]) deliver() {
 	if !m.listening() {
-		m.missed++
+		m.unposted++
 		return
 	}
-	if m.unread.Add(-1) == 0 {
+	unread := m.unread.Add(-1)
+	if unread == 0 {
 		m.noteEmpty()
 	}
 	m.onMessage.Emit(m.held.Pop())
@@ -82,15 +83,16 @@ func (m *mailbox[T]) listen(l *uv.Loop, fn func(T)) (remove func()) {
 	const op = "worker.OnMessage"
 	module.Own(l, op) // a zero Worker or Port has no mailbox
 	remove = module.Listen(l, op, &m.onMessage, fn)
-	for deliver := m.deliver; m.missed > 0 && l.Post(deliver) == nil; {
-		m.missed--
+	for deliver := m.deliver; m.unposted > 0 && l.Post(deliver) == nil; {
+		m.unposted--
 	}
 	return remove
 }
 
 // whenEmpty has either side call fn once nothing is unread. It replaces an earlier fn.
 func (m *mailbox[T]) whenEmpty(fn func()) {
-	if m.onEmpty.Store(&fn); m.unread.Load() == 0 {
+	m.onEmpty.Store(&fn)
+	if m.unread.Load() == 0 {
 		m.noteEmpty()
 	}
 }

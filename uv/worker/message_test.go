@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -229,5 +230,21 @@ func TestWhatAWorkerNeverReadIsReported(t *testing.T) {
 			assert.ErrorIs(t, testkit.ErrorOf(w.Flush().Await(tk)), worker.ErrClosed)
 		}
 		assert.Equal(t, 2, w.Buffered())
+	})
+}
+
+func TestAFlushThatIsGivenUpLetsTheWorkerEnd(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		w := worker.Start(l, func(l *uv.Loop, parent *worker.Port[int, int]) {
+			testkit.Must(parent.Send(1))
+			ctx, cancel := context.WithCancel(t.Context())
+			parent.FlushContext(ctx).Catch(func(err error) (none struct{}, _ error) {
+				assert.ErrorIs(t, err, context.Canceled)
+				return none, nil
+			})
+			cancel()
+		})
+		assert.Same(t, w.Wait(), w.Wait(), "waiting again costs no memory")
+		testkit.Must(w.Wait().Await(tk))
 	})
 }

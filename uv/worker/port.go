@@ -13,7 +13,7 @@ import (
 type Port[In, Out any] struct {
 	sender[Out]
 	inbox                *mailbox[In]
-	anchor               anchor
+	keepAlive            keepAlive
 	closed, unreferenced bool
 }
 
@@ -56,6 +56,6 @@ func (p *Port[In, Out]) setRef(op string, referenced bool) {
 
 func (p *Port[In, Out]) adjustHold() {
 	if module.OnLoop(p.loop) {
-		p.anchor.set(p.loop, p.waits() || p.inbox.onMessage.Len() > 0 && !p.closed && !p.unreferenced)
+		p.keepAlive.set(p.loop, p.waits() || p.inbox.onMessage.Len() > 0 && !p.closed && !p.unreferenced)
 	}
 }

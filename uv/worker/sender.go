@@ -1,10 +1,13 @@
 package worker
 
 import (
+	"context"
 	"errors"
 
+	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/events"
 )
 
 // DefaultHighWaterMark is how many unread messages make Send report that the receiver
@@ -17,14 +20,14 @@ var ErrClosed = errors.New("worker: the other side takes no more messages")
 
 // A sender is the half that a [Worker] and a [Port] have in common.
 type sender[T any] struct {
-	loop       *uv.Loop
-	outbox     *mailbox[T]
-	mark       int64
-	needsDrain bool
-	gone       bool // the receiver has ended
-	flushes    []uv.Resolver[struct{}]
-	onDrain    module.Signal
-	changed    func() // follows a change in what waits reports
+	loop          *uv.Loop
+	outbox        *mailbox[T]
+	mark          int64
+	needsDrain    bool
+	receiverEnded bool
+	onFlushed     events.Emitter[error] // has a listener for each Flush that waits
+	onDrain       module.Signal
+	changed       func() // follows a change in what waits reports
 }
 
 func newSender[T any](l *uv.Loop, outbox *mailbox[T], changed func()) sender[T] {
@@ -75,10 +78,28 @@ func (s *sender[T]) tracked(remove func()) func() {
 
 // Flush returns a promise that is fulfilled once the receiver has been given every
 // message, or rejected with [ErrClosed] if it ends first.
-func (s *sender[T]) Flush() *uv.Promise[struct{}] {
-	module.Own(s.loop, "worker.Flush")
+func (s *sender[T]) Flush() *uv.Promise[struct{}] { return s.FlushContext(context.Background()) }
+
+// FlushContext is Flush that is rejected with the cause when ctx ends. The messages stay sent.
+func (s *sender[T]) FlushContext(ctx context.Context) *uv.Promise[struct{}] {
+	const op = "worker.Flush"
+	module.Own(s.loop, op)
+	if ctx == nil {
+		return uv.Rejected[struct{}](s.loop, core.Refuse(op, core.ErrNilContext))
+	}
 	promise, resolver := uv.WithResolvers[struct{}](s.loop)
-	if s.flushes = append(s.flushes, resolver); s.gone || s.Buffered() == 0 {
+	var listener events.Listener[error]
+	unwatch := module.Watch(ctx, s.loop, func(cause error) {
+		s.onFlushed.Off(listener)
+		s.changed()
+		resolver.Reject(cause)
+	})
+	s.onFlushed.SetLimit(0)
+	listener = s.onFlushed.Once(func(err error) {
+		unwatch()
+		module.Settle(resolver, struct{}{}, err)
+	})
+	if s.receiverEnded || s.Buffered() == 0 {
 		s.settleFlushes()
 	} else {
 		s.watch()
@@ -88,7 +109,7 @@ func (s *sender[T]) Flush() *uv.Promise[struct{}] {
 
 // waits reports whether any code will run when the receiver catches up.
 func (s *sender[T]) waits() bool {
-	return len(s.flushes) > 0 || s.needsDrain && s.onDrain.Len() > 0
+	return s.onFlushed.Len() > 0 || s.needsDrain && s.onDrain.Len() > 0
 }
 
 func (s *sender[T]) watch() {
@@ -103,7 +124,8 @@ func (s *sender[T]) drained() {
 	}
 	neededDrain := s.needsDrain
 	s.needsDrain = false
-	if s.settleFlushes(); neededDrain && !s.gone {
+	s.settleFlushes()
+	if neededDrain && !s.receiverEnded {
 		s.onDrain.Emit(struct{}{})
 	}
 }
@@ -113,10 +135,7 @@ func (s *sender[T]) settleFlushes() {
 	if s.Buffered() > 0 {
 		err = ErrClosed
 	}
-	for _, flush := range s.flushes {
-		module.Settle(flush, struct{}{}, err)
-	}
-	s.flushes = nil
+	s.onFlushed.Emit(err)
 	s.changed()
 }
 
@@ -129,10 +148,10 @@ func post(l *uv.Loop, emit func()) {
 	})
 }
 
-// An anchor is a hold on a loop that can be taken and let go any number of times.
-type anchor struct{ release func() }
+// A keepAlive is a hold on a loop that can be taken and let go any number of times.
+type keepAlive struct{ release func() }
 
-func (a *anchor) set(l *uv.Loop, held bool) {
+func (a *keepAlive) set(l *uv.Loop, held bool) {
 	switch {
 	case held && a.release == nil && !module.Stopped(l):
 		a.release = l.Hold()

@@ -18,20 +18,20 @@ type job struct {
 // A thread is the goroutine of a worker, which its loop locks to a thread of the system.
 type thread struct {
 	job
-	family     *family
+	siblings   *threadSet
 	terminated atomic.Bool
 	finished   chan struct{}
 }
 
-// A family is the threads that one loop has started, and not yet joined.
-type family map[*thread]struct{}
+// A threadSet is the threads that one loop has started, and not yet joined.
+type threadSet map[*thread]struct{}
 
 func startThread(parent *uv.Loop, j job) *thread {
-	t := &thread{job: j, family: module.Shared[family](parent), finished: make(chan struct{})}
-	if *t.family == nil {
-		*t.family = family{}
+	t := &thread{job: j, siblings: module.Shared[threadSet](parent), finished: make(chan struct{})}
+	if *t.siblings == nil {
+		*t.siblings = threadSet{}
 	}
-	(*t.family)[t] = struct{}{}
+	(*t.siblings)[t] = struct{}{}
 	go t.run()
 	return t
 }
@@ -55,16 +55,16 @@ func (t *thread) terminate() {
 
 func (t *thread) join() {
 	<-t.finished
-	delete(*t.family, t)
+	delete(*t.siblings, t)
 }
 
 // LoopClosed follows the parent's exit hooks and tasks, for which a worker may be waiting.
 // It stops every worker before it waits for any, as they may wait for each other.
-func (f *family) LoopClosed() {
-	for t := range *f {
+func (set *threadSet) LoopClosed() {
+	for t := range *set {
 		t.terminate()
 	}
-	for t := range *f {
+	for t := range *set {
 		t.join()
 	}
 }

@@ -16,16 +16,17 @@ var ErrTerminated = errors.New("worker: terminated")
 // those of type Out. It keeps the parent's loop alive until it exits.
 type Worker[In, Out any] struct {
 	sender[In]
-	inbox       *mailbox[Out]
-	thread      *thread
-	anchor      anchor
-	terminating bool
-	awaited     bool
-	err         error // of the exit
+	inbox     *mailbox[Out]
+	thread    *thread
+	keepAlive keepAlive
+	err       error // of the exit
 
 	onOnline        module.Signal
 	onError, onExit events.Emitter[error]
 	afterExit       []func()
+
+	// What Wait and Terminate return, once they have been called.
+	waited, terminated *uv.Promise[struct{}]
 }
 
 // Start runs main on a new loop and thread, as [uv.Run] does with opts. It does not wait:
@@ -36,7 +37,7 @@ func Start[In, Out any](l *uv.Loop, main func(l *uv.Loop, parent *Port[In, Out])
 	toParent.open(l)
 	w := &Worker[In, Out]{inbox: toParent}
 	w.sender = newSender(l, toWorker, func() {})
-	w.anchor.set(l, true)
+	w.keepAlive.set(l, true)
 	w.thread = startThread(l, job{
 		opts: opts,
 		main: func(own *uv.Loop) {
@@ -76,15 +77,15 @@ func (w *Worker[In, Out]) ended(err error) {
 	w.err = err
 	post(w.loop, w.exited)                       // a callback of its own, which a panic below does not skip
 	failed := err != nil && err != ErrTerminated //nolint:errorlint // a failure may wrap another worker's exit
-	if failed && !w.onError.Emit(err) && !w.awaited {
+	if failed && !w.onError.Emit(err) && w.waited == nil {
 		panic(fmt.Errorf("a worker with no error listener failed: %w", err))
 	}
 }
 
 func (w *Worker[In, Out]) exited() {
 	w.thread.join()
-	w.gone = true
-	w.anchor.set(w.loop, false)
+	w.receiverEnded = true
+	w.keepAlive.set(w.loop, false)
 	w.settleFlushes()
 	for _, settle := range w.afterExit {
 		settle()
@@ -124,11 +125,14 @@ func (w *Worker[In, Out]) OnExit(fn func(err error)) (remove func()) {
 	return module.Listen(w.loop, "worker.OnExit", &w.onExit, fn)
 }
 
-// Wait returns a promise of the exit, which is rejected with that event's error.
+// Wait returns a promise of the exit, which is rejected with that event's error. To
+// stop waiting and leave the worker alone, use [uv.Promise.AwaitContext].
 func (w *Worker[In, Out]) Wait() *uv.Promise[struct{}] {
 	module.Own(w.loop, "worker.Wait")
-	w.awaited = true
-	return w.promiseExit(func() error { return w.err })
+	if w.waited == nil {
+		w.waited = w.promiseExit(func() error { return w.err })
+	}
+	return w.waited
 }
 
 // Terminate stops the worker's loop after its current callback, and refuses further
@@ -138,15 +142,18 @@ func (w *Worker[In, Out]) Wait() *uv.Promise[struct{}] {
 // Go cannot interrupt a function, so a long one should watch [uv.Loop.Context].
 func (w *Worker[In, Out]) Terminate() *uv.Promise[struct{}] {
 	module.Own(w.loop, "worker.Terminate")
-	w.terminating = true
-	w.Ref()
-	w.thread.terminate()
-	return w.promiseExit(func() error { return nil })
+	if w.terminated == nil {
+		w.terminated = w.promiseExit(func() error { return nil })
+		w.Ref()
+		w.thread.terminate()
+	}
+	return w.terminated
 }
 
 func (w *Worker[In, Out]) promiseExit(outcome func() error) *uv.Promise[struct{}] {
 	promise, resolver := uv.WithResolvers[struct{}](w.loop)
-	if settle := func() { module.Settle(resolver, struct{}{}, outcome()) }; w.gone {
+	settle := func() { module.Settle(resolver, struct{}{}, outcome()) }
+	if w.receiverEnded {
 		settle()
 	} else {
 		w.afterExit = append(w.afterExit, settle)
@@ -162,6 +169,6 @@ func (w *Worker[In, Out]) Unref() { w.setRef("worker.Unref", false) }
 
 func (w *Worker[In, Out]) setRef(op string, referenced bool) {
 	if module.OwnUnlessStopped(w.loop, op) {
-		w.anchor.set(w.loop, !w.gone && (referenced || w.terminating))
+		w.keepAlive.set(w.loop, !w.receiverEnded && (referenced || w.terminated != nil))
 	}
 }
