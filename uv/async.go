@@ -26,6 +26,15 @@ func Async[T any](l *Loop, body func(t *Task) (T, error)) *Promise[T] {
 	return result
 }
 
+// Async is the function [Async] for a body that has no result.
+func (l *Loop) Async(body func(t *Task) error) *Promise[struct{}] {
+	l.accept("uv.Async", body != nil)
+	a := &plainCall{body: body}
+	result := a.result.init(l)
+	l.spawn(&a.task, a, probe.CodeOf(body))
+	return result
+}
+
 // AsyncHandle is the general form of [Async], as [Handle] is of [Then]: body
 // decides the promise through r, and so can also return another promise.
 func AsyncHandle[T any](l *Loop, body func(t *Task, r Resolver[T])) *Promise[T] {
@@ -42,7 +51,7 @@ type asyncResult[T any] struct {
 	task   Task
 }
 
-func (a *asyncResult[T]) fail(err error) { a.result.fail(err) }
+func (a *asyncResult[T]) fail(err error, body probe.Code) { a.result.fail(err, body) }
 
 type asyncCall[T any] struct {
 	asyncResult[T]
@@ -52,7 +61,19 @@ type asyncCall[T any] struct {
 func (a *asyncCall[T]) call(t *Task) {
 	body := a.body
 	a.body = nil // the promise may long outlive what body captured
-	a.result.settle(body(t))
+	v, err := body(t)
+	a.result.settle(v, err, t.code())
+}
+
+type plainCall struct {
+	asyncResult[struct{}]
+	body func(*Task) error
+}
+
+func (a *plainCall) call(t *Task) {
+	body := a.body
+	a.body = nil
+	a.result.settle(struct{}{}, body(t), t.code())
 }
 
 type resolvingCall[T any] struct {
@@ -80,17 +101,17 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T
 		return none, core.Refuse(op, core.ErrNilContext)
 	case body == nil:
 		return none, core.Refuse(op, libuv.ErrNilCallback)
-	case l.core == nil:
+	case !l.made():
 		return none, core.Refuse(op, errZeroLoop)
 	case l.core.Owned():
 		return none, core.Refuse(op, ErrDeadlock)
 	}
 	c := &remoteCall[T]{body: body, outcome: make(chan Result[T], 1)}
-	accepted := l.post(func() {
+	accepted := !l.inbox.refusing.Load() && l.post(func() {
 		switch {
 		case ctx.Err() != nil:
 		case l.stopped.Load():
-			c.fail(ErrStopped)
+			c.fail(ErrStopped, 0)
 		default:
 			l.spawn(&c.task, c, probe.CodeOf(body))
 		}
@@ -117,4 +138,4 @@ func (c *remoteCall[T]) call(t *Task) {
 	c.outcome <- Result[T]{v, err}
 }
 
-func (c *remoteCall[T]) fail(err error) { c.outcome <- Result[T]{Err: err} }
+func (c *remoteCall[T]) fail(err error, _ probe.Code) { c.outcome <- Result[T]{Err: err} }

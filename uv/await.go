@@ -2,6 +2,7 @@ package uv
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/petermattis/goid"
 
@@ -36,49 +37,44 @@ func (t *Task) isNext() bool {
 	return t.resumed && t.loop.microtasks.Len() == 0 && !t.loop.stopped.Load()
 }
 
-// AwaitContext is [Promise.Await] that returns ctx's cause if ctx ends first.
-// The work behind p goes on, and its rejection counts as handled. The loop
-// stays alive while ctx could still wake the task.
+// AwaitContext is [Promise.Await] that returns ctx's cause if ctx ends before p is
+// settled, or has ended already. The work behind p goes on, and its rejection counts
+// as handled. The loop stays alive while ctx could still wake the task.
+//
+// The tasks that one cancel wakes go on in the order that they began to wait.
 func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
 	const op = "uv.AwaitContext"
 	var none T
 	if err := p.checkAwait(op, t); err != nil {
 		return none, err
 	}
-	l := t.loop
 	switch {
 	case ctx == nil:
 		return none, core.Refuse(op, core.ErrNilContext)
-	case ctx.Err() != nil && ctx != l.life.ctx:
-		p.subscribe(new(wakeUp))
+	case t.loop.outlasts(ctx):
+		return p.Await(t)
+	case ctx.Err() != nil:
+		p.markHandled()
 		return none, context.Cause(ctx)
-	case p.settled() || ctx.Done() == nil || ctx == l.life.ctx:
+	case p.settled():
 		return p.Await(t)
 	}
-	wake := &wakeUp{t}
-	p.subscribe(wake)
-	defer context.AfterFunc(ctx, func() { l.post(func() { l.microtasks.Push(wake) }) })()
-	t.setHolding(true)
-	defer t.setHolding(false)
-	l.tasks.group.Switch(t.stepAside())
-	t.unwindIfClosing()
-	if !p.settled() {
-		return none, context.Cause(ctx)
+	a := new(contextAwait)
+	a.begin(ctx, t)
+	p.subscribe(a)
+	if err := a.wait(); err != nil {
+		p.dropExpired()
+		return none, err
 	}
 	return p.outcome()
 }
 
-// A wakeUp resumes its task the first time that it runs.
-type wakeUp struct{ task *Task }
+// A contextAwait is the reaction that wakes a task in AwaitContext.
+type contextAwait struct{ waiter }
 
-func (w *wakeUp) expired() bool { return w.task == nil }
-
-func (w *wakeUp) run() {
-	if t := w.task; t != nil {
-		w.task = nil
-		t.run()
-	}
-}
+func (*contextAwait) instant()        {}
+func (a *contextAwait) run()          { a.wake() }
+func (a *contextAwait) expired() bool { return a.task == nil }
 
 // AwaitCall is await body(): it gives the outcome and the order of [Async] followed at
 // once by [Promise.Await]. But body runs as part of t, which spares a promise and two
@@ -94,7 +90,8 @@ func AwaitCall[T any](t *Task, body func(t *Task) (T, error)) (v T, err error) {
 	}
 	// A panic is left with the worker if t is being unwound, and this never returns.
 	w, earlier := t.worker, t.worker.failure
-	if core.TryInto(&w.failure, func() { v, err = body(t) }); w.failure != earlier {
+	core.TryInto(&w.failure, func() { v, err = body(t) })
+	if w.failure != earlier {
 		err, w.failure = w.failure, earlier
 	}
 	if !t.isNext() {
@@ -125,13 +122,16 @@ func (t *Task) checkRunning(op string) error {
 	}
 	l := t.loop
 	if t.goroutine != goid.Get() {
-		if err := l.checkOwner(op); err != nil {
+		if err := l.Check(op); err != nil {
 			return err
 		}
 	}
 	switch {
 	case l.tasks.running != t:
 		return core.Refuse(op, ErrWrongTask)
+	case l.life.stage == closing && t.worker.overdue:
+		t.worker.overdue = false
+		runtime.Goexit()
 	case l.life.stage == closing:
 		return core.Refuse(op, ErrStopped)
 	}

@@ -22,8 +22,11 @@ func (l *Loop) NextTick(fn func()) {
 	}
 	switch {
 	case l.rule == Browser:
-		l.microtasks.Push(funcJob(fn))
-	case l.life.stage == running:
+		l.microtasks.Push(l.inScope(funcJob(fn)))
+	case l.life.stage != running:
+	case l.scoped():
+		l.pushScopedTick(fn)
+	default:
 		l.ticks.Push(fn)
 	}
 }
@@ -34,7 +37,7 @@ func (l *Loop) QueueMicrotask(fn func()) {
 	if !l.core.Knows(goid.Get()) || fn == nil { // accept, inlined by hand
 		l.confirmCall("uv.QueueMicrotask", fn != nil)
 	}
-	l.microtasks.Push(funcJob(fn))
+	l.microtasks.Push(l.inScope(funcJob(fn)))
 }
 
 // callback runs fn and its checkpoint.
@@ -93,7 +96,7 @@ func (l *Loop) drain() (completed bool) {
 			return false
 		}
 		for l.microtasks.Len() > 0 && !l.stopped.Load() {
-			l.draining = probe.MicrotaskQueue
+			l.draining, l.scope = probe.MicrotaskQueue, &l.emptyScope
 			var failure *PanicError
 			if core.TryInto(&failure, l.runMicrotasks); failure != nil {
 				l.microtaskPanicked(failure)
@@ -107,7 +110,7 @@ func (l *Loop) drain() (completed bool) {
 }
 
 func (l *Loop) runTicks() {
-	l.draining = probe.TickQueue
+	l.draining, l.scope = probe.TickQueue, &l.emptyScope
 	for l.ticks.Len() > 0 {
 		if l.careful.Load() {
 			l.runTicksCarefully()
@@ -120,7 +123,7 @@ func (l *Loop) runTicks() {
 func (l *Loop) runTicksCarefully() {
 	for l.ticks.Len() > 0 && !l.stopped.Load() {
 		tick := l.ticks.Pop()
-		l.begin(tick, nil)
+		l.begin(l.scopedTicks.behind(tick), nil)
 		tick()
 	}
 }
@@ -151,8 +154,9 @@ func (l *Loop) runMicrotasksCarefully() {
 // microtaskPanicked spares each promise handler a deferred call of its own.
 func (l *Loop) microtaskPanicked(failure *PanicError) {
 	p := l.deciding
-	if l.deciding = nil; p != nil {
-		p.fail(failure)
+	l.deciding = nil
+	if p != nil {
+		p.fail(failure, 0)
 	} else {
 		l.uncaught(failure)
 	}

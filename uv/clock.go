@@ -30,7 +30,7 @@ func (c *clock) now() millis {
 func (c *clock) until(due millis) time.Duration {
 	left := max(due-c.now(), 0)
 	if c.virtual && left > 0 {
-		return MaxDelay
+		return never.duration()
 	}
 	return left.duration()
 }
@@ -39,6 +39,15 @@ func (in *inside) SetTime(now time.Duration) {
 	s := &in.timers
 	s.virtual, s.setTo = true, millis(now/time.Millisecond)
 	s.moved = s.due != never
+}
+
+func (in *inside) DeliverCancels() bool {
+	l := (*Loop)(in)
+	l.heedContext()
+	if len(l.endedGroups(everyWatch)) > 0 {
+		l.post(func() { wakeGroups(l.endedGroups(everyWatch)) })
+	}
+	return l.stopped.Load() || !l.inbox.isEmpty()
 }
 
 func (in *inside) NextTimer() (due time.Duration, ok bool) {

@@ -35,7 +35,7 @@ var (
 	// [context.DeadlineExceeded] and [os.ErrDeadlineExceeded].
 	ErrTimeout error = timeoutError{}
 
-	errZeroLoop   = errors.New("a zero Loop; use the one from Run or Start")
+	errZeroLoop   = errors.New("a nil or zero Loop; use the one from Run or Start")
 	errNilPromise = errors.New("nil promise")
 	errNilReason  = errors.New("promise rejected with a nil error")
 	errOtherLoop  = errors.New("the promise belongs to another loop")

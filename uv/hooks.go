@@ -62,9 +62,9 @@ func (l *Loop) uncaught(err error) {
 	var handled bool
 	switch failure := core.Try(func() { handled = l.hooks.uncaught.Emit(err) }); {
 	case failure != nil:
-		l.fail(errors.Join(err, failure))
+		l.Fail(errors.Join(err, failure))
 	case !handled:
-		l.fail(err)
+		l.Fail(err)
 	default:
 		// As in Node, this brings on a checkpoint in place of the skipped one.
 		l.SetImmediate(func() {})
@@ -75,7 +75,7 @@ func addHook[T any](l *Loop, hook *events.Emitter[T], fn func(T)) (remove func()
 	hook.SetLimit(0) // every library on the loop may have its own
 	listener := hook.On(fn)
 	return func() {
-		if l.ownUnlessEnded("remove a hook") {
+		if l.ownUnlessStopped("remove a hook") {
 			hook.Off(listener)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // An Immediate is a callback that waits for the check phase.
 type Immediate struct {
-	loop       *Loop
+	scope      *scope
 	fn         func() // nil once it has run or been stopped
 	referenced bool
 }
@@ -63,7 +63,7 @@ func (l *Loop) SetImmediate(fn func()) *Immediate {
 		l.confirmCall("uv.SetImmediate", fn != nil)
 	}
 	i := l.immediates.push()
-	i.loop, i.fn, i.referenced = l, fn, true
+	i.scope, i.fn, i.referenced = l.scope, fn, true
 	l.immediates.referenced++
 	l.created(probe.Key(i))
 	return i
@@ -72,29 +72,29 @@ func (l *Loop) SetImmediate(fn func()) *Immediate {
 // Stop is clearImmediate. It reports whether it kept the callback from running.
 // As in JavaScript, i may be nil.
 func (i *Immediate) Stop() bool {
-	return i != nil && i.loop.ownUnlessEnded("uv.Immediate.Stop") && i.take() != nil
+	return i != nil && i.scope.loop.ownUnlessStopped("uv.Immediate.Stop") && i.take() != nil
 }
 
 // Ref makes a pending immediate keep the loop alive, as a new one does.
 func (i *Immediate) Ref() {
-	i.loop.own("uv.Immediate.Ref")
+	i.scope.loop.own("uv.Immediate.Ref")
 	i.setReferenced(i.fn != nil)
 }
 
 // Unref lets the loop end, or wait for I/O, without running the immediate.
 func (i *Immediate) Unref() {
-	i.loop.own("uv.Immediate.Unref")
+	i.scope.loop.own("uv.Immediate.Unref")
 	i.setReferenced(false)
 }
 
 // HasRef reports whether the immediate keeps the loop alive.
 func (i *Immediate) HasRef() bool {
-	i.loop.own("uv.Immediate.HasRef")
+	i.scope.loop.own("uv.Immediate.HasRef")
 	return i.referenced
 }
 
 func (i *Immediate) setReferenced(referenced bool) {
-	i.loop.immediates.referenced += count(referenced) - count(i.referenced)
+	i.scope.loop.immediates.referenced += count(referenced) - count(i.referenced)
 	i.referenced = referenced
 }
 
@@ -107,6 +107,7 @@ func count(condition bool) int {
 
 func (i *Immediate) take() (fn func()) {
 	fn, i.fn = i.fn, nil
+	i.scope = &i.scope.loop.emptyScope
 	i.setReferenced(false)
 	return fn
 }
@@ -143,6 +144,7 @@ func (l *Loop) runBatch() (panics int, lastPanicked bool) {
 			}
 		}
 		i := q.pop()
+		l.scope = i.scope
 		if fn := i.take(); fn != nil {
 			l.begin(fn, probe.Key(i))
 			lastPanicked = !l.runMacrotask(fn)

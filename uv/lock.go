@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/queue"
 )
 
 var (
@@ -26,12 +25,8 @@ func (l *Loop) CurrentTask() *Task {
 type Semaphore struct {
 	loop       *Loop
 	size, held int
-	waiting    queue.List[standalone[struct{}]]
-	spare      *waiter // so that a busy one allocates nothing
+	waiting    waitLine[struct{}]
 }
-
-// A waiter holds the promise of its task's turn.
-type waiter = queue.Element[standalone[struct{}]]
 
 // NewSemaphore returns a semaphore with that many permits. It panics if that is
 // less than one.
@@ -53,34 +48,18 @@ func (s *Semaphore) AcquireContext(ctx context.Context, t *Task) error {
 	if err := s.checkTask(op, t); err != nil || s.TryAcquire() {
 		return err
 	}
-	w := s.spare
-	if s.spare = nil; w == nil {
-		w = new(waiter)
+	if err := t.checkWait(ctx, op); err != nil {
+		return err
 	}
-	s.waiting.Push(w)
-	defer s.stopWaiting(w)
-	_, err := w.Value.init(s.loop).AwaitContext(ctx, t)
+	_, err := s.waiting.wait(ctx, t, struct{}{})
 	return err
-}
-
-func (s *Semaphore) stopWaiting(w *waiter) {
-	if !w.Value.settled() {
-		s.waiting.Remove(w)
-	}
-	*w, s.spare = waiter{}, w
 }
 
 func (s *Semaphore) checkTask(op string, t *Task) error {
 	if s == nil || s.loop == nil {
 		return core.Refuse(op, core.ErrZeroValue)
 	}
-	if err := s.loop.checkOwner(op); err != nil {
-		return err
-	}
-	if t == nil || t != s.loop.tasks.running {
-		return core.Refuse(op, ErrWrongTask)
-	}
-	return nil
+	return s.loop.checkTask(op, t)
 }
 
 func (s *Semaphore) own(op string) {
@@ -104,10 +83,7 @@ func (s *Semaphore) Release() { s.release("uv.Semaphore.Release") }
 func (s *Semaphore) release(op string) {
 	s.own(op)
 	insist(s.held > 0, op, errNotHeld)
-	if next := s.waiting.First(); next != nil {
-		s.waiting.Remove(next)
-		next.Value.fulfil()
-	} else {
+	if s.waiting.wakeFirst() == nil {
 		s.held--
 	}
 }

@@ -37,20 +37,28 @@ func (l *Loop) openHandles() error {
 }
 
 func (l *Loop) pollPhase() {
+	l.enterCallback()
 	l.runPosts(probe.PollPhase)
 	if l.tasks.idle.reviewDue.Load() {
 		l.reviewWorkers()
 	}
-	l.flush()
+	l.leaveCallback()
 }
 
 func (l *Loop) checkPhase() {
-	if l.native.order.admitCheck() {
-		l.iteration++
-		l.phase, l.queue = probe.CheckPhase, probe.ImmediateQueue
-		l.runImmediates()
+	if !l.native.order.admitCheck() {
+		l.flush()
+		return
 	}
-	l.flush()
+	l.iteration++
+	l.phase, l.queue = probe.CheckPhase, probe.ImmediateQueue
+	if l.immediates.len() == 0 && !l.hasCheckpointWork() {
+		l.flush()
+		return
+	}
+	l.enterCallback()
+	l.runImmediates()
+	l.leaveCallback()
 }
 
 func (l *Loop) timersPhase() {
@@ -60,9 +68,20 @@ func (l *Loop) timersPhase() {
 		return
 	}
 	l.phase, l.queue = probe.TimersPhase, probe.TimerQueue
+	l.enterCallback()
 	l.runTimers()
-	l.flush()
+	l.leaveCallback()
 	l.native.order.afterTimers(l)
+}
+
+// enterCallback and leaveCallback surround each stretch of users' code between
+// libuv's call and the return to it.
+func (l *Loop) enterCallback() { l.watchdog.enter(l) }
+
+func (l *Loop) leaveCallback() {
+	l.scope = &l.emptyScope
+	l.watchdog.leave()
+	l.flush()
 }
 
 // flush tells libuv what has changed. Doing so once, as a callback returns,
@@ -107,12 +126,26 @@ func (l *Loop) wake() { core.Must(l.native.async.Send()) }
 // host is the Loop as a [core.Host].
 type host Loop
 
+func (h *host) Scope() core.Scope {
+	if !(*Loop)(h).scoped() {
+		return nil
+	}
+	return h.scope
+}
+
+func (h *host) BeforeCallback(s core.Scope) {
+	(*Loop)(h).enterCallback()
+	if s != nil {
+		s.Enter()
+	}
+}
+
 func (h *host) AfterCallback(failure *PanicError) {
 	l := (*Loop)(h)
 	if l.afterMacrotask(failure) {
 		l.checkpoint()
 	}
-	l.flush()
+	l.leaveCallback()
 }
 
 func (h *host) Flush() { (*Loop)(h).flush() }
@@ -120,6 +153,6 @@ func (h *host) Flush() { (*Loop)(h).flush() }
 func (h *host) Abandon() {
 	l := (*Loop)(h)
 	l.draining = 0
-	l.fail(ErrGoexit)
+	l.Fail(ErrGoexit)
 	l.shutDown()
 }

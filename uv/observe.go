@@ -130,6 +130,6 @@ func (l *Loop) endObservation() {
 // goexited is told of a task or a job that has called Goexit.
 func (l *Loop) goexited() {
 	if l.endOnGoexit {
-		l.fail(ErrGoexit)
+		l.Fail(ErrGoexit)
 	}
 }

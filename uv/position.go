@@ -56,12 +56,9 @@ func (fn funcJob) code() probe.Code { return probe.CodeOf(fn) }
 
 func (t *Task) code() probe.Code { return t.worker.code }
 
-func (w *wakeUp) code() probe.Code {
-	if w.task == nil {
-		return 0
-	}
-	return w.task.code()
-}
+func (j *scopedJob) code() probe.Code { return codeOf(j.job) }
+
+func (h *lastHandler[T]) code() probe.Code { return probe.CodeOf(h.fn) }
 
 func (d *derived[T, U, H]) code() probe.Code { return probe.CodeIn(d.handler) }
 

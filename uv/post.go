@@ -2,6 +2,7 @@ package uv
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/petermattis/goid"
 
@@ -25,11 +26,14 @@ type inbox struct {
 	mu     sync.Mutex
 	posted queue.Queue[func()]
 	closed bool
+	// refusing turns users' posts away while the last ones run: see revivedByLastPosts.
+	refusing atomic.Bool
 }
 
 // Post has fn run on the loop, as a callback of the poll phase. Any goroutine
 // may call it, and it never waits. If it returns nil then fn runs, once, after
-// the earlier posts, even if the loop is stopped first. Otherwise the error is
+// the earlier posts, even if the loop is stopped first; and a loop that was about
+// to run out of work goes on for what fn starts. Otherwise the error is
 // [ErrStopped].
 //
 // A loop does not wait for posts that may come: for that, use [Loop.Hold].
@@ -38,12 +42,28 @@ func (l *Loop) Post(fn func()) error {
 	switch {
 	case fn == nil:
 		return core.Refuse(op, libuv.ErrNilCallback)
-	case l.core == nil:
+	case !l.made():
 		return core.Refuse(op, errZeroLoop)
-	case !l.post(fn):
+	case l.core.Knows(goid.Get()):
+		return l.postFromLoop(op, fn)
+	case l.inbox.refusing.Load() || !l.post(fn):
 		return core.Refuse(op, ErrStopped)
 	}
-	if in := &l.inbox; l.core.Knows(goid.Get()) && !in.heldHere {
+	return nil
+}
+
+func (l *Loop) postFromLoop(op string, fn func()) error {
+	if s := l.scope; l.scoped() {
+		unscoped := fn
+		fn = func() {
+			s.Enter()
+			unscoped()
+		}
+	}
+	if !l.post(fn) {
+		return core.Refuse(op, ErrStopped)
+	}
+	if in := &l.inbox; !in.heldHere {
 		in.heldHere = true
 		in.holds++
 		l.created(probe.Key(&in.heldHere))
@@ -89,6 +109,7 @@ func (l *Loop) hold(kind string, code probe.Code) *holder {
 	l.created(probe.Key(h))
 	h.id = l.inbox.holders.Add(h)
 	l.inbox.holds++
+	l.inbox.refusing.Store(false) // the loop will go on
 	return h
 }
 
@@ -106,6 +127,38 @@ func (in *inbox) close() {
 	in.closed = true
 }
 
+func (in *inbox) isEmpty() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.posted.Len() == 0
+}
+
+func (in *inbox) closeIfEmpty() (closed bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.closed = in.closed || in.posted.Len() == 0
+	return in.closed
+}
+
+// lastBatches is how many batches of posts in a row may start nothing before a loop
+// that has run out of work refuses more. Without it, a flood would keep it alive.
+const lastBatches = 16
+
+// revivedByLastPosts runs the posts that came as the loop ran out of work. Unless
+// they give it more, it closes the inbox.
+func (l *Loop) revivedByLastPosts() bool {
+	in := &l.inbox
+	defer in.refusing.Store(false)
+	for batch := 1; !in.closeIfEmpty(); batch++ {
+		in.refusing.Store(batch >= lastBatches)
+		l.invoke(func() { l.runPosts(probe.PollPhase) })
+		if l.alive() {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *Loop) runPosts(phase probe.Phase) {
 	l.phase, l.queue = phase, probe.PostQueue
 	in := &l.inbox
@@ -121,6 +174,7 @@ func (l *Loop) runPosts(phase probe.Phase) {
 func (l *Loop) runBatchOfPosts() {
 	for l.inbox.batch.Len() > 0 {
 		fn := l.inbox.batch.Pop()
+		l.scope = &l.emptyScope
 		l.begin(fn, nil)
 		l.callback(fn)
 	}

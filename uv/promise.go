@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 // A Promise is the outcome of an operation: a value or an error. Its handlers
@@ -100,28 +101,27 @@ func Resolved[T any](l *Loop, v T) *Promise[T] {
 func Rejected[T any](l *Loop, err error) *Promise[T] {
 	l.own("uv.Rejected")
 	p := newPromise[T](l)
-	p.reject(err)
+	p.reject(err, 0)
 	return p
 }
 
 // try runs users' code whose panic rejects p.
 func (p *promise) try(fn func()) {
-	var failure *PanicError
-	if core.TryInto(&failure, fn); failure != nil {
-		p.fail(failure)
+	if failure := core.Try(fn); failure != nil {
+		p.fail(failure, 0)
 	}
 }
 
 // fail rejects p, unless it is decided already.
-func (p *promise) fail(err error) {
+func (p *promise) fail(err error, origin probe.Code) {
 	if p.state() == pending {
-		p.reject(err)
+		p.reject(err, origin)
 	}
 }
 
-func (p *Promise[T]) settle(v T, err error) {
+func (p *Promise[T]) settle(v T, err error, origin probe.Code) {
 	if err != nil {
-		p.reject(err)
+		p.reject(err, origin)
 		return
 	}
 	p.value = v
@@ -134,11 +134,13 @@ func (p *promise) fulfil() {
 	p.loop().trigger(reactions)
 }
 
-func (p *promise) reject(err error) {
-	reactions, rejection := p.ties.link, &Rejection{Reason: cmp.Or(err, errNilReason)}
+// reject rejects p. origin is the code that made or decided p, for the report if
+// nobody handles it. If that is zero, the caller's stack stands in.
+func (p *promise) reject(err error, origin probe.Code) {
+	reactions, rejection := p.ties.link, &Rejection{Reason: cmp.Or(err, errNilReason), origin: origin}
 	p.become(rejected, rejection)
-	if reactions == nil {
-		p.loop().rejections.track(rejection)
+	if !hasHandler(reactions) {
+		p.loop().trackRejection(rejection)
 	}
 	p.loop().trigger(reactions)
 }

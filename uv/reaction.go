@@ -2,28 +2,81 @@ package uv
 
 import "slices"
 
-// subscribe has reaction run as a microtask once p is settled.
+// A reaction is a job that waits for a promise to settle, and then runs as a
+// microtask.
+
+// An instantReaction runs as its promise settles, and not as a microtask.
+type instantReaction interface {
+	job
+	instant()
+}
+
+// An expirable reaction can lose its purpose while it waits. Whoever makes it so
+// calls its promise's dropExpired.
+type expirable interface{ expired() bool }
+
+// wasHandled takes the place of a promise's only reaction when that expires.
+type wasHandled struct{}
+
+func (wasHandled) instant() {}
+func (wasHandled) run()     {}
+
+// subscribe has reaction run once p is settled.
 func (p *promise) subscribe(reaction job) {
 	switch {
 	case p.settled():
 		p.markHandled()
 		p.loop().trigger(reaction)
-	case p.ties.link == nil:
+	case p.ties.link == nil || p.ties.link == wasHandled{}:
 		p.become(p.state(), reaction)
 	default:
 		list, ok := p.ties.link.(*reactionList)
 		if !ok {
 			list = &reactionList{loop: p.loop()}
-			list.jobs = append(list.inline[:0], p.ties.link)
+			list.add(p.ties.link)
 			p.become(p.state(), list)
 		}
 		list.add(reaction)
+		list.conversion.attach()
 	}
 }
 
+// markHandled keeps p's rejection, past or to come, from being reported.
 func (p *promise) markHandled() {
-	if p.state() == rejected {
+	switch {
+	case p.state() == rejected:
 		p.loop().rejections.markHandled(p.rejection())
+	case p.settled():
+	case p.ties.link == nil:
+		p.become(p.state(), wasHandled{})
+	default:
+		if list, ok := p.ties.link.(*reactionList); ok {
+			list.handled = true
+			list.sweepIfWorthIt()
+		}
+	}
+}
+
+// hasHandler reports whether a promise with these reactions was ever given one.
+func hasHandler(reactions job) bool {
+	if list, ok := reactions.(*reactionList); ok {
+		return list.handled
+	}
+	return reactions != nil
+}
+
+// dropExpired follows the expiry of one of p's reactions. It keeps a long-lived
+// promise from piling up every race that it ever lost.
+func (p *promise) dropExpired() {
+	if p.settled() {
+		return
+	}
+	switch link := p.ties.link.(type) {
+	case *reactionList:
+		link.expired++
+		link.sweepIfWorthIt()
+	case expirable:
+		p.become(p.state(), wasHandled{})
 	}
 }
 
@@ -31,24 +84,25 @@ func (p *promise) markHandled() {
 func (l *Loop) trigger(reactions job) {
 	switch reaction := reactions.(type) {
 	case nil:
-	case *reactionList, instantReaction:
+	case instantReaction:
 		reaction.run()
 	default:
 		l.microtasks.Push(reaction)
 	}
 }
 
-// An instantReaction runs as its promise settles, and not as a microtask.
-type instantReaction func()
-
-func (fn instantReaction) run() { fn() }
-
-// A reactionList takes the place of a promise's one reaction when it has more.
+// A reactionList takes the place of a promise's one reaction when it has more, or
+// came from Convert.
 type reactionList struct {
-	loop   *Loop
-	jobs   []job
-	inline [2]job
+	loop       *Loop
+	jobs       []job
+	inline     [2]job
+	expired    int // of the jobs
+	handled    bool
+	conversion *conversion // which feeds the promise, or nil
 }
+
+func (*reactionList) instant() {}
 
 func (list *reactionList) run() {
 	for _, reaction := range list.jobs {
@@ -56,17 +110,26 @@ func (list *reactionList) run() {
 	}
 }
 
-// An expirable reaction can lose its purpose while it waits. Dropping those
-// keeps a long-lived promise from piling up every race that it ever lost.
-type expirable interface{ expired() bool }
-
 func (list *reactionList) add(reaction job) {
-	if len(list.jobs) == cap(list.jobs) {
-		list.jobs = slices.DeleteFunc(list.jobs, func(old job) bool {
-			e, ok := old.(expirable)
-			return ok && e.expired()
-		})
-		list.jobs = slices.Grow(list.jobs, len(list.jobs)) // so that sweeps stay rare
+	if list.jobs == nil {
+		list.jobs = list.inline[:0]
 	}
-	list.jobs = append(list.jobs, reaction)
+	list.jobs, list.handled = append(list.jobs, reaction), true
+}
+
+func (list *reactionList) sweepIfWorthIt() {
+	if 2*list.expired < len(list.jobs) {
+		return
+	}
+	jobs := slices.DeleteFunc(list.jobs, func(reaction job) bool {
+		e, ok := reaction.(expirable)
+		return ok && e.expired()
+	})
+	if cap(jobs) > len(list.inline) {
+		jobs, list.inline = slices.Clone(jobs), [2]job{}
+	}
+	list.jobs, list.expired = jobs, 0
+	if len(jobs) == 0 {
+		list.conversion.detach()
+	}
 }

@@ -1,6 +1,7 @@
 package uv
 
 import (
+	"cmp"
 	"container/list"
 
 	"github.com/go-libuv/libuv/internal/probe"
@@ -16,10 +17,23 @@ type Rejection struct {
 	unhandled *list.Element // its place among those not yet reported
 	serial    uint64
 	reported  bool
+
+	scope  *scope
+	origin probe.Code
+	stack  []uintptr // of the rejection, if origin is zero
 }
 
-// Error describes the reason.
-func (r *Rejection) Error() string { return "unhandled rejection: " + r.Reason.Error() }
+// Error gives the reason, and the place in the source that the promise came from:
+// its async function, handler or job, or else the call that made or rejected it.
+func (r *Rejection) Error() string {
+	text := "unhandled rejection: " + r.Reason.Error()
+	if origin := r.madeIn(); origin != 0 {
+		text += "\n\tfrom " + origin.Place().String()
+	}
+	return text
+}
+
+func (r *Rejection) madeIn() probe.Code { return cmp.Or(r.origin, originOf(r.stack)) }
 
 // Unwrap returns the reason.
 func (r *Rejection) Unwrap() error { return r.Reason }
@@ -36,14 +50,19 @@ type rejections struct {
 
 func (s *rejections) len() int { return s.unhandled.Len() + s.handledLate.Len() }
 
-func (s *rejections) track(r *Rejection) {
+func (l *Loop) trackRejection(r *Rejection) {
+	if r.origin == 0 {
+		r.stack = callers()
+	}
+	r.scope = l.scope
+	s := &l.rejections
 	s.serial++
 	r.serial, r.unhandled = s.serial, s.unhandled.PushBack(r)
 }
 
 func (s *rejections) untrack(r *Rejection) {
 	s.unhandled.Remove(r.unhandled)
-	r.unhandled = nil
+	r.unhandled, r.scope = nil, nil
 }
 
 func (s *rejections) markHandled(r *Rejection) {
@@ -58,7 +77,7 @@ func (s *rejections) markHandled(r *Rejection) {
 
 func (l *Loop) reportRejections() {
 	s := &l.rejections
-	l.draining = probe.RejectionQueue
+	l.draining, l.scope = probe.RejectionQueue, &l.emptyScope
 	l.begin(nil, nil)
 	for s.handledLate.Len() > 0 && !l.stopped.Load() {
 		l.hooks.handled.Emit(s.handledLate.Pop())
@@ -69,6 +88,7 @@ func (l *Loop) reportRejections() {
 		if r.serial > last {
 			return
 		}
+		l.scope = r.scope
 		s.untrack(r)
 		r.reported = true
 		if !l.hooks.unhandled.Emit(r) {

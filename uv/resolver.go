@@ -1,6 +1,11 @@
 package uv
 
-import "github.com/go-libuv/libuv/internal/core"
+import (
+	"cmp"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/probe"
+)
 
 // A Resolver settles one promise. The first call of any of its methods decides,
 // and later ones do nothing.
@@ -20,7 +25,7 @@ func (r Resolver[T]) Resolve(v T) {
 	case !r.onLoop("uv.Resolver.Resolve"):
 		r.postResolve(v)
 	case r.p.state() == pending:
-		r.p.settle(v, nil)
+		r.p.settle(v, nil, 0)
 	}
 }
 
@@ -32,9 +37,20 @@ func (r Resolver[T]) postResolve(v T) { r.loop.post(func() { r.Resolve(v) }) }
 func (r Resolver[T]) Reject(err error) {
 	switch {
 	case !r.onLoop("uv.Resolver.Reject"):
-		r.loop.post(func() { r.Reject(err) })
-	case r.p.state() == pending:
-		r.p.reject(err)
+		origin := originOf(callers())
+		r.loop.post(func() { r.p.fail(err, origin) })
+	default:
+		r.p.fail(err, 0)
+	}
+}
+
+// Settle is [Resolver.Reject] with err, or [Resolver.Resolve] with v if err is nil.
+// It takes the results of a call as they come: r.Settle(strconv.Atoi(text)).
+func (r Resolver[T]) Settle(v T, err error) {
+	if err != nil {
+		r.Reject(err)
+	} else {
+		r.Resolve(v)
 	}
 }
 
@@ -46,7 +62,7 @@ func (r Resolver[T]) Adopt(source *Promise[T]) {
 	case !r.onLoop("uv.Resolver.Adopt"):
 		r.loop.post(func() { r.Adopt(source) })
 	case r.p.state() == pending:
-		r.p.adopt(source)
+		r.p.adopt(source, 0)
 	}
 }
 
@@ -55,28 +71,30 @@ func (r Resolver[T]) onLoop(op string) bool {
 	return r.loop.core.Owned()
 }
 
-func (p *Promise[T]) adopt(source *Promise[T]) {
+func (p *Promise[T]) adopt(source *Promise[T], origin probe.Code) {
 	err := source.usableOn(p.loop())
 	if source == p {
 		err = ErrCycle
 	}
 	if err != nil {
-		p.reject(core.Refuse("uv.Adopt", err))
+		p.reject(core.Refuse("uv.Adopt", err), origin)
 		return
 	}
 	p.become(following, p.ties.link)
-	p.loop().microtasks.Push(&adoption[T]{source: source, target: p})
+	p.loop().microtasks.Push(&adoption[T]{source: source, target: p, origin: origin})
 }
 
 // An adoption runs twice: to subscribe, and to pass the outcome on.
 type adoption[T any] struct {
 	source, target *Promise[T]
+	origin         probe.Code
 	subscribed     bool
 }
 
 func (a *adoption[T]) run() {
 	if a.subscribed {
-		a.target.settle(a.source.outcome())
+		v, err := a.source.outcome()
+		a.target.settle(v, err, cmp.Or(a.origin, a.source.origin()))
 		return
 	}
 	a.subscribed = true

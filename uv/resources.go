@@ -2,7 +2,6 @@ package uv
 
 import (
 	"iter"
-	"time"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -56,15 +55,15 @@ func (s *timers) all(yield func(probe.Resource) bool) {
 	now := s.now()
 	describe := func(t *Timer) probe.Resource {
 		r := probe.Resource{
-			Key: probe.Key(t), Kind: probe.Timeout, KeepsAlive: t.referenced, Code: probe.CodeOf(t.fn),
-			Delay: millis(t.delay).duration(), Due: max(t.start+millis(t.delay)-now, 0).duration(),
+			Key: probe.Key(t), Kind: probe.Timeout, KeepsAlive: t.is(referenced), Code: probe.CodeOf(t.fn),
+			Delay: t.delay().duration(), Due: max(t.start+t.delay()-now, 0).duration(),
 		}
-		if t.repeats {
+		if t.is(repeats) {
 			r.Kind = probe.Interval
 		}
 		return r
 	}
-	if t := s.repeating; t != nil && t.live && t.next == nil && !yield(describe(t)) {
+	if t := s.repeating; t != nil && t.is(live) && t.next == nil && !yield(describe(t)) {
 		return
 	}
 	for _, list := range s.byExpiry {
@@ -75,8 +74,6 @@ func (s *timers) all(yield func(probe.Resource) bool) {
 		}
 	}
 }
-
-func (m millis) duration() time.Duration { return time.Duration(m) * time.Millisecond }
 
 func (q *immediates) all(yield func(probe.Resource) bool) {
 	block := q.head

@@ -2,6 +2,7 @@ package uv
 
 import (
 	"cmp"
+	"container/list"
 	"context"
 	"errors"
 	"sync"
@@ -19,6 +20,8 @@ type life struct {
 	cancel context.CancelCauseFunc
 	done   chan struct{}
 	setUps []func(loop any) error
+
+	cleanups list.List // of func()
 
 	mu  sync.Mutex
 	err error
@@ -74,15 +77,30 @@ func Start(opts ...Option) (*Loop, error) {
 // Stop ends the loop after the current callback, tick or microtask, and drops
 // the others. Any goroutine may call it, any number of times. It does not wait.
 func (l *Loop) Stop() {
-	insist(l.core != nil, "uv.Stop", errZeroLoop)
+	insist(l.made(), "uv.Stop", errZeroLoop)
 	l.end(nil, false)
 }
+
+// Fail is [Loop.Stop] with an error for [Run] and [Loop.Wait] to return. If the
+// loop is ending already, err is joined to any earlier one. Once it has ended,
+// Fail does nothing.
+func (l *Loop) Fail(err error) {
+	insist(l.made(), "uv.Fail", errZeroLoop)
+	if !l.ended() {
+		l.end(err, err != nil)
+	}
+}
+
+// Stopped reports whether the loop has been told to end. libuv may still finish
+// a batch of callbacks then, and calls more as it closes its handles; a module
+// should pass none of those on. Any goroutine may call it.
+func (l *Loop) Stopped() bool { return l.stopped.Load() }
 
 // Wait waits for the loop to end, and returns what [Run] would. Any goroutine
 // may call it but the loop's own.
 func (l *Loop) Wait() error {
 	switch {
-	case l.core == nil:
+	case !l.made():
 		return core.Refuse("uv.Wait", errZeroLoop)
 	case l.core.Owned():
 		return core.Refuse("uv.Wait", ErrDeadlock)
@@ -118,6 +136,8 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 	}
 	l.pendingTies = ties{loop: l, state: pending, shared: true}
 	l.fulfilledTies = ties{loop: l, state: fulfilled, shared: true}
+	l.emptyScope.loop, l.scope = l, &l.emptyScope
+	l.scopedTicks.runNext = l.runScopedTick
 	l.timers.init()
 	l.life.parent, l.life.done, l.life.setUps = config.parent, make(chan struct{}), config.setUps
 	// Detached, so that the loop has stopped before any job sees its end.
@@ -133,7 +153,7 @@ func (l *Loop) run(main func(*Loop)) {
 	l.invoke(func() {
 		for _, setUp := range l.life.setUps {
 			if err := setUp(l); err != nil {
-				l.fail(err)
+				l.Fail(err)
 				return
 			}
 		}
@@ -150,9 +170,9 @@ func (l *Loop) run(main func(*Loop)) {
 		if !l.stopped.Load() {
 			l.invoke(func() { l.runHooks(probe.BeforeExitPhase, l.emitBeforeExit) })
 		}
-		revived = l.alive()
+		revived = l.alive() || l.revivedByLastPosts()
 	}
-	l.core.Invoke(l.shutDown)
+	l.invoke(l.shutDown)
 	l.closeHandles()
 }
 
@@ -169,27 +189,18 @@ func (l *Loop) alive() bool { return !l.stopped.Load() && l.Raw().Alive() }
 
 // invoke runs fn at the depth of a callback, where tasks can be resumed.
 func (l *Loop) invoke(fn func()) {
+	l.enterCallback()
 	l.core.Invoke(fn)
-	l.flush()
+	l.leaveCallback()
 }
 
-func (l *Loop) ended() bool {
-	select {
-	case <-l.life.done:
-		return true
-	default:
-		return false
-	}
-}
+func (l *Loop) ended() bool { return isClosed(l.life.done) }
 
 func (l *Loop) heedContext() {
 	if l.life.parent.Err() != nil {
 		l.end(context.Cause(l.life.parent), false)
 	}
 }
-
-// fail ends the loop with err, which is reported even if it is ending already.
-func (l *Loop) fail(err error) { l.end(err, true) }
 
 func (l *Loop) end(err error, evenIfStopped bool) {
 	l.life.mu.Lock()

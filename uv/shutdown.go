@@ -20,20 +20,17 @@ func (l *Loop) shutDown() {
 	}
 	l.life.stage = closing
 	l.Stop()
+	l.endWaits()
 	l.cleanUp()
 	l.unwindTasks()
 	l.cleanUp() // after what their deferred calls did
+	l.forgetWatches()
 	l.endObservation()
-}
-
-func (l *Loop) cleanUp() {
-	for fn := l.core.NextCleanup(); fn != nil; fn = l.core.NextCleanup() {
-		l.attempt(fn)
-	}
 }
 
 func (l *Loop) runHooks(phase probe.Phase, emit func()) {
 	l.phase, l.queue = phase, probe.HookQueue
+	l.scope = &l.emptyScope
 	l.begin(nil, nil)
 	l.callback(emit)
 }
@@ -46,6 +43,7 @@ func (l *Loop) closeHandles() {
 }
 
 func (l *Loop) release() {
+	l.watchdog.stop()
 	l.core.Release()
 	// After a Goexit the loop is closed already.
 	core.Must(l.Raw().Close())
@@ -53,5 +51,6 @@ func (l *Loop) release() {
 	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
 	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}
 	l.chain, l.inbox.holders = chain{}, registry.Table[holder]{}
+	l.scope, l.scopedTicks = &l.emptyScope, scopedTicks{}
 	close(l.life.done)
 }

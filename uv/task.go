@@ -20,11 +20,33 @@ type Task struct {
 // Loop returns the loop that the task runs on.
 func (t *Task) Loop() *Loop { return t.loop }
 
+// A Lineage names a task together with the tasks that it starts, and those that
+// they start. The zero Lineage is that of every task that has no other.
+type Lineage uint64
+
+// BeginLineage gives t a new lineage, which the tasks that it starts from now on
+// inherit. A module can then tell the tasks that work for one request from others.
+// It panics unless t is the running task.
+func (t *Task) BeginLineage() Lineage {
+	insist(t != nil && t.loop.IsCurrent() && t.loop.tasks.running == t, "uv.BeginLineage", ErrWrongTask)
+	t.loop.tasks.lineages++
+	t.worker.lineage = t.loop.tasks.lineages
+	return t.worker.lineage
+}
+
+// Lineage returns t's lineage. It is zero if t is nil or has ended.
+func (t *Task) Lineage() Lineage {
+	if t == nil || t.worker == nil {
+		return 0
+	}
+	return t.worker.lineage
+}
+
 // taskBody is what a task does, and where its outcome goes.
 type taskBody interface {
 	call(t *Task)
 	// fail takes the place of call's return.
-	fail(err error)
+	fail(err error, body probe.Code)
 }
 
 type tasks struct {
@@ -34,18 +56,21 @@ type tasks struct {
 	ended   *worker             // whose task has just ended
 	busy    queue.List[*worker] // those with a task
 	idle    idleWorkers
+
+	lineages Lineage // the last one begun
 }
 
 // spawn runs body until it first suspends.
 func (l *Loop) spawn(t *Task, body taskBody, code probe.Code) {
 	if l.life.stage == closing {
 		// Or a deferred call that restarts its task would never let the loop end.
-		body.fail(ErrStopped)
+		body.fail(ErrStopped, code)
 		return
 	}
 	l.created(probe.Key(t))
 	w := l.tasks.hire()
 	w.task, w.body, w.code = t, body, code
+	w.scope, w.labels, w.lineage = l.scope, coro.CurrentLabels(), l.tasks.running.Lineage()
 	*t = Task{loop: l, goroutine: w.goroutine, worker: w}
 	t.enter()
 }
@@ -68,9 +93,10 @@ func (t *Task) run() {
 func (t *Task) enter() {
 	l := t.loop
 	s := &l.tasks
-	outer, caller := s.running, s.current()
+	outer, outerScope, caller := s.running, l.scope, s.current()
 	s.group.Switch(caller, t.takeOver(caller))
-	if s.running = outer; outer != nil {
+	s.running, l.scope = outer, outerScope
+	if outer != nil {
 		l.core.SwitchTo(outer.goroutine)
 	}
 	if w := s.ended; w != nil {
@@ -82,7 +108,7 @@ func (t *Task) enter() {
 // takeOver makes t the running task, and returns the coroutine to switch to.
 func (t *Task) takeOver(caller *coro.Coroutine) *coro.Coroutine {
 	l := t.loop
-	l.tasks.running, t.worker.caller = t, caller
+	l.tasks.running, l.scope, t.worker.caller = t, t.worker.scope, caller
 	l.core.SwitchTo(t.goroutine)
 	return &t.worker.Coroutine
 }
@@ -97,6 +123,9 @@ func (t *Task) stepAside() (from, to *coro.Coroutine) {
 	}
 	return &w.Coroutine, w.caller
 }
+
+// suspend waits for something to resume t.
+func (t *Task) suspend() { t.loop.tasks.group.Switch(t.stepAside()) }
 
 // setHolding says whether t keeps the loop alive, for a post that may wake it.
 func (t *Task) setHolding(holding bool) {
@@ -128,20 +157,20 @@ func (t *Task) successor() *Task {
 
 func (t *Task) end() {
 	l, w := t.loop, t.worker
-	body, failure, exited := w.body, w.failure, w.exited
+	body, code, failure, exited := w.body, w.code, w.failure, w.exited
 	t.worker, t.resumed = nil, false
 	l.dismiss(w)
 	unwound := l.life.stage == closing
 	switch {
 	case failure != nil:
-		body.fail(failure)
+		body.fail(failure, code)
 		if unwound {
 			l.uncaught(failure) // nobody is left to see the rejection
 		}
 	case unwound && exited:
-		body.fail(ErrStopped)
+		body.fail(ErrStopped, code)
 	case exited:
-		body.fail(ErrGoexit)
+		body.fail(ErrGoexit, code)
 		l.goexited()
 	}
 }

@@ -1,6 +1,10 @@
 package uv
 
-import "github.com/petermattis/goid"
+import (
+	"github.com/petermattis/goid"
+
+	"github.com/go-libuv/libuv/internal/probe"
+)
 
 // A handler derives one promise's outcome from another's.
 type handler[T, U any] interface {
@@ -19,11 +23,14 @@ func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCa
 		source.acceptHandler(op, hasCallbacks)
 	}
 	l := source.loop()
-	result := extendChain[T, U](&l.chain, source, h)
+	var result *Promise[U]
+	if !l.scoped() {
+		result = extendChain[T, U](&l.chain, source, h)
+	}
 	if result == nil {
 		d := &derived[T, U, H]{source: source, handler: h}
 		result = d.init(l)
-		source.subscribe(d)
+		source.subscribe(l.inScope(d))
 	}
 	l.chain.tail = &result.promise
 	return result
@@ -61,9 +68,10 @@ type onValue[T, U any] func(T) (U, error)
 
 func (fn onValue[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state() == rejected {
-		result.reject(source.rejection().Reason)
+		result.reject(source.rejection().Reason, probe.CodeOf(fn))
 	} else {
-		result.settle(fn(source.value))
+		v, err := fn(source.value)
+		result.settle(v, err, probe.CodeOf(fn))
 	}
 }
 
@@ -77,9 +85,9 @@ type onValueAdopt[T, U any] func(T) *Promise[U]
 
 func (fn onValueAdopt[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state() == rejected {
-		result.reject(source.rejection().Reason)
+		result.reject(source.rejection().Reason, probe.CodeOf(fn))
 	} else {
-		result.adopt(fn(source.value))
+		result.adopt(fn(source.value), probe.CodeOf(fn))
 	}
 }
 
@@ -96,9 +104,11 @@ type onEither[T, U any] struct {
 
 func (h onEither[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state() == rejected {
-		result.settle(h.onError(source.rejection().Reason))
+		v, err := h.onError(source.rejection().Reason)
+		result.settle(v, err, probe.CodeOf(h.onError))
 	} else {
-		result.settle(h.onValue(source.value))
+		v, err := h.onValue(source.value)
+		result.settle(v, err, probe.CodeOf(h.onValue))
 	}
 }
 
@@ -116,17 +126,20 @@ func (fn onOutcome[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	fn(v, err, result.resolver())
 }
 
-// Convert gives p another type without the microtask that [Then] costs, so
-// that promises of different types can meet in [All] or [Race] with
-// JavaScript's timing. The result settles in the same instant as p. fn runs in
-// that instant too, and should do nothing but convert.
-func Convert[T, U any](p *Promise[T], fn func(T) U) *Promise[U] {
-	l := p.acceptHandler("uv.Convert", fn != nil)
-	result := newPromise[U](l)
-	convert := onValue[T, U](func(v T) (U, error) { return fn(v), nil })
-	p.subscribe(instantReaction(func() { result.try(func() { convert.Apply(p, result) }) }))
-	return result
+// OnSettled calls fn with p's value or error, in the microtask where a handler of
+// [Then] would run. It ends a chain: it derives no promise, p's rejection counts as
+// handled, and a panic in fn is uncaught.
+func (p *Promise[T]) OnSettled(fn func(T, error)) {
+	l := p.acceptHandler("uv.OnSettled", fn != nil)
+	p.subscribe(l.inScope(&lastHandler[T]{p, fn}))
 }
+
+type lastHandler[T any] struct {
+	source *Promise[T]
+	fn     func(T, error)
+}
+
+func (h *lastHandler[T]) run() { h.fn(h.source.outcome()) }
 
 // Catch is p.catch(fn). If p is rejected, the result settles with what fn
 // returns; otherwise it has p's value.
@@ -138,9 +151,10 @@ type onError[T any] func(error) (T, error)
 
 func (fn onError[T]) Apply(source, result *Promise[T]) {
 	if source.state() == rejected {
-		result.settle(fn(source.rejection().Reason))
+		v, err := fn(source.rejection().Reason)
+		result.settle(v, err, probe.CodeOf(fn))
 	} else {
-		result.settle(source.value, nil)
+		result.settle(source.value, nil, 0)
 	}
 }
 
@@ -151,17 +165,17 @@ func (p *Promise[T]) Finally(fn func()) *Promise[T] {
 		fn()
 		return Resolved(p.loop(), struct{}{})
 	}
-	return derive[T, T]("uv.Finally", p, onSettled[T, struct{}](cleanUp), fn != nil)
+	return derive[T, T]("uv.Finally", p, onFinally[T, struct{}](cleanUp), fn != nil)
 }
 
 // FinallyPromise is [Promise.Finally] for a handler that returns a promise. The
 // result waits for it, and is rejected if it is.
 func FinallyPromise[T, U any](p *Promise[T], fn func() *Promise[U]) *Promise[T] {
-	return derive[T, T]("uv.FinallyPromise", p, onSettled[T, U](fn), fn != nil)
+	return derive[T, T]("uv.FinallyPromise", p, onFinally[T, U](fn), fn != nil)
 }
 
-type onSettled[T, U any] func() *Promise[U]
+type onFinally[T, U any] func() *Promise[U]
 
-func (fn onSettled[T, U]) Apply(source, result *Promise[T]) {
-	result.adopt(Then(fn(), func(U) (T, error) { return source.outcome() }))
+func (fn onFinally[T, U]) Apply(source, result *Promise[T]) {
+	result.adopt(Then(fn(), func(U) (T, error) { return source.outcome() }), source.origin())
 }

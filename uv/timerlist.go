@@ -4,6 +4,8 @@ import (
 	"container/heap"
 	"maps"
 	"math"
+	"slices"
+	"time"
 )
 
 // millis is a moment on the loop's clock.
@@ -11,16 +13,25 @@ type millis int64
 
 const never millis = math.MaxInt64
 
+// duration gives the longest Duration for an m that is too long for one.
+func (m millis) duration() time.Duration {
+	if m > millis(math.MaxInt64/time.Millisecond) {
+		return math.MaxInt64
+	}
+	return time.Duration(m) * time.Millisecond
+}
+
 // timers keeps, as Node does, one FIFO list for each delay, and the lists in a
 // heap by expiry. One libuv timer serves them all.
 type timers struct {
-	byDelay    map[int32]*timerList
+	byDelay    map[millis]*timerList
 	byExpiry   listHeap
 	recent     [16]*timerList // a cache of byDelay, by the delay's low bits
 	dormant    *timerList     // dropped but still in byDelay, as its delay tends to recur
 	unused     []timerList
 	lastID     uint64
 	referenced int
+	leftBehind int    // at most so many lists are empty
 	repeating  *Timer // the last interval to fire, which is in no list while it does
 
 	clock
@@ -35,7 +46,7 @@ type timerList struct {
 	expiry   millis
 	id       uint64 // breaks ties; zero once dropped
 	position int
-	delay    int32
+	delay    millis
 }
 
 const (
@@ -44,7 +55,7 @@ const (
 )
 
 func (s *timers) init() {
-	s.byDelay = map[int32]*timerList{}
+	s.byDelay = map[millis]*timerList{}
 	s.scheduled, s.due = never, never
 	s.clock = realClock()
 }
@@ -74,7 +85,7 @@ func (s *timers) dueList(by millis) *timerList {
 	return s.byExpiry[0]
 }
 
-func (s *timers) find(delay int32) *timerList {
+func (s *timers) find(delay millis) *timerList {
 	cached := &s.recent[uint(delay)%uint(len(s.recent))]
 	if *cached == nil || (*cached).delay != delay {
 		*cached = s.byDelay[delay]
@@ -84,9 +95,10 @@ func (s *timers) find(delay int32) *timerList {
 
 // insert puts t at the back of its list.
 func (s *timers) insert(t *Timer, start millis) {
-	list := s.find(t.delay)
+	delay := t.delay()
+	list := s.find(delay)
 	if list == nil || list.id == 0 {
-		list = s.open(list, t.delay, start+millis(t.delay))
+		list = s.open(list, delay, start+delay)
 	}
 	t.unlink()
 	t.start = start
@@ -95,7 +107,7 @@ func (s *timers) insert(t *Timer, start millis) {
 }
 
 // open starts a list. list is the dormant one if that has this delay.
-func (s *timers) open(list *timerList, delay int32, expiry millis) *timerList {
+func (s *timers) open(list *timerList, delay millis, expiry millis) *timerList {
 	if list == nil {
 		list = s.recycle()
 		list.delay, s.byDelay[delay] = delay, list
@@ -130,9 +142,25 @@ func (s *timers) delayList(list *timerList, expiry millis) {
 	heap.Fix(&s.byExpiry, list.position)
 }
 
-func (s *timers) dropIfEmpty(delay int32) {
+func (s *timers) dropIfEmpty(delay millis) {
 	if list := s.find(delay); list != nil && list.id != 0 && list.first() == nil {
 		s.drop(list)
+	}
+}
+
+// noteLeftBehind follows the stop of an unreferenced timer. Node keeps its list
+// until that expires, even if it is empty, which shows in the order of overdue
+// timers. So do we, until there are very many.
+func (s *timers) noteLeftBehind() {
+	s.leftBehind++
+	if s.leftBehind < len(s.byExpiry)/2 || len(s.byExpiry) <= listsAlwaysKept {
+		return
+	}
+	s.leftBehind = 0
+	for _, list := range slices.Clone(s.byExpiry) {
+		if list.first() == nil {
+			s.drop(list)
+		}
 	}
 }
 

@@ -53,12 +53,12 @@ func (l *Loop) runList(list *timerList, id uint64, now millis) (completed bool) 
 		case t == nil:
 			l.timers.drop(list)
 			return true
-		case now-t.start < millis(list.delay):
-			l.timers.delayList(list, max(t.start+millis(list.delay), now+1))
+		case now-t.start < list.delay:
+			l.timers.delayList(list, max(t.start+list.delay, now+1))
 			return true
 		}
 		// Node 10 gives each unreferenced timer a list of its own.
-		if previous != nil && l.hasCheckpointWork() && (l.rule != Node10 || !previous.referenced || !t.referenced) && !l.checkpoint() {
+		if previous != nil && l.hasCheckpointWork() && (l.rule != Node10 || !previous.is(referenced) || !t.is(referenced)) && !l.checkpoint() {
 			return false
 		}
 		if l.stopped.Load() || !t.fire() {
@@ -71,21 +71,23 @@ func (l *Loop) runList(list *timerList, id uint64, now millis) (completed bool) 
 
 // fire runs a due timer, and reports whether a checkpoint is owed.
 func (t *Timer) fire() (checkpointOwed bool) {
-	timers := &t.loop.timers
+	l := t.scope.loop
+	timers := &l.timers
 	t.unlink()
 	var start millis
-	if t.repeats && t.fn != nil { // for one that was stopped, Node does not read the clock
+	if t.is(repeats) && t.fn != nil { // for one that was stopped, Node does not read the clock
 		start, timers.repeating = timers.readClock(), t
 	}
 	var failure *PanicError
 	if t.fn != nil {
-		t.loop.begin(t.fn, probe.Key(t))
+		l.scope = t.scope
+		l.begin(t.fn, probe.Key(t))
 		core.TryInto(&failure, t.fn)
 	}
-	if t.repeats && t.delay != 0 {
+	if t.is(repeats) && t.delay() != 0 {
 		timers.insert(t, start)
 	} else if t.next == nil {
-		t.setState(false, t.referenced)
+		t.setState(t.state &^ live)
 	}
-	return t.loop.afterMacrotask(failure)
+	return l.afterMacrotask(failure)
 }

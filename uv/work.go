@@ -41,16 +41,17 @@ func WorkContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Contex
 	j.bind(ctx, op)
 	if request := j.queue(); request != nil {
 		// Cancel fails if the job has begun, and then its context tells it.
-		j.unwatch = context.AfterFunc(ctx, func() { l.post(func() { _ = request.Cancel() }) })
+		j.unwatch = l.OnDone(ctx, func(error) { _ = request.Cancel() })
 	}
 	return &j.result.Promise
 }
 
 // Go is [Work] on a new goroutine: the place for code that blocks. A loop that
-// stops ends ctx, but does not wait for fn.
+// stops ends ctx, but does not wait for fn. Calls run in no particular order: where
+// that matters, use a [Lane].
 func Go[T any](l *Loop, fn func(ctx context.Context) (T, error)) *Promise[T] {
 	j := newOffLoop("uv.Go", l, fn)
-	j.spawn()
+	go j.onGoroutine()()
 	return &j.result.Promise
 }
 
@@ -59,7 +60,7 @@ func GoContext[T any](ctx context.Context, l *Loop, fn func(ctx context.Context)
 	const op = "uv.GoContext"
 	j := newOffLoop(op, l, fn)
 	j.bind(ctx, op)
-	j.spawn()
+	go j.onGoroutine()()
 	return &j.result.Promise
 }
 
@@ -71,7 +72,7 @@ type offLoop[T any] struct {
 	ctx     context.Context
 	outcome Result[T]
 	unbind  func()
-	unwatch func() bool
+	unwatch func()
 }
 
 func newOffLoop[T any](op string, l *Loop, fn func(context.Context) (T, error)) *offLoop[T] {
@@ -112,10 +113,12 @@ func (j *offLoop[T]) queue() *reqs.Work {
 	return request
 }
 
-func (j *offLoop[T]) spawn() {
+// onGoroutine keeps the loop alive for the job, and returns the function that a
+// goroutine is to run.
+func (j *offLoop[T]) onGoroutine() func() {
 	l := j.loop
 	h := l.hold(probe.Goroutine, probe.CodeOf(j.fn))
-	go func() {
+	return func() {
 		err := ErrGoexit
 		defer func() {
 			l.post(func() {
@@ -123,11 +126,12 @@ func (j *offLoop[T]) spawn() {
 				j.finish(err)
 			})
 		}()
-		failure := core.Try(j.call)
-		if err = nil; failure != nil {
+		if failure := core.Try(j.call); failure != nil {
 			err = failure
+		} else {
+			err = nil
 		}
-	}()
+	}
 }
 
 // finish settles the promise. err says why fn did not return, if it did not.
@@ -144,6 +148,6 @@ func (j *offLoop[T]) finish(err error) {
 	if j.unbind != nil {
 		j.unbind()
 	}
-	j.result.settle(j.outcome.Value, cmp.Or(err, j.outcome.Err))
+	j.result.settle(j.outcome.Value, cmp.Or(err, j.outcome.Err), probe.CodeOf(j.fn))
 	j.fn, j.ctx, j.unbind, j.unwatch = nil, nil, nil, nil // the promise outlives them
 }

@@ -22,9 +22,14 @@ type worker struct {
 	task    *Task // nil between tasks
 	body    taskBody
 	code    probe.Code // of users' function in body
+	scope   *scope
+	labels  coro.Labels // the profiler's, of the task's starter
+	lineage Lineage
+	waiter  *waiter // if the task is in a wait that the loop's end brings to an end
 	failure *PanicError
 	exited  bool
 	holding bool // the task keeps the loop alive
+	overdue bool // the task has outlived its loop, and is unwound if it awaits
 
 	place queue.Element[*worker] // among the busy ones
 }
@@ -46,8 +51,12 @@ func (s *tasks) newWorker() *worker {
 	work := func() {
 		w.goroutine = goid.Get()
 		w.task.goroutine = w.goroutine
-		w.task.loop.core.SwitchTo(w.goroutine)
+		l := w.task.loop
+		l.core.SwitchTo(w.goroutine)
+		l.watchdog.addCoroutine(w.goroutine)
+		defer l.watchdog.removeCoroutine(w.goroutine)
 		for w.task != nil {
+			w.labels.Set()
 			core.TryInto(&w.failure, func() { w.body.call(w.task) })
 			s.ended = w
 			s.group.Switch(&w.Coroutine, w.caller)
@@ -65,7 +74,7 @@ func (s *tasks) newWorker() *worker {
 func (l *Loop) dismiss(w *worker) {
 	s := &l.tasks
 	s.busy.Remove(&w.place)
-	w.task, w.body, w.failure = nil, nil, nil
+	w.task, w.body, w.scope, w.failure = nil, nil, nil, nil
 	if w.exited {
 		return
 	}

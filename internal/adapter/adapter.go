@@ -49,11 +49,19 @@ func (l loop) NextTick(fn func())       { l.uv.NextTick(fn) }
 func (l loop) QueueMicrotask(fn func()) { l.uv.QueueMicrotask(fn) }
 
 func (l loop) SetTimeout(d time.Duration, fn func()) looptest.Scheduled {
-	return l.uv.SetTimeout(d, fn)
+	return l.uv.SetTimeout(javaScriptDelay(d), fn)
 }
 
 func (l loop) SetInterval(d time.Duration, fn func()) looptest.Scheduled {
-	return l.uv.SetInterval(d, fn)
+	return l.uv.SetInterval(javaScriptDelay(d), fn)
+}
+
+// javaScriptDelay does what Node does with a delay that overflows 32 bits.
+func javaScriptDelay(d time.Duration) time.Duration {
+	if d > uv.MaxDelay {
+		return time.Millisecond
+	}
+	return d
 }
 
 func (l loop) SetImmediate(fn func()) looptest.Scheduled { return l.uv.SetImmediate(fn) }
@@ -74,7 +82,7 @@ func (l loop) CloseHandle(fn func()) error {
 // unlessStopped mirrors Node, which also completes what is in flight at exit,
 // but no longer calls into JavaScript.
 func (l loop) unlessStopped(fn func()) {
-	if l.uv.Context().Err() == nil {
+	if !l.uv.Stopped() {
 		fn()
 	}
 }

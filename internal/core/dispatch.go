@@ -46,6 +46,9 @@ func (l *Loop) deliver(object *Object, event Event) {
 	if l.tap != nil {
 		l.tap.Firing(object)
 	}
+	if l.host != nil && !object.Internal {
+		l.host.BeforeCallback(object.scope)
+	}
 	var failure *PanicError
 	object.call(event, &failure)
 	switch {

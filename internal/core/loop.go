@@ -53,6 +53,11 @@ type Bridge interface {
 
 // Host is the layer that drives a loop, if there is one.
 type Host interface {
+	// Scope returns what a new handle or request should remember for its
+	// callbacks, or nil.
+	Scope() Scope
+	// BeforeCallback precedes each callback of a user's handle or request.
+	BeforeCallback(Scope)
 	// AfterCallback follows each callback of a user's handle or request, and
 	// receives its panic.
 	AfterCallback(failure *PanicError)
@@ -62,6 +67,9 @@ type Host interface {
 	// it does so itself.
 	Abandon()
 }
+
+// A Scope is the values of uv.Local that a callback sees.
+type Scope interface{ Enter() }
 
 // NewLoop takes charge of an initialised uv_loop_t, and calls release once that
 // is closed. It returns the id that belongs in its data field.

@@ -32,6 +32,7 @@ type Object struct {
 	state    state
 	retained int32
 	loop     *Loop
+	scope    Scope
 	self     *Object // exposes a copy, whose state would go stale
 	ptr      unsafe.Pointer
 	id       registry.ID
@@ -91,6 +92,9 @@ func (o *Object) Settle(op string, ptr unsafe.Pointer, status Errno) error {
 	}
 	o.self, o.ptr = o, ptr
 	o.weigh(1)
+	if host := o.loop.host; host != nil {
+		o.scope = host.Scope()
+	}
 	if tap := o.loop.tap; tap != nil {
 		tap.Opened(o)
 	}

@@ -13,27 +13,14 @@ import (
 	"github.com/go-libuv/libuv/uv/events"
 )
 
-var errNoLoop = errors.New("a nil loop, or a zero value; use the one that a constructor returned")
+// OnLoop is [uv.Loop.IsCurrent]. It is on its way out, as are the next two.
+func OnLoop(l *uv.Loop) bool { return l.IsCurrent() }
 
-// OnLoop reports whether the caller is a callback or a task of l.
-func OnLoop(l *uv.Loop) bool { return l != nil && (*core.Loop)(l.Raw()).Owned() }
+// Stopped is [uv.Loop.Stopped].
+func Stopped(l *uv.Loop) bool { return l.Stopped() }
 
-// Stopped reports whether l has stopped. libuv may still finish a batch of
-// callbacks, and calls more as it closes; users must hear of neither.
-func Stopped(l *uv.Loop) bool { return l.Context().Err() != nil }
-
-// Check refuses op unless the caller is on l.
-func Check(l *uv.Loop, op string) error {
-	switch {
-	case OnLoop(l):
-		return nil
-	case l == nil || l.Raw() == nil:
-		return core.Refuse(op, errNoLoop)
-	case Stopped(l):
-		return core.Refuse(op, uv.ErrStopped)
-	}
-	return core.Refuse(op, uv.ErrWrongGoroutine)
-}
+// Check is [uv.Loop.Check].
+func Check(l *uv.Loop, op string) error { return l.Check(op) }
 
 // Own is [Check] for a call that returns no error, and so panics.
 func Own(l *uv.Loop, op string) {
@@ -121,32 +108,13 @@ func Option(setUp func(l *uv.Loop) error) uv.Option {
 	return probe.Option(func(l any) error { return setUp(l.(*uv.Loop)) }).(uv.Option)
 }
 
-// Shared returns l's one value of type T, which starts as zero.
+// Shared is [uv.Shared]. It is on its way out, as are the next two.
 func Shared[T any](l *uv.Loop) *T { return core.Shared[T]((*core.Loop)(l.Raw())) }
 
-// AtExit calls fn as l ends, unless cancel is called first. It follows users' exit hooks,
-// and unlike one of those is not skipped when another panics.
-func AtExit(l *uv.Loop, fn func()) (cancel func()) { return (*core.Loop)(l.Raw()).AddCleanup(fn) }
+// AtExit is [uv.Loop.AddCleanup].
+func AtExit(l *uv.Loop, fn func()) (cancel func()) { return l.AddCleanup(fn) }
 
-// Watch calls fn on the loop with ctx's cause when ctx ends, unless stop is called
-// first, on the loop. It does not keep the loop alive, and leaves nothing with ctx
-// once the loop has stopped.
+// Watch is [uv.Loop.OnDone].
 func Watch(ctx context.Context, l *uv.Loop, fn func(cause error)) (stop func()) {
-	if ctx.Done() == nil {
-		return func() {}
-	}
-	stopped := false
-	unwatch := context.AfterFunc(ctx, func() {
-		_ = l.Post(func() {
-			if !stopped {
-				fn(context.Cause(ctx))
-			}
-		})
-	})
-	forget := AtExit(l, func() { stopped = true; unwatch() })
-	return func() {
-		stopped = true
-		unwatch()
-		forget()
-	}
+	return l.OnDone(ctx, fn)
 }

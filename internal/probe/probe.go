@@ -48,6 +48,9 @@ type Loop interface {
 	// SetTime takes the timers off the real clock, and puts theirs at now. The
 	// first call must precede the first timer.
 	SetTime(now time.Duration)
+	// DeliverCancels reports whether the loop has yet to hear of a post, or of the end
+	// of a context that it waits for. It makes sure that it hears in its next poll.
+	DeliverCancels() bool
 	// NextTimer returns the time, on that clock, for which the loop would wait.
 	NextTimer() (due time.Duration, ok bool)
 }
@@ -96,6 +99,7 @@ const (
 	Hold      = "hold"
 	Started   = "uv.Start"
 	Goroutine = "goroutine"
+	Channel   = "channel"
 	Post      = "post"
 	Task      = "task"
 )

@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -44,15 +45,36 @@ func StackOf(l Loop) (stack Stack, size int) {
 	for spent := 0; spent < searchBudget; spent += size {
 		var stacks map[int64]Stack
 		stacks, size = Stacks()
-		runner, task := l.Goroutines()
-		if stack = stacks[runner]; strings.Contains(string(stack), "/internal/coro.") {
-			stack = stacks[task]
-		}
+		stack = stacks[Running(stacks, l)]
 		if _, found := stack.UsersFrame(); found {
 			break
 		}
 	}
 	return Stack(strings.Clone(string(stack))), size
+}
+
+// Running returns the id of the goroutine that had control of a loop when the stacks
+// were taken. Anyone may call it.
+func Running(stacks map[int64]Stack, l Loop) int64 {
+	runner, task := l.Goroutines()
+	if strings.Contains(string(stacks[runner]), "/internal/coro.") {
+		return task
+	}
+	return runner
+}
+
+// IsParked reports whether the goroutine waits for a lock, a channel or Go's poller.
+func (s Stack) IsParked() bool {
+	_, state, _ := strings.Cut(string(s), "[")
+	return slices.ContainsFunc([]string{"chan ", "select", "sync.", "semacquire", "IO wait"}, func(wait string) bool {
+		return strings.HasPrefix(state, wait)
+	})
+}
+
+// Frames returns the stack without its first line, which changes as the goroutine waits.
+func (s Stack) Frames() Stack {
+	_, frames, _ := strings.Cut(string(s), "\n")
+	return Stack(strings.Clone(frames))
 }
 
 // UsersFrame returns the innermost frame of users' code, leaving out the code that

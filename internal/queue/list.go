@@ -20,6 +20,9 @@ func (l *List[T]) Last() *Element[T] { return l.last }
 // Prev returns the next older element, or nil.
 func (e *Element[T]) Prev() *Element[T] { return e.prev }
 
+// Next returns the next newer element, or nil.
+func (e *Element[T]) Next() *Element[T] { return e.next }
+
 // Push adds e at the back.
 func (l *List[T]) Push(e *Element[T]) {
 	if e.prev = l.last; e.prev != nil {

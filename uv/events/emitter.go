@@ -45,6 +45,18 @@ func (e *Emitter[T]) On(fn func(T)) Listener[T] { return e.add(&entry[T]{fn: fn}
 // Once is [Emitter.On] for a listener that is removed just before its first call.
 func (e *Emitter[T]) Once(fn func(T)) Listener[T] { return e.add(&entry[T]{fn: fn, once: true}) }
 
+// Prepend is [Emitter.On] that adds fn before the other listeners.
+func (e *Emitter[T]) Prepend(fn func(T)) Listener[T] { return e.moveToFront(e.On(fn)) }
+
+// PrependOnce is [Emitter.Once] that adds fn before the other listeners.
+func (e *Emitter[T]) PrependOnce(fn func(T)) Listener[T] { return e.moveToFront(e.Once(fn)) }
+
+// moveToFront takes the last listener, which in a ring is next to the first.
+func (e *Emitter[T]) moveToFront(last Listener[T]) Listener[T] {
+	e.first = last.entry
+	return last
+}
+
 func (e *Emitter[T]) add(added *entry[T]) Listener[T] {
 	if added.fn == nil {
 		panic(errNilListener)

@@ -42,8 +42,9 @@ type stop struct {
 	arrived uv.Resolver[struct{}]
 }
 
-// endOfTime leaves room for a timer's delay.
-const endOfTime = math.MaxInt64 - 2*uv.MaxDelay
+// endOfTime is as far as the clock goes. Timers that are due later report the
+// longest Duration.
+const endOfTime = math.MaxInt64 - 1
 
 func startClock(l *uv.Loop, automatic bool) error {
 	c := module.Shared[clock](l)
@@ -159,7 +160,8 @@ func (c *clock) patienceLeft() (left time.Duration) {
 
 func (c *clock) afterPoll() {
 	wouldWait := c.eager && !c.active && c.loop.Raw().Alive()
-	if c.active = false; !wouldWait {
+	c.active = false
+	if !wouldWait || c.inside.DeliverCancels() {
 		return
 	}
 	if at, _ := c.next(); at > c.now {
