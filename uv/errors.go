@@ -35,7 +35,7 @@ var (
 	// [context.DeadlineExceeded] and [os.ErrDeadlineExceeded].
 	ErrTimeout error = timeoutError{}
 
-	errZeroLoop   = errors.New("a nil or zero Loop; use the one from Run or Start")
+	errZeroLoop   = errors.New("a nil loop, a zero Loop or another zero value; use the one that its constructor returned")
 	errNilPromise = errors.New("nil promise")
 	errNilReason  = errors.New("promise rejected with a nil error")
 	errOtherLoop  = errors.New("the promise belongs to another loop")

@@ -95,8 +95,10 @@ func ExampleLoop_Hold() {
 func ExamplePromise_Timeout() {
 	err := uv.Run(func(l *uv.Loop) {
 		never, _ := uv.WithResolvers[string](l)
-		never.Timeout(time.Millisecond)
+		never.Timeout(time.Millisecond).OnSettled(func(_ string, err error) { fmt.Println(err) })
 	})
 	fmt.Println(err)
-	// Output: unhandled rejection: promise timed out
+	// Output:
+	// promise timed out
+	// <nil>
 }

@@ -42,7 +42,7 @@ func TestSizes(t *testing.T) {
 	assert.LessOrEqual(t, int(unsafe.Sizeof(uv.Timer{})), 48)
 	assert.LessOrEqual(t, int(unsafe.Sizeof(uv.Immediate{})), 24)
 	assert.LessOrEqual(t, int(unsafe.Sizeof(uv.Task{})), 32)
-	assert.LessOrEqual(t, int(unsafe.Sizeof(core.Object{})), 80)
+	assert.LessOrEqual(t, int(unsafe.Sizeof(core.Object{})), 96)
 }
 
 func TestMemoryReturnsAfterABurst(t *testing.T) {

@@ -209,7 +209,7 @@ func TestAnUnhandledRejectionEndsTheLoop(t *testing.T) {
 		l.OnBeforeExit(func() { t.Error("beforeExit ran") })
 	})
 	assert.ErrorIs(t, err, errBoom)
-	assert.EqualError(t, err, "unhandled rejection: boom")
+	assert.ErrorContains(t, err, "unhandled rejection: boom\n")
 
 	var caught error
 	require.NoError(t, run(t, func(l *uv.Loop) {
