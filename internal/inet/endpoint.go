@@ -13,6 +13,9 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 )
 
+// Unix is the network of Unix stream sockets.
+const Unix = "unix"
+
 var (
 	errPort   = errors.New("the port must be a number from 0 to 65535")
 	errFamily = errors.New("the address is not of the network's family")

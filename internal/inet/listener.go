@@ -21,7 +21,7 @@ type Listener interface {
 func Bind(loop *libuv.Loop, op, network, address string, reusePort bool) (Listener, error) {
 	if network == Unix {
 		pipe, err := handles.NewPipe(loop, false)
-		return SetUp[Listener](pipe, err, func() error { return pipe.Bind(PipeName(address)) })
+		return SetUp[Listener](pipe, err, func() error { return pipe.Bind(address) })
 	}
 	return OpenOn(op, "tcp", network, address, func(at netip.AddrPort, only6 bool) (Listener, error) {
 		tcp, err := handles.NewTCP(loop)
@@ -89,4 +89,13 @@ func LocalAddr(handle handles.Stream) net.Addr {
 		return net.TCPAddrFromAddrPort(Unmapped(address))
 	}
 	return UnixAddr(handle, (*handles.Pipe).LocalName)
+}
+
+// UnixAddr returns one of a pipe's names as an address.
+func UnixAddr(handle handles.Stream, nameOf func(*handles.Pipe) (string, error)) net.Addr {
+	address := &net.UnixAddr{Net: Unix}
+	if pipe, ok := handle.(*handles.Pipe); ok {
+		address.Name, _ = nameOf(pipe)
+	}
+	return address
 }

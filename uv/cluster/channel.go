@@ -128,7 +128,7 @@ func (c *channel) receive(p []byte) {
 		_, size := measure(c.inbox[c.complete:])
 		if size > longestFrame {
 			c.stream.Close()
-			module.Fail(&c.onError, errBadFrame)
+			c.loop.NextTick(func() { module.Fail(&c.onError, errBadFrame) }) // behind the good frames
 			return
 		}
 		if missing := c.complete + int(size) - len(c.inbox); missing > 0 {

@@ -50,7 +50,8 @@ func DialTLS(l *uv.Loop, network, addr string, config *tls.Config) *uv.Promise[*
 }
 
 // Dial is [Dial] with options. If ctx ends before the socket is ready, the promise is
-// rejected with its cause; after that, ctx does not matter.
+// rejected with its cause; after that, ctx does not matter. As with [net.Dialer], a
+// [net/http/httptrace.ClientTrace] in ctx hears of each step.
 func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.Promise[*Socket] {
 	module.Own(l, dialOp)
 	if ctx == nil {
@@ -60,7 +61,7 @@ func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.
 		return uv.Rejected[*Socket](l, context.Cause(ctx))
 	}
 	promise, resolver := uv.WithResolvers[*Socket](l)
-	c := &dial{Dialer: d, loop: l, resolver: resolver}
+	c := &dial{Dialer: d, loop: l, resolver: resolver, tracer: tracerOf(ctx), network: network}
 	c.undo = append(c.undo, module.Watch(ctx, l, c.fail))
 	if d.Timeout != 0 {
 		c.limit = look.After(l, min(d.Timeout, uv.MaxDelay), func() {
@@ -70,7 +71,7 @@ func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.
 	if network == inet.Unix {
 		c.connectUnix(addr)
 	} else {
-		c.connectIP(network, addr)
+		c.connectIP(addr)
 	}
 	return promise
 }
@@ -82,10 +83,12 @@ type dial struct {
 	Dialer
 	loop     *uv.Loop
 	resolver uv.Resolver[*Socket]
+	tracer   tracer
+	network  string
 	host     string
 
 	untried  []netip.AddrPort
-	attempts []handles.Stream // nil where one is over
+	attempts []*attempt // nil where one is over
 	failures []error
 	limit    *look.Timer // nil without a Timeout
 	next     *look.Timer // starts the next attempt
@@ -94,64 +97,15 @@ type dial struct {
 	over     bool
 }
 
+// An attempt is a connect that is under way.
+type attempt struct {
+	handle    handles.Stream
+	traceDone func(error)
+}
+
 func (c *dial) connectUnix(path string) {
 	pipe, err := handles.NewPipe(c.loop.Raw(), false)
-	c.attempt(pipe, err, func(done func(error)) (*reqs.Connect, error) { return pipe.Connect(inet.PipeName(path), done) })
-}
-
-func (c *dial) connectIP(network, addr string) {
-	e, err := inet.Parse(dialOp, "tcp", network, addr)
-	c.host = cmp.Or(e.Host, "localhost")
-	found := func(ips []netip.Addr, err error) {
-		c.limit.Progress()
-		c.untried = interleave(e, ips)
-		switch {
-		case c.over:
-		case err != nil:
-			c.fail(err)
-		case len(c.untried) == 0:
-			c.fail(core.Err(dialOp, addr, libuv.EAI_NODATA))
-		default:
-			c.tryNext()
-		}
-	}
-	if err != nil || e.IP.IsValid() {
-		found([]netip.Addr{e.IP}, err)
-	} else {
-		c.lookUp(e.Family, found)
-	}
-}
-
-func (c *dial) lookUp(family libuv.Family, found func([]netip.Addr, error)) {
-	if c.Lookup != nil {
-		uv.Handle(c.Lookup(c.host), func(ips []netip.Addr, err error, _ uv.Resolver[struct{}]) { found(ips, err) })
-		return
-	}
-	if request, err := module.LookUp(c.loop, c.host, family, found); err != nil {
-		c.fail(err)
-	} else {
-		c.undo = append(c.undo, func() { _ = request.Cancel() }) // it fails unless the lookup is still queued
-	}
-}
-
-// interleave keeps the addresses of e's family, and alternates between families.
-func interleave(e inet.Endpoint, ips []netip.Addr) (addresses []netip.AddrPort) {
-	var byFamily [2][]netip.AddrPort
-	for _, ip := range ips {
-		ip = ip.Unmap()
-		if e.Admits(ip) {
-			turn := inet.FlagIf[uint](ip.Is4() != ips[0].Unmap().Is4(), 1)
-			byFamily[turn] = append(byFamily[turn], netip.AddrPortFrom(ip, e.Port))
-		}
-	}
-	for i := range ips {
-		for _, family := range byFamily {
-			if i < len(family) {
-				addresses = append(addresses, family[i])
-			}
-		}
-	}
-	return addresses
+	c.start(path, pipe, err, func(done func(error)) (*reqs.Connect, error) { return pipe.Connect(path, done) })
 }
 
 func (c *dial) tryNext() {
@@ -162,18 +116,18 @@ func (c *dial) tryNext() {
 		c.next = look.After(c.loop, headStart, c.tryNext)
 	}
 	tcp, err := handles.NewTCP(c.loop.Raw())
-	c.attempt(tcp, err, func(done func(error)) (*reqs.Connect, error) {
+	c.start(to.String(), tcp, err, func(done func(error)) (*reqs.Connect, error) {
 		core.Must(tcp.SetNoDelay(true))
 		return tcp.Connect(to, done)
 	})
 }
 
-// attempt takes what a handle's constructor returned.
-func (c *dial) attempt(handle handles.Stream, err error, connect func(done func(error)) (*reqs.Connect, error)) {
-	index := len(c.attempts)
-	c.attempts = append(c.attempts, nil)
+// start makes an attempt, with what a handle's constructor returned.
+func (c *dial) start(to string, handle handles.Stream, err error, connect func(done func(error)) (*reqs.Connect, error)) {
+	index, a := len(c.attempts), &attempt{traceDone: c.tracer.connect(c.network, to)}
+	c.attempts = append(c.attempts, a)
 	if err == nil {
-		c.attempts[index] = handle
+		a.handle = handle
 		_, err = connect(func(err error) { c.attempted(index, err) })
 	}
 	if err != nil {
@@ -182,22 +136,24 @@ func (c *dial) attempt(handle handles.Stream, err error, connect func(done func(
 }
 
 func (c *dial) attempted(index int, err error) {
-	handle := c.attempts[index]
-	c.limit.Progress()
-	switch {
-	case handle == nil || module.Stopped(c.loop): // it was given up
-	case err != nil:
-		c.attemptFailed(index, err)
-	default:
-		c.attempts[index] = nil
-		c.giveUpAll()
-		c.raw = newSocket(c.loop, handle, nil)
-		c.connected()
+	a := c.attempts[index]
+	if a == nil || module.Stopped(c.loop) { // it was given up
+		return
 	}
+	c.limit.Progress()
+	if err != nil {
+		c.attemptFailed(index, err)
+		return
+	}
+	c.attempts[index] = nil
+	c.raw = newSocket(c.loop, a.handle, nil)
+	defer c.connected()
+	c.giveUpAll(context.Canceled)
+	a.traceDone(nil)
 }
 
 func (c *dial) attemptFailed(index int, err error) {
-	c.giveUp(index)
+	c.giveUp(index, err)
 	c.failures = append(c.failures, err)
 	switch {
 	case len(c.untried) > 0:
@@ -209,17 +165,22 @@ func (c *dial) attemptFailed(index int, err error) {
 	}
 }
 
-func (c *dial) giveUp(index int) {
-	if handle := c.attempts[index]; handle != nil {
-		c.attempts[index] = nil
-		core.Must(handle.Close(nil))
+func (c *dial) giveUp(index int, cause error) {
+	a := c.attempts[index]
+	if a == nil {
+		return
 	}
+	c.attempts[index] = nil
+	if a.handle != nil {
+		core.Must(a.handle.Close(nil))
+	}
+	a.traceDone(cause)
 }
 
-func (c *dial) giveUpAll() {
+func (c *dial) giveUpAll(cause error) {
 	c.next.Stop()
 	for index := range c.attempts {
-		c.giveUp(index)
+		c.giveUp(index, cause)
 	}
 }
 
@@ -236,7 +197,7 @@ func (c *dial) connected() {
 	if c.limit == nil {
 		c.limit = limitHandshake(c.raw, DefaultHandshakeTimeout)
 	}
-	handshake(c.raw, asClient, config, c.limit, c.finish)
+	handshake(c.raw, asClient, config, c.limit, c.tracer.handshake(c.finish))
 }
 
 func (c *dial) fail(err error) { c.finish(nil, err) }
@@ -247,7 +208,7 @@ func (c *dial) finish(socket *Socket, err error) {
 	}
 	c.over = true
 	c.limit.Stop()
-	c.giveUpAll()
+	c.giveUpAll(err)
 	for _, undo := range c.undo {
 		undo()
 	}

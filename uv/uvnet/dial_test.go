@@ -2,10 +2,13 @@ package uvnet_test
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
+	"net/http/httptrace"
 	"net/netip"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -102,4 +105,37 @@ func TestADialThatSucceededWhileTheLoopWasBusyDoesNotTimeOut(t *testing.T) {
 		time.Sleep(2 * brief)
 		testkit.Must(dial.Await(tk)).Close()
 	})
+}
+
+func TestATraceHearsOfEachStep(t *testing.T) {
+	id := testkit.NewIdentity(t)
+	_, port, _ := net.SplitHostPort(jam(t, "127.0.0.2:0"))
+	refuse(t, port, "127.0.0.3")
+	var steps string
+	note := func(values ...any) { steps += strings.ReplaceAll(fmt.Sprintln(values...), ":"+port, "") }
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{
+		DNSStart:          func(info httptrace.DNSStartInfo) { note("look up", info.Host) },
+		DNSDone:           func(info httptrace.DNSDoneInfo) { note("found", len(info.Addrs)) },
+		ConnectStart:      func(network, addr string) { note("try", network, addr) },
+		ConnectDone:       func(_, addr string, err error) { note(addr, err == nil) },
+		TLSHandshakeStart: func() { note("handshake") },
+		TLSHandshakeDone:  func(state tls.ConnectionState, err error) { note(state.ServerName, err) },
+	})
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		defer testkit.Must(uvnet.ListenTLS(l, "tcp", "127.0.0.1:"+port, id.Server, (*uvnet.Socket).Close)).Close()
+		dialer := resolvingTo(l, "127.0.0.3", "127.0.0.2", "127.0.0.1")
+		dialer.TLS = id.Client
+		testkit.Must(dialer.Dial(ctx, l, "tcp", "localhost:"+port).Await(tk)).Close()
+	})
+	assert.Equal(t, `look up localhost
+found 3
+try tcp 127.0.0.3
+127.0.0.3 false
+try tcp 127.0.0.2
+try tcp 127.0.0.1
+127.0.0.2 false
+127.0.0.1 true
+handshake
+localhost <nil>
+`, steps)
 }

@@ -1,6 +1,7 @@
 package uvnet
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"slices"
@@ -141,14 +142,22 @@ func (d *secure) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	n, err = d.conn.Write(p[:min(len(p), uvio.HighWaterMark)])
 	batch := d.records.batch
 	d.records.batch = nil
-	if err == nil {
-		_, err = d.raw.Send(batch)
+	if err != nil {
+		return n, false, err
 	}
-	busy = d.raw.Buffered() > 0
+	// A failure is reported later, so that what the peer sent before it is decrypted first.
+	_, sendErr := d.raw.Send(batch)
+	busy = sendErr != nil || d.raw.Buffered() > 0
 	if busy {
-		uv.Handle(d.raw.Flush(), func(_ struct{}, err error, _ uv.Resolver[struct{}]) { f.Flushed(err) })
+		uv.Handle(d.raw.Flush(), func(_ struct{}, flushErr error, _ uv.Resolver[struct{}]) {
+			failure := cmp.Or(flushErr, sendErr)
+			defer f.Flushed(failure)
+			if failure != nil && d.raw.Closed() {
+				d.drain()
+			}
+		})
 	}
-	return n, busy, err
+	return n, busy, nil
 }
 
 func (d *secure) Shutdown(f *uvio.Feed) {

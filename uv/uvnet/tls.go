@@ -65,10 +65,14 @@ func upgrade(ctx context.Context, op string, raw *Socket, as role, config *tls.C
 	}
 	promise, r := uv.WithResolvers[*Socket](l)
 	unwatch := module.Watch(ctx, l, raw.CloseWithError)
-	handshake(raw, as, cmp.Or(config, new(tls.Config)), limitHandshake(raw, 0), func(s *Socket, err error) {
+	done := func(s *Socket, err error) {
 		unwatch()
 		module.Settle(r, s, err)
-	})
+	}
+	if as == asClient {
+		done = tracerOf(ctx).handshake(done)
+	}
+	handshake(raw, as, cmp.Or(config, new(tls.Config)), limitHandshake(raw, 0), done)
 	return promise
 }
 

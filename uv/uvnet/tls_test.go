@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -176,5 +177,26 @@ func TestAContextEndsAHandshake(t *testing.T) {
 		assert.ErrorIs(t, testkit.ErrorOf(uvnet.TLSClientContext(ctx, a, id.Client).Await(tk)), context.Canceled)
 		assert.ErrorIs(t, testkit.ErrorOf(uvnet.TLSServerContext(ctx, b, id.Server).Await(tk)), context.Canceled)
 		assert.True(t, a.Closed() && b.Closed())
+	})
+}
+
+func TestWhatThePeerSentIsReadAfterAWriteHasFailed(t *testing.T) {
+	testkit.SkipOnWindows(t, "it cannot ask the system whether data waits")
+	id := testkit.NewIdentity(t)
+	id.Client.ServerName = "localhost"
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		a, b := pair(tk, "unix", testkit.PipeName(t))
+		both := testkit.Must(uv.All(l, uvnet.TLSClient(a, id.Client), uvnet.TLSServer(b, id.Server)).Await(tk))
+		client, server := both[0], both[1]
+		reader := client.Reader()
+		const size = 2*uvio.HighWaterMark + 4096 // the last of it stays encrypted until there is room
+		testkit.Must(server.Send(pattern(size)))
+		for server.Buffered() > 0 || look.Readable(a.Handle()) {
+			nextCheck(tk)
+		}
+		b.Close()
+		_, _ = client.Send([]byte("more"))
+		got, _ := io.ReadAll(reader)
+		assert.Equal(t, size, len(got))
 	})
 }
