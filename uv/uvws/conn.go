@@ -1,0 +1,131 @@
+package uvws
+
+import (
+	"bytes"
+	"net"
+
+	"github.com/gobwas/ws"
+
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/events"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+// A Message is text, which is UTF-8, or binary data.
+type Message struct {
+	Data []byte
+	Text bool
+}
+
+// Text returns a text message.
+func Text(text string) Message { return Message{Data: []byte(text), Text: true} }
+
+// A Conn is an open WebSocket, from [Accept] or [Dial]. Its methods belong to the loop.
+type Conn struct {
+	loop        *uv.Loop
+	socket      *uvnet.Socket
+	subprotocol string
+	limits      limits
+	values      uv.Snapshot // of Accept or Dial
+
+	receiver
+	sender
+	keepAlive
+	closing
+
+	onMessage        events.Emitter[Message]
+	onPing, onPong   events.Emitter[[]byte]
+	onDrain          module.Signal
+	onError          events.Emitter[error]
+	onClose          events.Emitter[Status]
+	change           *uv.Promise[struct{}] // what suspended tasks await, if there are any
+	changeResolver   uv.Resolver[struct{}]
+	advanceScheduled bool
+	side             ws.State
+}
+
+// newConn takes charge of a socket whose handshake is over. early came after the handshake.
+func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol string, limits limits) *Conn {
+	l := socket.Loop()
+	c := &Conn{loop: l, socket: socket, subprotocol: subprotocol, limits: limits, side: side, values: l.Snapshot()}
+	c.outbox = outboxOf(l)
+	c.startPings()
+	if len(early) > 0 {
+		c.input = bytes.Clone(early)
+	}
+	socket.SetHalfOpen(true)
+	socket.OnDataBorrowed(c.socketRead)
+	socket.OnEnd(c.socketEnded)
+	socket.OnClose(c.socketClosed)
+	socket.Resume()
+	l.NextTick(c.start)
+	return c
+}
+
+// start follows the tick in which the socket delivers the data that it held. So if it had
+// none and can still be read, it has ended, perhaps before the connection listened for that.
+func (c *Conn) start() {
+	c.socketGone = c.socket.Closed()
+	c.sawEOF = c.sawEOF || c.socketGone || !c.heard && c.socket.CanRead()
+	c.advance()
+}
+
+// advance does all that is due, and is the only place that emits events. It runs as a
+// callback of its own, never inside a call from the user.
+func (c *Conn) advance() {
+	finished := false
+	defer func() {
+		if !finished { // a listener's panic must not strand the rest
+			c.advanceSoon()
+		}
+	}()
+	c.values.Run(func() {
+		c.deliverInput()
+		c.hangUpIfDue()
+		c.emitDrainIfDue()
+		c.emitCloseIfDue()
+	})
+	finished = true
+}
+
+// advanceSoon has [Conn.advance] run on the next tick.
+func (c *Conn) advanceSoon() {
+	if !c.advanceScheduled {
+		c.advanceScheduled = true
+		c.loop.NextTick(func() {
+			c.advanceScheduled = false
+			c.advance()
+		})
+	}
+}
+
+// Loop returns the connection's loop. Any goroutine may call it.
+func (c *Conn) Loop() *uv.Loop { return c.loop }
+
+// Subprotocol returns the one that the handshake settled, or "". Any goroutine may call it.
+func (c *Conn) Subprotocol() string { return c.subprotocol }
+
+// LocalAddr is [uvnet.Socket.LocalAddr].
+func (c *Conn) LocalAddr() net.Addr {
+	module.Own(c.loop, "uvws.LocalAddr")
+	return c.socket.LocalAddr()
+}
+
+// RemoteAddr is [uvnet.Socket.RemoteAddr]. Through a proxy, it is the proxy's address.
+func (c *Conn) RemoteAddr() net.Addr {
+	module.Own(c.loop, "uvws.RemoteAddr")
+	return c.socket.RemoteAddr()
+}
+
+// Ref makes the connection keep the loop alive, as a new one does.
+func (c *Conn) Ref() {
+	module.Own(c.loop, "uvws.Ref")
+	c.socket.Ref()
+}
+
+// Unref lets the loop end while the connection is open and has nothing to write.
+func (c *Conn) Unref() {
+	module.Own(c.loop, "uvws.Unref")
+	c.socket.Unref()
+}

@@ -1,0 +1,104 @@
+package uvws
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/gobwas/ws"
+
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/look"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvhttp"
+	"github.com/go-libuv/libuv/uv/uvnet"
+)
+
+const dialOp = "uvws.Dial"
+
+var errHandshakeTimeout = fmt.Errorf("%s: the handshake took longer than Config.HandshakeTimeout: %w", dialOp, os.ErrDeadlineExceeded)
+
+// Dial opens a WebSocket to a URL whose scheme is ws or wss, or else http or https. It goes
+// through the proxy that the environment names, sends the URL's user and password as basic
+// authentication, and follows no redirect.
+//
+// If the server refuses, the promise is rejected with a [*HandshakeError]. If ctx ends
+// first, it is rejected with ctx's cause; after that, ctx does not matter.
+func Dial(ctx context.Context, l *uv.Loop, url string, config Config) *uv.Promise[*Conn] {
+	module.Own(l, dialOp)
+	return uv.Async(l, func(*uv.Task) (*Conn, error) {
+		if ctx == nil {
+			return nil, core.Refuse(dialOp, core.ErrNilContext)
+		}
+		if err := config.check(); err != nil {
+			return nil, core.Refuse(dialOp, err)
+		}
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		timer := look.After(l, cmp.Or(config.HandshakeTimeout, DefaultHandshakeTimeout), func() { cancel(errHandshakeTimeout) })
+		defer timer.Stop()
+		request, err := newRequest(ctx, url, &config)
+		if err != nil {
+			return nil, core.Refuse(dialOp, err)
+		}
+		return connect(l, request, &config)
+	})
+}
+
+var httpSchemes = map[string]string{"ws": "http", "wss": "https", "http": "http", "https": "https"}
+
+func newRequest(ctx context.Context, url string, config *Config) (*http.Request, error) {
+	r, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	scheme, ok := httpSchemes[r.URL.Scheme]
+	if !ok {
+		return nil, fmt.Errorf("the URL %q does not begin with ws:// or wss://", r.URL.Redacted())
+	}
+	r.URL.Scheme = scheme
+	for name, values := range config.Header {
+		for _, value := range values {
+			r.Header.Add(name, value)
+		}
+	}
+	r.Host = cmp.Or(r.Header.Get("Host"), r.Host)
+	if user := r.URL.User; user != nil && r.Header.Get("Authorization") == "" {
+		password, _ := user.Password()
+		r.SetBasicAuth(user.Username(), password)
+	}
+	var key [keyBytes]byte
+	_, _ = rand.Read(key[:]) // it never fails
+	setUpgrade(r.Header)
+	r.Header.Set(keyHeader, base64.StdEncoding.EncodeToString(key[:]))
+	r.Header.Set(versionHeader, version)
+	if len(config.Subprotocols) > 0 {
+		r.Header.Set(subprotocolHeader, strings.Join(config.Subprotocols, ", "))
+	}
+	return r, nil
+}
+
+// connect runs in a task.
+func connect(l *uv.Loop, r *http.Request, config *Config) (*Conn, error) {
+	transport := uvhttp.NewTransport(l)
+	transport.Dialer = uvnet.Dialer{TLS: config.TLS, Lookup: config.Lookup}
+	transport.StallTimeout, transport.DisableCompression = 0, true
+	defer transport.CloseIdleConnections() // a refusal may leave one
+	response, err := transport.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	if refusal := checkResponse(response, r.Header.Get(keyHeader), config.Subprotocols); refusal != nil {
+		_ = response.Body.Close()
+		return nil, refusal
+	}
+	socket, early := response.Body.(*uvhttp.Upgraded).Socket()
+	subprotocol := strings.Clone(response.Header.Get(subprotocolHeader))
+	return newConn(socket, early, ws.StateClientSide, subprotocol, config.limits()), nil
+}

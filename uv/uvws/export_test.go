@@ -1,0 +1,5 @@
+package uvws
+
+var AcceptValue, AllowsOrigin = acceptValue, allowsOrigin
+
+const MaxEmptyFragments = maxEmptyFragments

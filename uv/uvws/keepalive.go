@@ -1,0 +1,53 @@
+package uvws
+
+import (
+	"github.com/gobwas/ws"
+
+	"github.com/go-libuv/libuv/internal/look"
+)
+
+// keepAlive is what a connection knows of whether its peer is still there.
+type keepAlive struct {
+	timer *look.Timer // for the next ping, or else for the closing handshake
+
+	// The peer cannot answer a frame before it has read those ahead of it.
+	taken     int64 // how much it had taken at the last mark
+	wasBehind bool  // and whether more was waiting
+
+	pinged bool // the timer was started by a ping
+	heard  bool // bytes have come since then
+}
+
+// inFlightBytes may be unacknowledged by a peer that is not behind, but only far away.
+const inFlightBytes = 4 << 10
+
+func (c *Conn) startPings() {
+	c.timer = look.After(c.loop, c.limits.pingInterval, c.checkAlive)
+	c.timer.Unref()
+}
+
+// markProgress reports whether the peer was behind at the last mark, and whether it has
+// taken more since.
+func (c *Conn) markProgress() (wasBehind, advanced bool) {
+	c.flush()
+	behind := int64(c.socket.Buffered() + look.Unsent(c.socket.Handle()))
+	wasBehind, advanced = c.wasBehind, c.written-behind > c.taken
+	c.wasBehind, c.taken = behind > inFlightBytes, c.written-behind
+	return wasBehind, advanced
+}
+
+// checkAlive judges the last ping, and sends the next.
+func (c *Conn) checkAlive() {
+	wasBehind, advanced := c.markProgress()
+	catchingUp := wasBehind && advanced
+	// While the user keeps messages waiting, a pong may be among what has not been read.
+	unknown := len(c.input) > 0 && !wasBehind
+	if c.pinged && !c.heard && !catchingUp && !unknown {
+		c.abort(ErrNoPong)
+		return
+	}
+	c.queueFrame(ws.OpPing, nil)
+	c.flush() // or a busy turn would use up the time that the peer has to answer
+	c.pinged, c.heard = true, false
+	c.timer.Refresh()
+}
