@@ -3,6 +3,8 @@ package uv_test
 import (
 	"context"
 	"runtime"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -18,19 +20,22 @@ func TestAllocations(t *testing.T) {
 	nothing, same := func() {}, func(v int) (int, error) { return v, nil }
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		settled, delay := uv.Resolved(l, 0), time.Hour
+		var snapshot uv.Snapshot
+		new(uv.Local[int]).Run(l, 1, func() { snapshot = l.Snapshot() })
 		await := func() { testkit.Must(settled.Await(tk)) }
 		for name, budget := range map[string]struct {
 			most float64
 			call func()
 		}{
-			"tick":      {0, func() { l.NextTick(nothing) }},
-			"microtask": {0, func() { l.QueueMicrotask(nothing); await() }},
-			"await":     {0, await},
-			"call":      {0, func() { testkit.Must(uv.AwaitCall(tk, func(*uv.Task) (int, error) { return 0, nil })) }},
-			"immediate": {1, func() { l.SetImmediate(nothing) }},
-			"then":      {1, func() { uv.Then(settled, same); await() }},
-			"timer":     {1, func() { l.SetTimeout(delay, nothing).Stop() }},
-			"new delay": {1, func() { delay += time.Second; l.SetTimeout(delay, nothing).Stop() }},
+			"scoped tick": {0, func() { snapshot.Run(func() { l.NextTick(nothing) }) }},
+			"tick":        {0, func() { l.NextTick(nothing) }},
+			"microtask":   {0, func() { l.QueueMicrotask(nothing); await() }},
+			"await":       {0, await},
+			"call":        {0, func() { testkit.Must(uv.AwaitCall(tk, func(*uv.Task) (int, error) { return 0, nil })) }},
+			"immediate":   {1, func() { l.SetImmediate(nothing) }},
+			"then":        {1, func() { uv.Then(settled, same); await() }},
+			"timer":       {1, func() { l.SetTimeout(delay, nothing).Stop() }},
+			"new delay":   {1, func() { delay += time.Second; l.SetTimeout(delay, nothing).Stop() }},
 		} {
 			assert.LessOrEqual(t, testing.AllocsPerRun(1000, budget.call), budget.most, name)
 		}
@@ -46,7 +51,7 @@ func TestSizes(t *testing.T) {
 }
 
 func TestMemoryReturnsAfterABurst(t *testing.T) {
-	const burst, allowance = 100_000, 512 << 10
+	const burst, allowance = 30_000, 192 << 10
 	nothing := func() {}
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		longLived, tail := testkit.Never(l), uv.Resolved(l, 0)
@@ -65,6 +70,27 @@ func TestMemoryReturnsAfterABurst(t *testing.T) {
 			"a chain":         func(int) { tail = uv.Then(tail, func(v int) (int, error) { return v, nil }) },
 			"lost races":      func(int) { testkit.Must(uv.Race(l, longLived, tail).Await(tk)) },
 			"given-up awaits": func(int) { _, _ = longLived.AwaitContext(cancelled, tk) },
+			"races at once":   func(int) { uv.Race(l, longLived, uv.Resolved(l, 0)) },
+			"converted races": func(int) {
+				uv.Race(l, uv.Convert(uv.Convert(longLived, strconv.Itoa), strings.ToUpper), uv.Resolved(l, ""))
+			},
+			"failed alls":         func(int) { uv.All(l, longLived, uv.Rejected[int](l, errBoom)).OnSettled(func([]int, error) {}) },
+			"timeouts that fired": func(int) { longLived.Timeout(0).OnSettled(func(int, error) {}) },
+			"cancelled awaits": func(int) {
+				ctx, cancel := l.WithTimeout(context.Background(), time.Hour)
+				l.QueueMicrotask(cancel)
+				_, _ = uv.Convert(longLived, strconv.Itoa).AwaitContext(ctx, tk)
+			},
+			"stopped watches": func(int) {
+				ctx, cancel := context.WithCancel(context.Background())
+				l.NextTick(l.OnDone(ctx, func(error) {}))
+				l.NextTick(cancel)
+			},
+			"unreferenced delays": func(i int) {
+				timer := l.SetTimeout(time.Hour+time.Duration(i)*time.Second, nothing)
+				timer.Unref()
+				timer.Stop()
+			},
 		} {
 			before := testkit.LiveHeap()
 			for i := range burst {

@@ -126,3 +126,27 @@ func TestCall(t *testing.T) {
 	assert.NoError(t, l.Wait())
 	assert.False(t, ran.Load())
 }
+
+func TestALastPostRevivesTheLoop(t *testing.T) {
+	var tr trace
+	require.NoError(t, run(t, func(l *uv.Loop) {
+		post := func(fn func()) { testkit.Elsewhere(func() { assert.NoError(t, l.Post(fn)) }) }
+		l.OnBeforeExit(func() {
+			tr.add("beforeExit")
+			if len(tr) == 1 {
+				post(func() { post(func() { l.SetTimeout(0, tr.note("timer")) }) })
+			}
+		})
+	}))
+	assert.Equal(t, trace{"beforeExit", "timer", "beforeExit"}, tr)
+}
+
+func TestEndlessPostsFromOutsideDoNotKeepTheLoopAlive(t *testing.T) {
+	var refusal error
+	require.NoError(t, run(t, func(l *uv.Loop) {
+		var again func()
+		again = func() { testkit.Elsewhere(func() { refusal = l.Post(again) }) }
+		again()
+	}))
+	assert.ErrorIs(t, refusal, uv.ErrStopped)
+}

@@ -169,3 +169,32 @@ func TestLongChainsBehaveAsShortOnes(t *testing.T) {
 		assert.Equal(t, traceOf(seed, true), traceOf(seed, false), "seed %d", seed)
 	}
 }
+
+func TestOnSettledRunsInThePlaceOfAHandlerAndEndsTheChain(t *testing.T) {
+	var tr trace
+	err := run(t, func(l *uv.Loop) {
+		p := uv.Rejected[int](l, errBoom)
+		l.QueueMicrotask(tr.note("before"))
+		p.OnSettled(func(_ int, err error) { tr.add(err) })
+		l.QueueMicrotask(tr.note("after"))
+		l.Sleep(0).OnSettled(func(struct{}, error) { panic("uncaught") })
+	})
+	assert.Equal(t, trace{"before", "boom", "after"}, tr)
+	assert.IsType(t, new(uv.PanicError), err)
+}
+
+func TestAConvertedPromiseThatLostARaceStillSettles(t *testing.T) {
+	for _, want := range []error{nil, errBoom} {
+		testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+			source, r := uv.WithResolvers[int](l)
+			before, after := uv.Convert(source, func(n int) int { return -n }), uv.Convert(source, func(n int) int { return -n })
+			testkit.Must(uv.Race(l, before, after, uv.Resolved(l, 0)).Await(tk))
+			l.SetImmediate(func() { r.Settle(1, want) })
+			for _, converted := range []*uv.Promise[int]{before, after} { // the source settles
+				n, err := converted.Await(tk)
+				assert.Equal(t, want, err)
+				assert.True(t, n == -1 || err != nil)
+			}
+		})
+	}
+}

@@ -16,7 +16,8 @@ type Rejection struct {
 
 	unhandled *list.Element // its place among those not yet reported
 	serial    uint64
-	reported  bool
+	reported  bool // and not handled since
+	caught    bool // while its batch was being reported
 
 	scope  *scope
 	origin probe.Code
@@ -46,6 +47,7 @@ type rejections struct {
 	unhandled   list.List
 	handledLate queue.Queue[*Rejection]
 	serial      uint64
+	batchEnd    uint64 // the last serial of those that are being reported, or zero
 }
 
 func (s *rejections) len() int { return s.unhandled.Len() + s.handledLate.Len() }
@@ -67,6 +69,8 @@ func (s *rejections) untrack(r *Rejection) {
 
 func (s *rejections) markHandled(r *Rejection) {
 	switch {
+	case r.unhandled != nil && r.serial <= s.batchEnd:
+		r.caught = true
 	case r.unhandled != nil:
 		s.untrack(r)
 	case r.reported:
@@ -82,15 +86,18 @@ func (l *Loop) reportRejections() {
 	for s.handledLate.Len() > 0 && !l.stopped.Load() {
 		l.hooks.handled.Emit(s.handledLate.Pop())
 	}
-	// What the handlers themselves reject gets its microtasks first.
-	for last := s.serial; s.unhandled.Len() > 0 && !l.stopped.Load(); {
+	// As in Node, the batch is fixed first: one that a handler catches meanwhile is still
+	// reported, and what the handlers reject gets its microtasks first. If a handler
+	// panics, Node drops the rest of the batch; here it waits for the next checkpoint.
+	s.batchEnd = s.serial
+	defer func() { s.batchEnd = 0 }()
+	for s.unhandled.Len() > 0 && !l.stopped.Load() {
 		r := s.unhandled.Front().Value.(*Rejection)
-		if r.serial > last {
+		if r.serial > s.batchEnd {
 			return
 		}
-		l.scope = r.scope
+		l.scope, r.reported = r.scope, !r.caught
 		s.untrack(r)
-		r.reported = true
 		if !l.hooks.unhandled.Emit(r) {
 			l.uncaught(r)
 		}

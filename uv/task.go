@@ -157,6 +157,10 @@ func (t *Task) successor() *Task {
 
 func (t *Task) end() {
 	l, w := t.loop, t.worker
+	if w.failure != nil || w.exited {
+		defer l.setScope(l.scope)
+		l.setScope(w.scope) // for the report, if nobody handles the rejection
+	}
 	body, code, failure, exited := w.body, w.code, w.failure, w.exited
 	t.worker, t.resumed = nil, false
 	l.dismiss(w)

@@ -1,6 +1,7 @@
 package uv_test
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvtest"
 )
 
 func TestStopReportsWhetherItPreventedARun(t *testing.T) {
@@ -74,4 +76,19 @@ func TestBrowserRule(t *testing.T) {
 		l.SetImmediate(got.note("next task"))
 	}, uv.WithCheckpoints(uv.Browser)))
 	assert.Equal(t, trace{"uncaught", "microtask", "tick", "next task"}, got)
+}
+
+func TestAnyDelayIsTakenAtItsWord(t *testing.T) {
+	const year = 365 * 24 * time.Hour
+	uvtest.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		for _, d := range []time.Duration{uv.MaxDelay + time.Millisecond, 1 << 32 * time.Millisecond, 200 * year} {
+			start := uvtest.Elapsed(l)
+			testkit.Must(l.Sleep(d).Timeout(math.MaxInt64).Await(tk))
+			assert.Equal(t, d, uvtest.Elapsed(l)-start)
+		}
+	}, uvtest.VirtualTime())
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		defer l.SetInterval(math.MaxInt64, explode).Stop()
+		testkit.Must(l.Sleep(5 * time.Millisecond).Await(tk))
+	})
 }

@@ -179,19 +179,21 @@ func (g *watchGroup) ended() bool {
 // wake tells the watchers of g, whose context has ended, and of the contexts that the
 // same cancel may have ended and that were waited for earlier.
 func (g *watchGroup) wake() {
-	last := g.watches.Last()
-	if last == nil {
+	if g.watches.First() == nil {
 		return
 	}
-	var ended []*watchGroup
-	if g.unregister != nil {
-		ended = g.loop.endedGroups(last.Value.serial)
-	}
+	ended := []*watchGroup{g}
 	for c := g.nearest; c != nil && isClosed(c.Context.Done()); c = c.above {
 		ended = c.appendEndedGroups(ended)
 	}
+	if g.unregister != nil {
+		newest := slices.MaxFunc(ended, func(a, b *watchGroup) int { return cmp.Compare(a.lastSerial(), b.lastSerial()) })
+		ended = append(ended, g.loop.endedGroups(newest.lastSerial())...)
+	}
 	wakeGroups(ended)
 }
+
+func (g *watchGroup) lastSerial() uint64 { return g.watches.Last().Value.serial }
 
 const everyWatch = math.MaxUint64
 
@@ -200,7 +202,7 @@ const everyWatch = math.MaxUint64
 func (l *Loop) endedGroups(serial uint64) (ended []*watchGroup) {
 	for e := l.watches.foreign.First(); e != nil && e.Value.since <= serial; e = e.Next() {
 		if g := e.Value; g.ended() {
-			ended, serial = append(ended, g), max(serial, g.watches.Last().Value.serial)
+			ended, serial = append(ended, g), max(serial, g.lastSerial())
 		}
 	}
 	return ended

@@ -109,3 +109,16 @@ func TestItWarnsOncePastTheLimit(t *testing.T) {
 	unlimited.SetLimit(0)
 	assert.Equal(t, 0, warnings(&unlimited, 100))
 }
+
+func TestAPrependedListenerComesFirst(t *testing.T) {
+	var e events.Emitter[int]
+	var heard []string
+	hear := func(name string) func(int) { return func(int) { heard = append(heard, name) } }
+	e.Prepend(hear("c"))
+	e.On(hear("d"))
+	e.Prepend(hear("b"))
+	e.PrependOnce(hear("a"))
+	e.Emit(0)
+	e.Emit(0)
+	assert.Equal(t, []string{"a", "b", "c", "d", "b", "c", "d"}, heard)
+}
