@@ -39,3 +39,7 @@ func (b *Budget) Pause(t *uv.Task) error {
 	_, err := refilled.Await(t)
 	return err
 }
+
+// CostOfWriting is on the low side, since a task that pauses in a write may hold a lock:
+// a budget lasts for at least 8 MB or 30,000 writes.
+func CostOfWriting(bytes int) time.Duration { return time.Duration(max(bytes, 256)) }

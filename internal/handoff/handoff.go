@@ -121,11 +121,11 @@ func (q *Queue) Begin(l *uv.Loop) {
 	q.beginning = true
 	defer func() { q.beginning = false }()
 	for _, w := range q.take() {
-		uv.Async(l, func(t *uv.Task) (none struct{}, _ error) {
+		l.Async(func(t *uv.Task) error {
 			err := uv.ErrStopped
 			defer func() { q.finish(w, err) }()
 			err = w.body(t, w.data)
-			return none, nil
+			return nil
 		})
 		q.pending.Add(-1)
 	}

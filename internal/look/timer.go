@@ -20,7 +20,7 @@ type Timer struct {
 // After calls fn once d is over and the loop has polled.
 func After(l *uv.Loop, d time.Duration, fn func()) *Timer {
 	t := new(Timer)
-	t.timer = l.SetTimeout(min(d, uv.MaxDelay), func() {
+	t.timer = l.SetTimeout(d, func() {
 		t.looking = l.SetImmediate(func() {
 			t.looking = nil
 			fn()

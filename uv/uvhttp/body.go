@@ -75,7 +75,8 @@ func (b *requestBody) discard(t *uv.Task) {
 	if b == nil {
 		return
 	}
-	if b.closed.Store(true); b.expected || b.unread >= maxDiscarded || b.lock.Lock(t) != nil {
+	b.closed.Store(true)
+	if b.expected || b.unread >= maxDiscarded || b.lock.Lock(t) != nil {
 		return
 	}
 	defer b.lock.Unlock()

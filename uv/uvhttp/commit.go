@@ -14,8 +14,8 @@ func (w *reply) commit(out *buffer, next []byte, last bool) {
 	switch {
 	case encoding != "" && encoding != "identity":
 		h.length = -1
-	case last && encoding == "" && !h.hasLength && !h.hasTrailers && (!w.isHead || w.written > 0):
-		h.length = w.written
+	case last && encoding == "" && !h.hasLength && !h.hasTrailers && (!w.isHead || w.framed > 0):
+		h.length = w.framed
 	}
 	endsByClose := false
 	if h.length < 0 && h.allowsBody() && !w.isHead {
@@ -25,10 +25,14 @@ func (w *reply) commit(out *buffer, next []byte, last bool) {
 	unread := w.body != nil && !w.body.isRead() && (last || w.body.expected)
 	w.closes = !w.couldStay() || endsByClose || unread
 
+	if w.conn.server.closing && !last { // it may be an event stream
+		w.loop.NextTick(w.conn.announceShutdown)
+	}
+
 	appendStatusLine(out, w.is10, h.status)
 	*out = append(*out, h.fields...)
 	if !h.hasDate {
-		*out = append(*out, w.session.conn.server.outbox.dateField()...)
+		*out = append(*out, w.conn.server.outbox.dateField()...)
 	}
 	if h.allowsBody() {
 		w.appendBodyFields(out, next)
@@ -40,7 +44,7 @@ func (w *reply) commit(out *buffer, next []byte, last bool) {
 // couldStay reports whether the client, the handler and the server all want to keep the
 // connection.
 func (w *reply) couldStay() bool {
-	return w.wantsMore && !w.head.saysClose() && !w.session.conn.server.closing
+	return w.wantsMore && !w.head.saysClose() && !w.conn.server.closing
 }
 
 func (h *replyHead) saysClose() bool {

@@ -2,58 +2,70 @@ package uvhttp
 
 import (
 	"context"
-	"sync/atomic"
+	"net/http"
+	"time"
+
+	"github.com/go-libuv/libuv/uv"
 )
 
-// A requestContext is [context.WithCancel] that makes the real one only when somebody
-// waits on it, which most handlers never do.
-type requestContext struct {
-	context.Context // which never ends
-	reply           *reply
-	ended           atomic.Bool
-	watched         atomic.Pointer[cancelable]
+// loopKey is the context key of a request's loop.
+type loopKey struct{}
+
+// LoopOf returns the loop that serves r, or nil if there is none. Any goroutine may call it.
+func LoopOf(r *http.Request) *uv.Loop {
+	l, _ := r.Context().Value(loopKey{}).(*uv.Loop)
+	return l
 }
+
+// A requestContext is a reply as its request's context. It is [uv.Loop.WithCancel] of the
+// connection's, but makes that only when somebody waits on it, which most handlers never do.
+type requestContext reply
 
 type cancelable struct {
 	context.Context
 	cancel context.CancelFunc
 }
 
-func (c *requestContext) end() {
-	c.ended.Store(true)
-	if watched := c.watched.Load(); watched != nil {
+func (w *reply) endContext() {
+	w.contextEnded.Store(true)
+	if watched := w.watched.Load(); watched != nil {
 		watched.cancel()
 	}
 }
 
 func (c *requestContext) watch() *cancelable {
 	if c.watched.Load() == nil {
-		ctx, cancel := context.WithCancel(c.Context)
+		ctx, cancel := c.loop.WithCancel(c.conn.ctx)
 		c.watched.CompareAndSwap(nil, &cancelable{ctx, cancel})
 	}
 	watched := c.watched.Load()
-	if c.ended.Load() {
+	if c.contextEnded.Load() && watched.Err() == nil {
 		watched.cancel()
 	}
 	return watched
 }
 
+func (*requestContext) Deadline() (deadline time.Time, ok bool) { return deadline, false }
+
 func (c *requestContext) Done() <-chan struct{} { return c.watch().Done() }
 
 func (c *requestContext) Err() error {
-	if !c.ended.Load() {
+	if !c.contextEnded.Load() {
 		return nil
 	}
 	return c.watch().Err()
 }
 
-// Value lets package context find the real one, so that a child needs no goroutine.
+// Value lets packages context and uv find the real one, so that a child needs no goroutine.
 func (c *requestContext) Value(key any) any {
-	if key == (replyKey{}) {
-		return c.reply
+	if key == (servedKey{}) {
+		return (*reply)(c)
 	}
 	if watched := c.watched.Load(); watched != nil {
 		return watched.Value(key)
 	}
-	return c.Context.Value(key)
+	return c.conn.ctx.Value(key)
 }
+
+// String keeps package fmt from reading the reply's fields.
+func (*requestContext) String() string { return "uvhttp request context" }

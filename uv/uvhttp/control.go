@@ -1,10 +1,7 @@
 package uvhttp
 
 import (
-	"bufio"
-	"bytes"
-	"io"
-	"net"
+	"context"
 	"net/http"
 	"time"
 
@@ -17,17 +14,28 @@ import (
 func (w *reply) Flush() { _ = w.FlushError() }
 
 func (w *reply) FlushError() error {
-	return w.inTurn(func(t *uv.Task) error {
-		w.frame(nil, false)
-		return w.session.flush(t, nil)
+	w.mu.Lock()
+	w.setStatus(http.StatusOK) // now, as the loop may get to the flush after this has returned
+	w.mu.Unlock()
+	return w.pass(nil, false)
+}
+
+// control runs fn on the loop, unless the reply is over.
+func (w *reply) control(fn func(s *session) error) error {
+	_, err := module.Blocking(w.loop, func(*uv.Task) (none struct{}, _ error) {
+		if w.refusal != nil {
+			return none, w.refusal
+		}
+		return none, fn(w.session)
 	})
+	return err
 }
 
 var aboutBody = map[string]bool{"Content-Length": true, "Transfer-Encoding": true}
 
 // inform sends a 1xx reply, which HTTP/1.0 does not have.
 func (w *reply) inform(status int) {
-	_ = w.inTurn(func(t *uv.Task) error {
+	_ = w.control(func(s *session) error {
 		w.mu.Lock()
 		late := w.head.status != 0
 		w.owesContinue = w.owesContinue && status != http.StatusContinue
@@ -35,11 +43,10 @@ func (w *reply) inform(status int) {
 		if late || w.is10 {
 			return nil
 		}
-		out := &w.session.out
-		appendStatusLine(out, false, status)
-		_ = w.header.WriteSubset(out, aboutBody)
-		*out = append(*out, crlf...)
-		return w.session.flush(t, nil)
+		appendStatusLine(&s.out, false, status)
+		_ = w.header.WriteSubset(&s.out, aboutBody)
+		s.out = append(s.out, crlf...)
+		return s.flush(nil)
 	})
 }
 
@@ -55,67 +62,42 @@ func (w *reply) sendContinue() {
 	}
 }
 
-func (w *reply) Hijack() (socket net.Conn, buffered *bufio.ReadWriter, err error) {
-	err = w.inTurn(func(t *uv.Task) error {
-		s, c := w.session, w.session.conn
-		w.mu.Lock()
-		w.refusal, w.owesContinue = http.ErrHijacked, false
-		hasHead := w.head.status != 0
-		w.mu.Unlock()
-		if hasHead {
-			w.frame(nil, false)
-		}
-		if err := s.flush(nil, nil); err != nil {
-			return err
-		}
-		c.hijacked = true
-		c.timer.Stop()
-		if !c.upgraded {
-			c.server.forget(c)
-		}
-		c.socket.OffData()
-		socket = c.socket.Conn()
-		buffered = bufio.NewReadWriter(s.handOver(socket), bufio.NewWriter(socket))
-		return socket.SetDeadline(time.Time{})
-	})
-	return socket, buffered, err
+func (w *reply) abort() {
+	if !w.over {
+		w.conn.socket.CloseWithError(http.ErrAbortHandler)
+	}
 }
 
-// handOver returns a reader for socket, with all that the session has read in its buffer.
-func (s *session) handOver(socket net.Conn) *bufio.Reader {
-	buffered, _ := s.reader.Peek(s.reader.Buffered())
-	early := bytes.Join([][]byte{buffered, s.arrived}, nil)
-	s.reader.Reset(s)
-	s.arrived = nil
-	reader := bufio.NewReaderSize(io.MultiReader(bytes.NewReader(early), socket), max(len(early), s.reader.Size()))
-	_, _ = reader.Peek(len(early))
-	return reader
+// CloseNotify is the old form of the request's context, on which some routers still insist.
+func (w *reply) CloseNotify() <-chan bool {
+	gone := make(chan bool, 1)
+	context.AfterFunc((*requestContext)(w), func() { gone <- true })
+	return gone
 }
 
 // EnableFullDuplex has nothing to do: a handler can always read after it has written.
 func (*reply) EnableFullDuplex() error { return nil }
 
 func (w *reply) SetReadDeadline(deadline time.Time) error {
-	return w.setDeadline(func(s *session) error {
-		s.readLimit = limit{true, deadline}
+	return w.control(func(s *session) error {
+		s.hasReadDeadline = true
 		return s.conn.socket.Blocking().SetReadDeadline(deadline)
 	})
 }
 
 func (w *reply) SetWriteDeadline(deadline time.Time) error {
-	return w.setDeadline(func(s *session) error {
-		s.writeLimit = limit{true, deadline}
+	return w.control(func(s *session) error {
+		s.hasWriteDeadline, s.writeDeadline = true, deadline
+		s.conn.socket.SetStallTimeout(0)
 		return s.conn.socket.Blocking().SetWriteDeadline(deadline)
 	})
 }
 
-// setDeadline takes no turn, as it may be meant to interrupt a write.
-func (w *reply) setDeadline(set func(*session) error) error {
-	_, err := module.Blocking(w.loop, func(*uv.Task) (none struct{}, _ error) {
-		if w.refusal != nil {
-			return none, w.refusal
-		}
-		return none, set(w.session)
-	})
-	return err
+// clearDeadlines brings the server's own limits back, after a handler that set deadlines.
+func (s *session) clearDeadlines() {
+	if c := s.conn; s.hasReadDeadline || s.hasWriteDeadline {
+		s.hasReadDeadline, s.hasWriteDeadline, s.writeDeadline = false, false, time.Time{}
+		c.socket.SetStallTimeout(c.server.stall)
+		_ = c.socket.Blocking().SetDeadline(time.Time{}) // fails only if it is closed
+	}
 }

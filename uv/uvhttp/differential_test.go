@@ -71,7 +71,6 @@ var wellFormed = []string{
 	post("/", chunked, chunks+"\r\n"), post("/?write=1", chunked, chunks+"\r\n"),
 	post("/", chunked+"Trailer: Sum\r\n", chunks+"Sum: 5\r\nExtra: x\r\n\r\n"),
 	post("/", continuing, "abc"), post("/", "Content-Length: 3\r\nContent-Length: 3\r\n", "abc"),
-	post("/", "Content-Length: 4\r\n"+chunked, chunks+"\r\n"),
 	"GET / HTTP/1.1\nHost: test\nA: b\n\n", "GET / HTTP/1.1\r\nHost: test\r\nA: b\r\n c\r\n\r\n",
 	"GET / HTTP/1.1\r\nHost:\r\n\r\n", "GET http://other/ HTTP/1.1\r\nhOsT: test\r\n\r\n",
 	"GET / HTTP/1.0\r\n\r\n", "GET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n",
@@ -101,7 +100,7 @@ func others() []string {
 		post("/", chunked, "3\nabc\n0\n\n"), post("/", chunked+"Trailer: Content-Length\r\n", "0\r\n\r\n"),
 		post("/", "Expect: magic\r\n", ""), post("/?write=1", continuing, ""), post("/?status=100&all", continuing, "abc"),
 		post("/", "Expect: 100-continue\r\n", ""), post("/?write=1", "Connection: close\r\nContent-Length: 3\r\n", "abc"),
-		"POST / HTTP/1.0\r\n" + chunked + "\r\n", "POST / HTTP/1.0\r\n" + continuing + "\r\nabc",
+		"POST / HTTP/1.0\r\n" + continuing + "\r\nabc",
 		sized("/", 1<<20), sized("/?write=1", 200<<10), sized("/?write=1", 300<<10), sized("/?read=100000&write=1", 300<<10),
 		sized("/?close&write=1", 10), sized("/?flush", 10), sized("/?read=3&write=5000", 10),
 		post("/?write=1", chunked, strings.Repeat("1000\r\n"+text(4096)+"\r\n", 70)+"0\r\n\r\n"),
@@ -207,12 +206,14 @@ func TestWhereItDiffersFromNetHTTP(t *testing.T) {
 	}
 	theirs, ours := reference(t, handler), serve(t, uvhttp.OnLoop(http.HandlerFunc(handler))).Addr()
 	for request, marks := range map[string][2]string{
-		"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n":                    {"200 OK", "505 HTTP Version Not Supported"},
-		sized("/?flush&all", 3):                               {"invalid Read on closed Body", "3 abc <nil>"},
-		post("/", "Content-Length: 1000\r\n", "cut"):          {"close: false", "close: true"},
-		"GET /?set=Content-Length:x&write=1 HTTP/1.0\r\n\r\n": {"^$", "200 OK"},
-		sized("/limited", 10):                                 {"close: true", "202 Accepted"},
-		"GET /?status=103 HTTP/1.0\r\n\r\n":                   {"103 Early Hints", "^HTTP/1.0 200 OK"},
+		"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n":                                 {"200 OK", "505 HTTP Version Not Supported"},
+		sized("/?flush&all", 3):                                            {"invalid Read on closed Body", "3 abc <nil>"},
+		post("/", "Content-Length: 1000\r\n", "cut"):                       {"close: false", "close: true"},
+		"GET /?set=Content-Length:x&write=1 HTTP/1.0\r\n\r\n":              {"^$", "200 OK"},
+		post("/", "content-length: 4\r\n"+chunked, chunks+"\r\n"):          {"202 Accepted", `^HTTP/1.1 400 .*close: true.*\n$`},
+		"POST / HTTP/1.0\r\nConnection: keep-alive\r\n" + chunked + "\r\n": {"202 Accepted", `^HTTP/1.1 400 .*close: true.*\n$`},
+		sized("/limited", 10):                                              {"close: true", "202 Accepted"},
+		"GET /?status=103 HTTP/1.0\r\n\r\n":                                {"103 Early Hints", "^HTTP/1.0 200 OK"},
 	} {
 		assert.Regexp(t, marks[0], transcript(t, theirs, request))
 		assert.Regexp(t, marks[1], transcript(t, ours, request))

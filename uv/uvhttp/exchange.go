@@ -7,7 +7,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -19,7 +18,7 @@ func (s *session) exchange(t *uv.Task) outcome {
 		refused.writeTo(&s.out)
 		return finishedWithInput
 	}
-	w := newReply(s, r)
+	w := newReply(t, s, r)
 	defer w.end()
 	handler := c.server.handler
 	switch expect := r.Header["Expect"]; {
@@ -50,11 +49,10 @@ func failExpectation(_ *uv.Task, w http.ResponseWriter, _ *http.Request) {
 
 // handle reports whether the handler returned.
 func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (returned bool) {
-	ctx := &w.ctx
-	ctx.Context, ctx.reply = c.ctx, w
-	*r = *r.WithContext(ctx) // in place, as the body will put its trailers there
-	if c.current = ctx; c.left {
-		ctx.end()
+	*r = *r.WithContext((*requestContext)(w)) // in place, as the body will put its trailers there
+	c.current = w
+	if c.hungUp {
+		w.endContext()
 	}
 	var failure *uv.PanicError
 	method := r.Method
@@ -63,11 +61,11 @@ func (c *conn) handle(t *uv.Task, handler Handler, w *reply, r *http.Request) (r
 		if !c.upgraded {
 			c.onShutdown.Clear()
 		}
-		ctx.end()
+		w.endContext()
 		if r.MultipartForm != nil {
 			_ = r.MultipartForm.RemoveAll()
 		}
-		if failure != nil && !errors.Is(failure, http.ErrAbortHandler) && !module.Stopped(c.server.loop) {
+		if failure != nil && !errors.Is(failure, http.ErrAbortHandler) && !c.server.loop.Stopped() {
 			c.server.log().Error("uvhttp: a handler panicked", "client", c.remote, "method", method, "error", failure)
 		}
 	}()

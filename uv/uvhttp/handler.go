@@ -14,28 +14,55 @@ import (
 // block. A panic is logged, unless it is [http.ErrAbortHandler], and closes that one
 // connection.
 //
-// The request's context ends when the client leaves or the handler returns.
+// The request's context is one of the loop's, as from [uv.Loop.WithCancel]. It ends when the
+// client leaves or the handler returns.
 type Handler func(t *uv.Task, w http.ResponseWriter, r *http.Request)
 
-var errForeignRequest = errors.New("the request's context is not from a uvhttp.Server, so the handler has no loop")
+var errForeignServer = errors.New("the request is from package http's server, so the handler has no loop; see Bridge")
 
 // ServeHTTP lets h be mounted in an [http.ServeMux] or behind middleware. Under
 // [OnLoop] it runs in the request's own task, and under [OffLoop] in a new one.
+//
+// A test can call it with [net/http/httptest]'s request and recorder. h then runs in the
+// calling task or, if there is none, on a new loop that stops when h returns.
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	const op = "uvhttp.Handler"
-	l, ok := r.Context().Value(loopKey{}).(*uv.Loop)
-	if !ok {
-		panic(core.Refuse(op, errForeignRequest))
-	}
-	if module.OnLoop(l) {
+	switch l := LoopOf(r); {
+	case l == nil:
+		h.serveMadeUp(w, r)
+	case l.IsCurrent():
 		h(l.CurrentTask(), w, r)
+	default:
+		_, err := module.Blocking(l, func(t *uv.Task) (none struct{}, _ error) {
+			if request := servedOf(r); request != nil {
+				defer request.lendTo(t)()
+			}
+			h(t, w, r)
+			return none, nil
+		})
+		abortOn(err)
+	}
+}
+
+// serveMadeUp serves a request that came from no server of ours.
+func (h Handler) serveMadeUp(w http.ResponseWriter, r *http.Request) {
+	if host, ok := core.CurrentHost().(interface{ Loop() *uv.Loop }); ok {
+		h.ServeHTTP(w, withLoop(r, host.Loop()))
 		return
 	}
-	_, err := module.Blocking(l, func(t *uv.Task) (struct{}, error) {
-		h(t, w, r)
-		return struct{}{}, nil
-	})
-	abortOn(err)
+	if r.Context().Value(http.ServerContextKey) != nil { // its handlers run at once, and would race
+		panic(core.Refuse("uvhttp.Handler", errForeignServer))
+	}
+	abortOn(uv.Run(func(l *uv.Loop) {
+		l.Async(func(t *uv.Task) error {
+			h(t, w, withLoop(r, l))
+			l.Stop()
+			return nil
+		})
+	}))
+}
+
+func withLoop(r *http.Request, l *uv.Loop) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), loopKey{}, l))
 }
 
 // abortOn passes on what ended a handler that ran elsewhere.
@@ -65,6 +92,9 @@ func OffLoop(h http.Handler) Handler {
 		return nil
 	}
 	return func(t *uv.Task, w http.ResponseWriter, r *http.Request) {
+		if LoopOf(r) == nil {
+			r = withLoop(r, t.Loop())
+		}
 		_, err := uv.Go(t.Loop(), func(context.Context) (struct{}, error) {
 			h.ServeHTTP(w, r)
 			return struct{}{}, nil

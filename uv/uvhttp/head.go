@@ -45,7 +45,8 @@ func (h *headRecorder) record(p []byte, err error) {
 // end returns why the input stopped short, if it did.
 func (h *headRecorder) end(reader *bufio.Reader) error {
 	h.active = false
-	if h.bytes = h.bytes[:len(h.bytes)-reader.Buffered()]; len(h.bytes) > h.limit {
+	h.bytes = h.bytes[:len(h.bytes)-reader.Buffered()]
+	if len(h.bytes) > h.limit {
 		return ErrHeaderTooLarge
 	}
 	return h.err

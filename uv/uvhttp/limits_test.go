@@ -149,7 +149,7 @@ func TestATimerThatOutrunsItsClientLosesTheConnectionAndNotSomeEvents(t *testing
 		assert.Error(t, untilDone(tk, r))
 	})
 	c := connect(t, s.Addr(), get("/"))
-	assert.ErrorIs(t, <-failed, uvio.ErrWouldWait)
+	assert.ErrorIs(t, <-failed, uvio.ErrQueueFull)
 	response := testkit.Must(http.ReadResponse(c.reader, nil))
 	assert.ErrorIs(t, testkit.ErrorOf(io.Copy(io.Discard, response.Body)), io.ErrUnexpectedEOF)
 }

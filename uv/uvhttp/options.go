@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/tlsconfig"
-	"github.com/go-libuv/libuv/uv"
 )
 
 // The default limits of a [Server].
@@ -76,7 +75,6 @@ func configure(opts []Option) (config, error) {
 	if c.maxHeaderBytes <= 0 || min(c.header, c.idle, c.stall) <= 0 {
 		return c, errLimit
 	}
-	c.header, c.idle = min(c.header, uv.MaxDelay), min(c.idle, uv.MaxDelay)
 	if c.tls == nil {
 		return c, nil
 	}

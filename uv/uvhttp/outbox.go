@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -15,7 +14,7 @@ import (
 type outbox struct {
 	loop    *uv.Loop
 	bytes   buffer
-	parcels []parcel
+	held    []heldOutput
 	since   time.Time
 	onCheck func()
 	due     bool
@@ -25,7 +24,8 @@ type outbox struct {
 	dateFresh  bool // the clock has been read since the last flush
 }
 
-type parcel struct {
+// A heldOutput says whose the next size bytes of an outbox are.
+type heldOutput struct {
 	conn *conn
 	size int
 }
@@ -34,13 +34,13 @@ type parcel struct {
 const longestHold = 200 * time.Microsecond
 
 func outboxOf(l *uv.Loop) *outbox {
-	o := module.Shared[outbox](l)
+	o := uv.Shared[outbox](l)
 	if o.loop == nil {
 		o.loop, o.onCheck = l, func() {
 			o.due = false
 			o.flush()
 		}
-		module.AtExit(l, o.flush)
+		l.AddCleanup(o.flush)
 	}
 	return o
 }
@@ -50,10 +50,10 @@ func (o *outbox) take(c *conn, replies []byte) bool {
 	if len(replies) == 0 || len(o.bytes)+len(replies) > uvio.HighWaterMark || c.socket.Buffered() > 0 {
 		return false
 	}
-	if len(o.parcels) == 0 {
+	if len(o.held) == 0 {
 		o.since = time.Now()
 	}
-	o.bytes, o.parcels, c.inOutbox = append(o.bytes, replies...), append(o.parcels, parcel{c, len(replies)}), true
+	o.bytes, o.held, c.inOutbox = append(o.bytes, replies...), append(o.held, heldOutput{c, len(replies)}), true
 	o.flushInCheckPhase()
 	return true
 }
@@ -79,19 +79,19 @@ func (o *outbox) dateField() []byte {
 	return o.date
 }
 
-// makeWayFor precedes anything else that is done to c.
-func (o *outbox) makeWayFor(c *conn) {
-	if c.inOutbox || len(o.parcels) > 0 && time.Since(o.since) > longestHold {
+// flushBefore precedes anything else that is done to c. It also ends a hold that has been long.
+func (o *outbox) flushBefore(c *conn) {
+	if c.inOutbox || len(o.held) > 0 && time.Since(o.since) > longestHold {
 		o.flush()
 	}
 }
 
 func (o *outbox) flush() {
 	rest := o.bytes
-	for _, p := range o.parcels {
-		_, _ = p.conn.socket.Send(rest[:p.size]) // an error closes the socket
-		p.conn.inOutbox, rest = false, rest[p.size:]
+	for _, h := range o.held {
+		_, _ = h.conn.socket.Send(rest[:h.size]) // an error closes the socket
+		h.conn.inOutbox, rest = false, rest[h.size:]
 	}
-	clear(o.parcels)
-	o.bytes, o.parcels, o.dateFresh = o.bytes[:0], o.parcels[:0], false
+	clear(o.held)
+	o.bytes, o.held, o.dateFresh = o.bytes[:0], o.held[:0], false
 }

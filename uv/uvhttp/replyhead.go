@@ -18,7 +18,7 @@ type replyHead struct {
 	fields buffer // all but those that frame the body
 	length int64  // or -1
 
-	connection, encoding, trailer []string
+	connection, encoding, trailer, contentType []string
 
 	hasDate, hasLength, hasTrailers, wantsType, upgrades bool
 }
@@ -63,7 +63,7 @@ func (h *replyHead) note(name string, values []string) (sent bool) {
 		h.connection = values
 		return false
 	case contentType:
-		h.wantsType = false
+		h.contentType, h.wantsType = values, false
 		return h.status != http.StatusNotModified
 	case "Content-Encoding":
 		h.wantsType = h.wantsType && first(values) == ""
@@ -110,6 +110,11 @@ func (h *replyHead) allowsBody() bool {
 	return h.status >= http.StatusOK && h.status != http.StatusNoContent && h.status != http.StatusNotModified
 }
 
+func (h *replyHead) isEventStream() bool {
+	mediaType, _, _ := strings.Cut(first(h.contentType), ";")
+	return strings.EqualFold(strings.TrimSpace(mediaType), eventStreamType)
+}
+
 // appendTrailers ends a chunked body.
 func (h *replyHead) appendTrailers(out *buffer, header http.Header) {
 	trailers := http.Header{}
@@ -119,7 +124,8 @@ func (h *replyHead) appendTrailers(out *buffer, header http.Header) {
 		}
 	}
 	for name := range strings.SplitSeq(strings.Join(h.trailer, ","), ",") {
-		if name = http.CanonicalHeaderKey(strings.TrimSpace(name)); header[name] != nil && httpguts.ValidTrailerHeader(name) {
+		name = http.CanonicalHeaderKey(strings.TrimSpace(name))
+		if header[name] != nil && httpguts.ValidTrailerHeader(name) {
 			trailers[name] = append(trailers[name], header[name]...)
 		}
 	}

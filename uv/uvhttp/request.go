@@ -11,6 +11,7 @@ import (
 	"net/textproto"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -40,11 +41,12 @@ func badRequest(detail string) *refusal {
 
 func (s *session) readRequest() (*http.Request, *refusal) {
 	c := s.conn
-	s.readLimit, s.writeLimit, c.blanks = limit{}, limit{}, 0
+	s.clearDeadlines()
+	s.headDeadline, s.headOverdue, c.blanks = time.Time{}, false, 0
 	s.head.begin(s.reader, c.server.maxHeaderBytes)
 	r, err := http.ReadRequest(s.reader)
-	s.readLimit = limit{}
-	switch cut := s.head.end(s.reader); {
+	cut := s.head.end(s.reader)
+	switch {
 	case cut == nil && err == nil:
 	case errors.Is(cut, ErrHeaderTooLarge):
 		return nil, &refusal{status: http.StatusRequestHeaderFieldsTooLarge}
@@ -58,7 +60,7 @@ func (s *session) readRequest() (*http.Request, *refusal) {
 		return nil, badRequest("")
 	}
 	if r.Method == http.MethodPost {
-		c.blanks = len("\r\n\r\n")
+		c.blanks = int8(len("\r\n\r\n"))
 	}
 	r.RemoteAddr, r.TLS = c.remote, c.tls
 	return r, validate(r, s.head.bytes)
@@ -81,10 +83,27 @@ func validate(r *http.Request, head []byte) *refusal {
 	case !httpguts.ValidHostHeader(host):
 		return badRequest("malformed Host header")
 	}
+	// A proxy may find the end of such a body elsewhere, and let another request through in it.
+	switch {
+	case r.TransferEncoding != nil && hasField(head, "Content-Length"):
+		return badRequest("both Content-Length and Transfer-Encoding")
+	case r.ProtoMinor == 0 && hasField(head, "Transfer-Encoding"):
+		return badRequest("Transfer-Encoding in HTTP/1.0")
+	}
 	if err := checkHeader(r.Header); err != nil {
 		return badRequest(errors.Unwrap(err).Error())
 	}
 	return nil
+}
+
+// hasField looks for a header that [http.ReadRequest] has dropped.
+func hasField(head []byte, name string) bool {
+	for line := range bytes.Lines(head) {
+		if len(line) > len(name) && line[len(name)] == ':' && strings.EqualFold(string(line[:len(name)]), name) {
+			return true
+		}
+	}
+	return false
 }
 
 // hostHeader parses the head again where r.Host does not tell.

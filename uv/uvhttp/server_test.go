@@ -304,7 +304,8 @@ func TestMisuse(t *testing.T) {
 	s := serve(t, hello)
 	assert.ErrorIs(t, testkit.ErrorOf(uvhttp.Listen(s.loop, anyPort, hello)), uv.ErrWrongGoroutine)
 	assert.ErrorIs(t, testkit.PanicOf(s.Close), uv.ErrWrongGoroutine)
-	assert.ErrorContains(t, testkit.PanicOf(func() { uvhttp.Handler(hello).ServeHTTP(nil, new(http.Request)) }), "no loop")
+	foreign := new(http.Request).WithContext(context.WithValue(t.Context(), http.ServerContextKey, new(http.Server)))
+	assert.ErrorContains(t, testkit.PanicOf(func() { uvhttp.Handler(hello).ServeHTTP(nil, foreign) }), "no loop")
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		var none context.Context
 		assert.ErrorContains(t, testkit.ErrorOf(testkit.Must(uvhttp.NewServer(l, hello)).Shutdown(none).Await(tk)), "nil context")

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
@@ -18,22 +17,20 @@ type session struct {
 	conn *conn
 
 	reader  *bufio.Reader // on the session itself
-	arrived []byte        // what started the session, and is not yet in reader
+	arrived []byte        // what data events brought, and is not yet in reader
 	head    headRecorder
 
-	out      buffer // gathers the replies to pipelined requests into one write
-	flushing bool
+	// The header timeout, which starts with the first wait for more of a head.
+	headDeadline time.Time
+	headOverdue  bool // and has had its last look
 
-	readLimit, writeLimit limit
+	out buffer // gathers the replies to pipelined requests into one write
+
+	// A handler's deadlines take the place of the stall timeout, even if they are zero.
+	hasReadDeadline, hasWriteDeadline bool
+	writeDeadline                     time.Time
 
 	draft draft // lent to each reply
-}
-
-// A limit is how long to wait for the client: a deadline if one was set, or else until
-// it has stalled.
-type limit struct {
-	set      bool
-	deadline time.Time
 }
 
 var sessions = sync.Pool{New: func() any {
@@ -85,97 +82,37 @@ func (s *session) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
+// receive takes more from the socket, and waits for it within the limit that applies.
 func (s *session) receive(p []byte) (int, error) {
-	server, socket := s.conn.server, s.conn.socket.Blocking()
-	if s.head.active && !s.readLimit.set {
-		s.readLimit = limit{true, time.Now().Add(server.header)}
-	}
-	deadline := s.readLimit.deadline
-	if !s.readLimit.set {
-		deadline = time.Now().Add(server.stall)
-	}
+	c := s.conn
+	socket := c.socket.Blocking()
+	c.watchClient()
 	s.flushSoon()
-	_ = socket.SetReadDeadline(deadline) // if it is closed, Read says so
+	if s.head.active {
+		return s.receiveHead(p)
+	}
+	if !s.hasReadDeadline {
+		n, err := socket.ReadWithin(c.server.stall, p)
+		if !s.hasReadDeadline || !errors.Is(err, os.ErrDeadlineExceeded) { // or else one was set meanwhile
+			return n, err
+		}
+	}
 	return socket.Read(p)
 }
 
-// flushSoon sends the output if the task waits before it has done so itself.
-func (s *session) flushSoon() {
-	if c := s.conn; len(s.out) > 0 && !c.flushDue {
-		c.flushDue = true
-		c.server.loop.NextTick(c.onTick)
-	}
-}
-
-// flush sends the output and then p. With no task, it queues them instead of waiting.
-func (s *session) flush(t *uv.Task, p []byte) error {
-	s.flushing = true
-	out := s.out
-	err := s.transmit(t, out)
-	if err == nil && len(p) > 0 {
-		err = s.transmit(t, p)
-	}
-	s.out, s.flushing = append(s.out[:0], s.out[len(out):]...), false // a 100 Continue may have come
-	s.flushSoon()
-	return err
-}
-
-// flushIfFull is what bounds the memory that a slow client holds.
-func (s *session) flushIfFull(t *uv.Task) error {
-	if socket := s.conn.socket; len(s.out)+socket.Buffered() >= uvio.HighWaterMark || socket.Closed() {
-		return s.flush(t, nil)
-	}
-	return nil
-}
-
-// A stall is noticed within this part of its limit.
-const stallChecks = 4
-
-func (s *session) transmit(t *uv.Task, p []byte) (err error) {
+func (s *session) receiveHead(p []byte) (int, error) {
 	socket := s.conn.socket
-	if t != nil {
-		err = s.transmitWaiting(p)
-	} else {
-		_, err = socket.Send(p)
+	if s.headDeadline.IsZero() {
+		s.headDeadline = time.Now().Add(s.conn.server.header)
 	}
-	if err != nil {
-		socket.CloseWithError(err)
+	left := time.Until(s.headDeadline)
+	if !socket.CanRead() {
+		if s.headOverdue {
+			return 0, os.ErrDeadlineExceeded
+		}
+		s.headOverdue = left <= 0
 	}
-	return err
-}
-
-func (s *session) transmitWaiting(p []byte) error {
-	socket, patience := s.conn.socket, s.conn.server.stall/stallChecks
-	for stalls := 1; ; stalls++ {
-		deadline, queued := s.writeLimit.deadline, socket.Buffered()
-		if !s.writeLimit.set {
-			deadline = time.Now().Add(patience)
-		}
-		_ = socket.Blocking().SetWriteDeadline(deadline)
-		n, err := socket.Blocking().Write(p)
-		if p = p[n:]; n > 0 || socket.Buffered() < queued {
-			stalls = 0
-		}
-		if !errors.Is(err, os.ErrDeadlineExceeded) || stalls == stallChecks || s.writeLimit.passed() {
-			return err
-		}
-		if s.writeLimit.set {
-			stalls = 0
-		}
-	}
-}
-
-func (l limit) passed() bool { return !l.deadline.IsZero() && !time.Now().Before(l.deadline) }
-
-// A buffer is bytes that package http can append to.
-type buffer []byte
-
-func (b *buffer) Write(p []byte) (int, error) {
-	*b = append(*b, p...)
-	return len(p), nil
-}
-
-func (b *buffer) WriteString(text string) (int, error) {
-	*b = append(*b, text...)
-	return len(text), nil
+	n, err := socket.Blocking().ReadWithin(left, p)
+	s.headOverdue = s.headOverdue || err != nil
+	return n, err
 }

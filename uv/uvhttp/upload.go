@@ -42,7 +42,7 @@ type upload struct {
 // inMemory is the type that [http.NewRequest] gives a body of bytes or a string.
 var inMemory = reflect.TypeOf(io.NopCloser(strings.NewReader("")))
 
-var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, copied) }}
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, maxGathered) }}
 
 func startUpload(c *clientConn, r *http.Request) *upload {
 	u, l := &upload{socket: c.socket.Blocking()}, c.transport.loop

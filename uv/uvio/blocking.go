@@ -66,7 +66,7 @@ func checkContext(ctx context.Context, op string) error {
 // do is [module.Blocking], which would allocate a closure even on the loop.
 func (b *Blocking) do(ctx context.Context, method func(*Blocking, context.Context, *uv.Task, []byte) (int, error), p []byte) (int, error) {
 	l := b.stream.loop
-	if module.OnLoop(l) {
+	if l.IsCurrent() {
 		return method(b, ctx, l.CurrentTask(), p)
 	}
 	if b.closed.Load() {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/look"
-	"github.com/go-libuv/libuv/internal/module"
 )
 
 // SetDeadline sets both deadlines.
@@ -27,7 +26,7 @@ func (b *Blocking) setDeadlines(t time.Time, deadlines ...*deadline) error {
 	for _, d := range deadlines {
 		d.set(t)
 	}
-	if l := b.stream.loop; module.OnLoop(l) {
+	if l := b.stream.loop; l.IsCurrent() {
 		b.heedDeadlines()
 	} else {
 		_ = l.Post(b.heedDeadlines) // a loop that has stopped has nobody waiting

@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/module"
 )
 
 // A Device is what a [Stream] reads and writes: implement it to make a new kind of
@@ -49,7 +48,7 @@ type SystemDevice interface {
 // but Closed do nothing.
 type Feed Stream
 
-func (f *Feed) live() bool { return f.state&closing == 0 && !module.Stopped(f.loop) }
+func (f *Feed) live() bool { return f.state&closing == 0 && !f.loop.Stopped() }
 
 // HasListeners reports whether the stream has a data listener or a pipe.
 func (f *Feed) HasListeners() bool { return f.onData.Len() > 0 }
@@ -88,7 +87,7 @@ func (f *Feed) Finished(err error) {
 
 // Closed says that the device is closed.
 func (f *Feed) Closed(err error) {
-	if !module.Stopped(f.loop) {
+	if !f.loop.Stopped() {
 		(*Stream)(f).closed(err)
 	}
 }

@@ -66,7 +66,7 @@ func start(ctx context.Context, op string, to Writable, from Readable, endsDst b
 	p := &pipe{dst: dst, src: src, endsDst: endsDst && !dst.is(shared)}
 	p.promise, p.resolver = uv.WithResolvers[int64](src.loop)
 	listener, stopSrc, stopDst := src.onData.On(p.forward), src.onChange(p.check), dst.onChange(p.check)
-	stopWatching := module.Watch(ctx, src.loop, func(cause error) { p.settle(nil, cause) })
+	stopWatching := src.loop.OnDone(ctx, func(cause error) { p.settle(nil, cause) })
 	dst.more.piped++
 	p.detach = func() {
 		stopWatching()

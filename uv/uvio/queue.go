@@ -1,8 +1,6 @@
 package uvio
 
 import (
-	"time"
-
 	"github.com/go-libuv/libuv/internal/fair"
 	"github.com/go-libuv/libuv/internal/queue"
 	"github.com/go-libuv/libuv/uv"
@@ -106,20 +104,17 @@ func (s *Stream) offerFairly(p []byte) (total int, err error) {
 	for total < len(p) && err == nil && !s.is(busy) {
 		if budget.Spent() {
 			s.state |= busy
+			s.more.inDevice = len(p) - total
 			s.loop.SetImmediate(func() { (*Feed)(s).Flushed(nil) })
 			break
 		}
 		var n int
 		n, err = s.offer(p[total:min(total+piece, len(p))])
 		total += n
-		budget.Spend(s.loop, costOfWriting(n))
+		budget.Spend(s.loop, fair.CostOfWriting(n))
 	}
 	return total, err
 }
-
-// costOfWriting is on the low side, since a task that pauses in a write may hold a lock:
-// a budget lasts for at least 8 MB or 30,000 writes.
-func costOfWriting(bytes int) time.Duration { return time.Duration(max(bytes, 256)) }
 
 // offer gives the device as much of p as it takes without waiting.
 func (s *Stream) offer(p []byte) (total int, err error) {

@@ -123,7 +123,7 @@ func (s *Stream) flow() {
 			s.Resume()
 		}
 	}()
-	for s.is(flowing) && !s.is(closing) && s.unreadBytes() > 0 && !module.Stopped(s.loop) {
+	for s.is(flowing) && !s.is(closing) && s.unreadBytes() > 0 && !s.loop.Stopped() {
 		next := s.more.unread.pop()
 		s.endIfDrained()
 		s.onData.Emit(next.bytes())

@@ -31,7 +31,7 @@ type Writable interface {
 // the stream.
 func (s *Stream) Send(p []byte) (ready bool, err error) {
 	const op = "uvio.Send"
-	if err := module.Check(s.loop, op); err != nil {
+	if err := s.loop.Check(op); err != nil {
 		return false, err
 	}
 	if err := s.send(op, p); err != nil {
@@ -108,7 +108,7 @@ func (s *Stream) Flush() *uv.Promise[struct{}] {
 	check := func() {
 		if known, err := s.outcomeOfWrites(); known {
 			stop()
-			module.Settle(r, struct{}{}, err)
+			r.Settle(struct{}{}, err)
 		}
 	}
 	stop = s.onChange(check)

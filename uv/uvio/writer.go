@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/fair"
 	"github.com/go-libuv/libuv/internal/handoff"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
@@ -45,7 +46,7 @@ func (w queueWriter) Write(p []byte) (int, error) {
 	switch {
 	case b.inPlace != nil:
 		return b.writeInPlace(p)
-	case module.OnLoop(s.loop):
+	case s.loop.IsCurrent():
 		return countAll(p, b.queue(p))
 	}
 	err := b.handed.Add(s.loop, p, 2*MaxQueued, func(_ *uv.Task, p []byte) error { return b.queue(p) })
@@ -81,9 +82,9 @@ func (b *Blocking) WriteContext(ctx context.Context, p []byte) (int, error) {
 	switch {
 	case b.inPlace != nil:
 		return b.writeInPlace(p)
-	case !module.OnLoop(l) && len(p) <= handoff.MaxSize:
+	case !l.IsCurrent() && len(p) <= handoff.MaxSize:
 		return b.handOff(ctx, p)
-	case !module.OnLoop(l):
+	case !l.IsCurrent():
 		return b.do(ctx, (*Blocking).writeAndWait, p)
 	case l.CurrentTask() == nil:
 		return countAll(p, b.queue(p))
@@ -122,7 +123,7 @@ func (b *Blocking) beginHandedWrites() {
 func (b *Blocking) writeInPlace(p []byte) (int, error) {
 	s := b.stream
 	n, err := b.inPlace.WriteInPlace(p)
-	if module.OnLoop(s.loop) {
+	if s.loop.IsCurrent() {
 		s.noteActivity()
 	}
 	if err != nil {
@@ -231,7 +232,7 @@ func (b *Blocking) ReadFrom(r io.Reader) (int64, error) {
 	buffer := copyBuffers.Get().(*[HighWaterMark]byte)
 	defer copyBuffers.Put(buffer)
 	source := struct{ io.Reader }{r} // without WriteTo, which could hand over any amount at once
-	if b.inPlace == nil || !module.OnLoop(l) || l.CurrentTask() == nil {
+	if b.inPlace == nil || !l.IsCurrent() || l.CurrentTask() == nil {
 		return io.CopyBuffer(struct{ io.Writer }{b}, source, buffer[:])
 	}
 	n, err := io.CopyBuffer(pacedWriter{b, l.CurrentTask()}, source, buffer[:])
@@ -251,7 +252,7 @@ func (w pacedWriter) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	budget := &s.more.unsent.budget
-	budget.Spend(s.loop, costOfWriting(len(p)))
+	budget.Spend(s.loop, fair.CostOfWriting(len(p)))
 	if err := budget.Pause(w.task); err != nil {
 		return 0, err
 	}

@@ -1,0 +1,4 @@
+package uv
+
+// Loop gives a module the loop behind core.CurrentHost.
+func (h *host) Loop() *Loop { return (*Loop)(h) }
