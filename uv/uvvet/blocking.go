@@ -1,0 +1,195 @@
+package uvvet
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+)
+
+// A blocker is a family of calls that block.
+type blocker struct {
+	names  *regexp.Regexp // of full names
+	remedy string
+	when   func(*checker, *ast.CallExpr) bool // if set, they block only then
+}
+
+func oneOf(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(` + pattern + `)$`) }
+
+const (
+	useClient = "use uvhttp.Client(l) or uvhttp.Fetch, or call it in uv.Go"
+	useSocket = "use a socket of package uvnet, or call it in uv.Go"
+	useDNS    = "use package uvdns, or call it in uv.Go"
+)
+
+var blockers = []blocker{
+	{names: oneOf(`time\.Sleep`), remedy: "use l.Sleep(d).Await(t), or l.SetTimeout"},
+	{
+		names:  oneOf(`sync\.(WaitGroup|Cond)\.Wait|golang.org/x/sync/errgroup\.Group\.Wait`),
+		remedy: "await promises with uv.All, or call it in uv.Go",
+	},
+	{names: oneOf(`golang.org/x/sync/singleflight\.Group\.Do`), remedy: "let the tasks await one promise, or call it in uv.Go"},
+	{names: oneOf(`golang.org/x/sync/semaphore\.Weighted\.Acquire`), remedy: "use uv.Semaphore"},
+	{names: oneOf(`golang.org/x/time/rate\.Limiter\.WaitN?`), remedy: "use Reserve with l.Sleep, or call it in uv.Go"},
+	{names: oneOf(`os/exec\.Cmd\.(Run|Output|CombinedOutput|Wait)|os\.Process\.Wait`), remedy: "use uvexec.Run, or call it in uv.Go"},
+	{names: oneOf(`fmt\.Scan(f|ln)?`), remedy: "read from uvproc.Stdin(l)"},
+
+	{names: oneOf(`net\.(Dial|DialTimeout|DialTCP|DialUnix|Dialer\.Dial\w*)`), remedy: "use uvnet.Dial, or call it in uv.Go"},
+	{names: oneOf(`crypto/tls\.(Dialer\.)?Dial\w*`), remedy: "use uvnet.DialTLS, or call it in uv.Go"},
+	{names: oneOf(`net\.(Resolver\.)?Lookup(Host|IP\w*|NetIP|Addr|CNAME|MX|NS|SRV|TXT)`), remedy: useDNS},
+	{names: oneOf(`net\.Resolve(TCP|UDP|IP)Addr`), remedy: useDNS, when: (*checker).mayNameHost},
+	{names: oneOf(`net\.(TCP|Unix)?Listener\.Accept\w*`), remedy: "use uvnet.Listen, or accept on a goroutine"},
+	{names: oneOf(`net\.(conn|(TCP|UDP|Unix|IP)Conn)\.Read\w*|net\.TCPConn\.WriteTo`), remedy: useSocket},
+	{names: oneOf(`net\.conn\.Write`), remedy: useSocket, when: (*checker).isOnStream},
+	{names: oneOf(`net\.(Conn\.(Read|Write)|PacketConn\.ReadFrom)`), remedy: useSocket, when: (*checker).isOnGoSocket},
+
+	{names: oneOf(`net/http\.(Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).defaultClientIsGos},
+	{names: oneOf(`net/http\.Client\.(Do|Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).isOnGoClient},
+	{names: oneOf(`net/http\.(Transport|RoundTripper)\.RoundTrip`), remedy: "wrap it with uvhttp.OffLoopTransport", when: (*checker).isOnGoTransport},
+	{names: oneOf(`net/http\.(Server\.)?(ListenAnd)?Serve(TLS)?`), remedy: "use uvhttp.Listen, or serve on a goroutine"},
+	{names: oneOf(`net/http\.Server\.Shutdown`), remedy: "call it in uv.Go"},
+
+	{
+		names: oneOf(`database/sql\.((DB|Conn|Tx|Stmt)\.(Begin|Exec|Ping|Prepare|Query|Commit|Rollback|Conn)\w*|` +
+			`Rows\.Next(ResultSet)?|Row\.Scan)`),
+		remedy: "call it in uv.Go, or in uv.GoOn with a uv.Lane if the order matters",
+	},
+}
+
+// checkBlocking reports what would block the loop's thread.
+func (c *checker) checkBlocking(v visit) {
+	if v.place != onLoop {
+		return
+	}
+	for call := range ownCalls(v.body) {
+		fn := c.callee(call)
+		if remedy := c.remedyFor(fn, call); remedy != "" {
+			c.report(call, "%s blocks the loop: %s%s", c.nameAsCalled(fn, call.Fun), remedy, c.reason(v))
+		}
+	}
+	c.checkChannels(v)
+}
+
+// remedyFor returns what to do about a call that blocks, and nothing for any other.
+func (c *checker) remedyFor(fn *types.Func, call *ast.CallExpr) string {
+	name := fullName(fn)
+	for _, b := range blockers {
+		if b.names.MatchString(name) && (b.when == nil || b.when(c, call)) {
+			return b.remedy
+		}
+	}
+	return ""
+}
+
+// nameAsCalled is [shortName], but for a promoted method it names the type that the
+// caller knows.
+func (c *checker) nameAsCalled(fn *types.Func, e ast.Expr) string {
+	owner := receiverName(fn)
+	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && owner != nil && !owner.Exported() {
+		if outer := typeName(c.TypesInfo.TypeOf(selector.X)); outer != nil {
+			return shortName(outer) + "." + fn.Name()
+		}
+	}
+	return shortName(fn)
+}
+
+// mayNameHost reports whether the address in a call of net.ResolveTCPAddr may need a lookup.
+func (c *checker) mayNameHost(call *ast.CallExpr) bool {
+	address, known := c.constantString(call.Args[len(call.Args)-1])
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		address = host
+	}
+	_, err := netip.ParseAddr(address)
+	return !known || address != "" && err != nil
+}
+
+func (c *checker) constantString(e ast.Expr) (text string, known bool) {
+	v := c.TypesInfo.Types[e].Value
+	if v == nil || v.Kind() != constant.String {
+		return "", false
+	}
+	return constant.StringVal(v), true
+}
+
+// isOnStream is false for a datagram socket, whose writes do not wait for the peer.
+func (c *checker) isOnStream(call *ast.CallExpr) bool {
+	return !isType(c.TypesInfo.TypeOf(c.receiver(call)), "net.UDPConn")
+}
+
+var makesGoSocket = oneOf(`(net|crypto/tls)\.((Dialer\.)?Dial\w*|ListenPacket|\w*Listener\.Accept\w*|Pipe)`)
+
+// isOnGoSocket tells package net's connections from the library's, which suspend a task.
+func (c *checker) isOnGoSocket(call *ast.CallExpr) bool {
+	writes := c.callee(call).Name() == "Write"
+	return c.allSources(c.receiver(call), func(source ast.Expr) bool {
+		made, ok := source.(*ast.CallExpr)
+		if !ok || !makesGoSocket.MatchString(fullName(c.callee(made))) {
+			return false
+		}
+		return !writes || !slices.ContainsFunc(made.Args, func(arg ast.Expr) bool {
+			network, _ := c.constantString(arg)
+			return network == "udp" || network == "udp4" || network == "udp6"
+		})
+	})
+}
+
+// defaultClientIsGos is false in a package that puts something else behind http.Get.
+func (c *checker) defaultClientIsGos(*ast.CallExpr) bool {
+	for v := range c.stores {
+		if name := fullName(v); name == "net/http.DefaultClient" || name == "net/http.DefaultTransport" {
+			return false
+		}
+	}
+	return !c.setsTransportOf(func(client ast.Expr) bool { return fullName(c.object(client)) == "net/http.DefaultClient" })
+}
+
+// isOnGoClient reports whether a call is on an http.Client with net/http's own transport.
+func (c *checker) isOnGoClient(call *ast.CallExpr) bool {
+	return c.allSources(c.receiver(call), func(source ast.Expr) bool {
+		if fullName(c.object(source)) == "net/http.DefaultClient" {
+			return c.defaultClientIsGos(call)
+		}
+		replaced := c.setsTransportOf(func(client ast.Expr) bool { return slices.Contains(c.sources(client), value{expr: source}) })
+		switch source := source.(type) {
+		case *ast.CallExpr:
+			return c.calledBuiltin(source) == "new" && !replaced
+		case *ast.CompositeLit:
+			for field, transport := range c.fields(source) {
+				if field.Name() == "Transport" && !c.isGoTransport(transport) {
+					return false
+				}
+			}
+			return isType(c.TypesInfo.TypeOf(source), "net/http.Client") && !replaced
+		}
+		return false
+	})
+}
+
+// setsTransportOf reports whether the package assigns to the Transport of a matching client.
+func (c *checker) setsTransportOf(matches func(client ast.Expr) bool) bool {
+	for n := range c.nodes() {
+		if assignment, ok := n.(*ast.AssignStmt); ok {
+			for _, target := range assignment.Lhs {
+				if field, ok := target.(*ast.SelectorExpr); ok && field.Sel.Name == "Transport" && matches(field.X) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (c *checker) isOnGoTransport(call *ast.CallExpr) bool { return c.isGoTransport(c.receiver(call)) }
+
+// isGoTransport reports whether e is an http.Transport.
+func (c *checker) isGoTransport(e ast.Expr) bool {
+	return c.allSources(e, func(source ast.Expr) bool {
+		if fullName(c.object(source)) == "net/http.DefaultTransport" {
+			return c.defaultClientIsGos(nil)
+		}
+		return isType(c.TypesInfo.TypeOf(source), "net/http.Transport")
+	})
+}
