@@ -69,3 +69,21 @@ func TestSignals(t *testing.T) {
 	testkit.Run(t, loop)
 	assert.Equal(t, []os.Signal{os.Interrupt}, heard)
 }
+
+// libuv closes the console's handle at once, while another thread may be about to wait on it.
+func TestAConsoleClosesWhileItsReadIsStarting(t *testing.T) {
+	keyboard, _, inside := testkit.InConsole(t)
+	if !inside {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	for range 50 {
+		in, closed := must(handles.NewTTY(loop, keyboard)), false
+		require.NoError(t, in.SetMode(handles.TTYRaw))
+		require.NoError(t, in.ReadStart(func([]byte, error) {}))
+		require.NoError(t, in.ReadStop())
+		require.NoError(t, loop.Walk(func(h libuv.Handle) { assert.NoError(t, h.Close(func() { closed = true })) }))
+		testkit.Run(t, loop)
+		assert.True(t, closed)
+	}
+}
