@@ -11,20 +11,22 @@ GO_ENV = CGO_CFLAGS="$(or $(CGO_CFLAGS),-O2 -g) -DGOUV_LIBUV=$(call libuv,--modv
 GO = $(GO_ENV) go
 
 # Modules of their own keep peers and engines out of users' go.sum.
-TESTED_MODULES := . examples/jshost tests/crosscheck
-MODULES := $(TESTED_MODULES) tests/bench
+folders_with = $(patsubst %/$(1),%,$(sort $(shell find . \( -name '.?*' -o -name testdata -o -name node_modules \) -prune -o -name $(1) -print)))
+MODULES := $(call folders_with,go.mod)
+NODE_MODULES := $(addsuffix /node_modules,$(call folders_with,package-lock.json))
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 ACTIONLINT ?= $(shell command -v actionlint)
 IMAGE ?= go-libuv-service
 NODE ?= $(or $(addsuffix /bin/node,$(shell scripts/conda-prefix nodejs 26)),node)
 
-.PHONY: run test test-checked test-race test-asan test-windows test-arm64 check-kqueue soak lint bench docker-test docker-image deps
+.PHONY: run test test-checked test-race test-asan test-libuvs test-musl test-windows test-arm64 check-kqueue
+.PHONY: soak lint bench docker-test docker-image deps npm
 
 run: deps
 	@$(GO) run ./examples/tour
 
 test: deps
-	failed=0; for module in $(TESTED_MODULES); do $(GO) -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed
+	failed=0; for module in $(MODULES); do $(GO) -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed
 
 test-checked: test-race test-asan
 
@@ -35,7 +37,11 @@ test-race: deps
 test-asan: deps
 	GOEXPERIMENT=cgocheck2 $(GO) test -asan -short $(TESTFLAGS) ./...
 
-test-windows test-arm64 check-kqueue:
+# The short tests on each supported release of libuv, or on those in LIBUVS.
+test-libuvs: deps
+	LIBUVS='$(LIBUVS)' scripts/test-libuvs -short $(TESTFLAGS) ./...
+
+test-musl test-windows test-arm64 check-kqueue:
 	scripts/$@
 
 soak: deps
@@ -46,10 +52,10 @@ lint: deps
 	$(CC) -fsyntax-only -Wall -Wextra -Wshadow -Werror -I. $(call libuv,--cflags) \
 		$$(go list -f '{{range .CFiles}}.{{slice $$.ImportPath (len $$.Module.Path)}}/{{.}} {{end}}' ./...) $(wildcard tests/bench/c/*.c)
 	CGO_CFLAGS="-O2 -Wall -Wextra -Wno-unused-parameter -Werror" go build ./...
-	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit 1; done
+	for module in $(MODULES); do (cd $$module && $(GO_ENV) $(GOLANGCI_LINT) run ./...) || exit 1; done
 	$(ACTIONLINT)
 
-bench: deps
+bench: deps npm
 	@cd tests/bench && $(GO) run . -node $(NODE) $(BENCHFLAGS)
 
 docker-test:
@@ -60,3 +66,10 @@ docker-image:
 
 deps:
 	@scripts/install-deps
+
+# The peers that some tests and benchmarks run in Node.
+npm: $(NODE_MODULES)
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --ignore-scripts --no-audit --no-fund
+	@touch $@

@@ -1,4 +1,4 @@
-# What the scripts for other platforms share. They source it.
+# What the scripts for other platforms and releases share. They source it.
 
 cd "$(dirname "$0")/.."
 cache=$PWD/.cache
@@ -7,20 +7,6 @@ mkdir -p "$cache"
 fail() {
 	printf '%s\n' "$@" >&2
 	exit 1
-}
-
-# need_packages installs those of Debian's packages that are missing.
-need_packages() {
-	command -v dpkg-query >/dev/null || fail "This needs Debian or Ubuntu, for these packages: $*"
-	missing=
-	for package; do
-		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing="$missing $package"
-	done
-	[ -n "$missing" ] || return 0
-	install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends$missing"
-	[ "$(id -u)" = 0 ] || fail "Run this as root, then try again:" "  $install"
-	echo "+ $install" >&2
-	sh -c "$install" >/dev/null
 }
 
 # libuv_tarball prints the path of the release behind the system's libuv. apt checks it,
@@ -45,7 +31,7 @@ libuv_tarball() (
 use_libuv_for() {
 	prefix=$cache/libuv-${LIBUV_VERSION:-system}-$1
 	if [ ! -e "$prefix/.installed" ]; then
-		need_packages cmake make pkgconf
+		scripts/debian-packages cmake make pkgconf
 		if [ -n "${LIBUV_VERSION:-}" ]; then
 			scripts/build-libuv "$LIBUV_VERSION" "$prefix" "$1"
 		else

@@ -38,6 +38,15 @@ func TestEveryCgoPackageFindsTheSameLibuv(t *testing.T) {
 	}
 }
 
+// scripts/test-libuvs runs one build on several releases, and names each in turn.
+func TestTheIntendedLibuvIsLoaded(t *testing.T) {
+	want := os.Getenv("EXPECT_LOADED_LIBUV")
+	if want == "" {
+		t.Skip("is for scripts/test-libuvs")
+	}
+	assert.Equal(t, want, libuv.Version().String())
+}
+
 func TestTheStaticTagLeavesNoNeedForTheSharedLibrary(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("reads an ELF file")

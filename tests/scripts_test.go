@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,8 +70,9 @@ func TestBuildLibuvBuildsOnlyWhatWasAskedFor(t *testing.T) {
 	}
 
 	for want, c := range map[string]struct{ sum, version, host string }{
-		"Set LIBUV_SHA256":               {"", "1.50.0", ""},
-		"and LIBUV_SHA256 is 0123":       {"0123", "1.50.0", ""},
+		"Set LIBUV_SHA256":               {"", "1.45.0", ""},
+		"and should have b1ec5644":       {"", "1.50.0", ""},
+		"and should have 0123":           {"0123", "1.50.0", ""},
 		"holds libuv 1.50.0, not 1.51.0": {sum, "1.51.0", ""},
 		"Linux or mingw32 triplet":       {sum, "1.50.0", "arm64"},
 		"needs vax-linux-gnu-gcc":        {sum, "1.50.0", "vax-linux-gnu"},
@@ -85,4 +87,41 @@ func TestBuildLibuvBuildsOnlyWhatWasAskedFor(t *testing.T) {
 	require.NoError(t, err, output)
 	assert.Regexp(t, `^x86_64-w64-mingw32-gcc .*PREFIX=\S*/the prefix .*SYSTEM_NAME=Windows.*\n.* --build .*\n.* --install `,
 		string(testkit.Must(os.ReadFile(calls))))
+}
+
+func TestBuildLibuvKnowsWhereToGetEachTestedRelease(t *testing.T) {
+	path := mock(t, programs{"cmake": "true", "curl": "false"})
+	download := func(version, sum string) string {
+		output, err := runScript(t, []string{"PATH=" + path + ":" + os.Getenv("PATH"), "LIBUV_SHA256=" + sum}, "build-libuv", version, t.TempDir())
+		assert.Error(t, err)
+		return output
+	}
+	tested := regexp.MustCompile(`(?m)^releases='(.*)'`).FindSubmatch(testkit.Must(os.ReadFile("../scripts/test-libuvs")))
+	require.NotNil(t, tested)
+	for version := range strings.FieldsSeq(string(tested[1])) {
+		assert.Contains(t, download(version, ""), "Cannot download https://github.com/libuv/libuv/archive/v"+version+".tar.gz")
+	}
+	assert.Contains(t, download("1.50.0", "0123"), "Cannot download https://dist.libuv.org/dist/v1.50.0/libuv-v1.50.0.tar.gz")
+}
+
+func TestEachLibuvIsLoadedInTurnAndAFailureNamesIt(t *testing.T) {
+	path := mock(t, programs{
+		"ldd":     `echo "libuv.so.1 => ${PINNED:-${LD_LIBRARY_PATH%%:*}}/libuv.so.1 (0x0)"`,
+		"package": `echo "$EXPECT_LOADED_LIBUV $1"; [ "$EXPECT_LOADED_LIBUV" != "$FAILS_ON" ]`,
+	})
+	run := func(env string) (string, error) {
+		return runScript(t, []string{"PATH=" + path + ":" + os.Getenv("PATH"), "GOUV_LIBUVS=1.46.0=/a b/lib:1.47.0=/c/lib", env},
+			"on-each-libuv", filepath.Join(path, "package"), "-test.short")
+	}
+	output, err := run("FAILS_ON=")
+	assert.NoError(t, err)
+	assert.Equal(t, "1.46.0 -test.short\n1.47.0 -test.short\n", output)
+
+	output, err = run("FAILS_ON=1.46.0")
+	assert.Error(t, err)
+	assert.Regexp(t, `1.46.0 -test.short\n.*on libuv 1.46.0.*\n1.47.0 -test.short\n$`, output)
+
+	output, err = run("PINNED=/usr/lib")
+	assert.Error(t, err)
+	assert.Contains(t, output, "would load /usr/lib/libuv.so.1")
 }
