@@ -31,6 +31,7 @@ func TestEveryProgramInTheManualCompiles(t *testing.T) {
 	}
 	outsideModule(t, dir)
 	assert.Empty(t, goCommand(t, dir, "vet", "-mod=mod", "./..."))
+	assert.Empty(t, uvvet(t, dir))
 }
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {

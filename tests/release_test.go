@@ -38,6 +38,17 @@ func publish(t *testing.T) {
 	}
 }
 
+// assertDownloadedOnlyWhatUVNeeds looks in the module cache, which began empty.
+func assertDownloadedOnlyWhatUVNeeds(t *testing.T) {
+	zips := func(module string) []string {
+		return testkit.Must(filepath.Glob(filepath.Join(os.Getenv("GOMODCACHE"), "cache/download", module, "@v/*.zip")))
+	}
+	assert.NotEmpty(t, zips("github.com/petermattis/goid"))
+	for _, module := range []string{"golang.org/x/tools", "golang.org/x/mod", "github.com/gobwas/ws", "github.com/dop251/goja"} {
+		assert.Empty(t, zips(module))
+	}
+}
+
 // Each step from git to a module zip to a vendor folder can only lose files, such as a C
 // header in another package's folder. So only the last is compiled, which is the slow part.
 func TestAReleaseWorksFromGitThenAZipThenAVendorFolder(t *testing.T) {
@@ -59,7 +70,10 @@ func TestAReleaseWorksFromGitThenAZipThenAVendorFolder(t *testing.T) {
 	t.Setenv("GONOPROXY", "none")
 	want := writeREADMEProgram(t, dir)
 	goCommand(t, dir, "mod", "init", "example.com/outside")
-	goCommand(t, dir, "mod", "edit", "-require="+modulePath+"@"+release, "-tool="+modulePath+"/cmd/loopcheck")
+	goCommand(t, dir, "mod", "edit", "-require="+modulePath+"@"+release)
+	assert.NotContains(t, goCommand(t, dir, "list", "-mod=mod", "-deps", "."), "golang.org/x/tools")
+	assertDownloadedOnlyWhatUVNeeds(t)
+	goCommand(t, dir, "mod", "edit", "-tool="+modulePath+"/cmd/loopcheck")
 	goCommand(t, dir, "list", "-mod=mod", "-deps", ".", "tool")
 	goCommand(t, dir, "mod", "vendor")
 

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,12 @@ import (
 
 // Windows is whether the tests are built for Windows.
 const Windows = runtime.GOOS == "windows"
+
+// Musl reports whether the tests run with musl as their C library, as on Alpine.
+func Musl() bool {
+	mapped, _ := os.ReadFile("/proc/self/maps")
+	return bytes.Contains(mapped, []byte("/ld-musl-")) || bytes.Contains(mapped, []byte("-linux-musl/libc.so"))
+}
 
 // SkipOnWindows skips a test there, for a reason.
 func SkipOnWindows(t testing.TB, reason string) {

@@ -31,7 +31,7 @@ var blockers = []blocker{
 		names:  oneOf(`sync\.(WaitGroup|Cond)\.Wait|golang.org/x/sync/errgroup\.Group\.Wait`),
 		remedy: "await promises with uv.All, or call it in uv.Go",
 	},
-	{names: oneOf(`golang.org/x/sync/singleflight\.Group\.Do`), remedy: "let the tasks await one promise, or call it in uv.Go"},
+	{names: oneOf(`golang.org/x/sync/singleflight\.Group\.Do`), remedy: "use uv.SingleFlight"},
 	{names: oneOf(`golang.org/x/sync/semaphore\.Weighted\.Acquire`), remedy: "use uv.Semaphore"},
 	{names: oneOf(`golang.org/x/time/rate\.Limiter\.WaitN?`), remedy: "use Reserve with l.Sleep, or call it in uv.Go"},
 	{names: oneOf(`os/exec\.Cmd\.(Run|Output|CombinedOutput|Wait)|os\.Process\.Wait`), remedy: "use uvexec.Run, or call it in uv.Go"},

@@ -2,7 +2,7 @@ package uvvet
 
 import (
 	"go/ast"
-	"slices"
+	"go/types"
 )
 
 // errorTests has the remedy for each function that knows only the errors of package os.
@@ -21,38 +21,57 @@ func (c *checker) checkErrorTests() {
 			continue
 		}
 		name := fullName(c.callee(call))
-		if remedy, ok := errorTests[name]; ok && slices.ContainsFunc(c.sources(call.Args[0]), c.isLibraryError) {
-			c.report(call, "%s does not recognize go-libuv's errors: use %s", name, remedy)
+		remedy, ok := errorTests[name]
+		if !ok {
+			continue
+		}
+		for _, source := range c.sources(call.Args[0]) {
+			for _, from := range c.packagesBehind(source.expr) {
+				if inLibrary(from) && (name != "os.IsTimeout" || !timesOutLikeNet[from.Name()]) {
+					c.report(call, "%s does not recognize go-libuv's errors: use %s", name, remedy)
+				}
+			}
 		}
 	}
 }
 
-func (c *checker) isLibraryError(source value) bool {
-	call, ok := source.expr.(*ast.CallExpr)
+// timesOutLikeNet has the packages whose timeouts are those of Go's own network code.
+var timesOutLikeNet = map[string]bool{"uvhttp": true, "uvdns": true, "uvio": true}
+
+// packagesBehind returns the packages that may have made the error which comes from source.
+func (c *checker) packagesBehind(source ast.Expr) []*types.Package {
+	call, ok := source.(*ast.CallExpr)
 	if !ok {
-		object := c.object(source.expr)
-		return object != nil && inLibrary(object.Pkg())
+		if object := c.object(source); object != nil {
+			return []*types.Package{object.Pkg()}
+		}
+		return nil
 	}
 	fn := c.callee(call)
-	if fn == nil || !inLibrary(fn.Pkg()) {
-		return false
+	if fn == nil {
+		return nil
 	}
-	// A promise passes on the error that it was rejected with, which may be the user's own.
-	for _, operand := range append([]ast.Expr{c.receiver(call)}, call.Args...) {
-		if operand != nil && isType(c.TypesInfo.TypeOf(operand), "uv.Promise") {
-			return !c.allSources(operand, c.runsUsersCodeOnly)
+	// Await and Catch pass on the error of whatever made the promise.
+	promise := c.receiver(call)
+	if promise == nil || !isType(c.TypesInfo.TypeOf(promise), "uv.Promise") {
+		promise = call
+	}
+	makers := c.sourceCalls(promise)
+	if len(makers) == 0 {
+		return []*types.Package{fn.Pkg()}
+	}
+	var packages []*types.Package
+	for _, maker := range makers {
+		if fn := c.callee(maker); fn != nil && !c.runsUsersCodeOnly(maker) {
+			packages = append(packages, fn.Pkg())
 		}
 	}
-	return !c.runsUsersCodeOnly(call)
+	return packages
 }
 
-// runsUsersCodeOnly reports whether e is a call such as uv.Go, whose error is that of a
+// runsUsersCodeOnly reports whether a call is one such as uv.Go, whose error is that of a
 // function of the user's, and that function returns none of the library's.
-func (c *checker) runsUsersCodeOnly(e ast.Expr) bool {
-	call, ok := e.(*ast.CallExpr)
-	if !ok {
-		return false
-	}
+func (c *checker) runsUsersCodeOnly(call *ast.CallExpr) bool {
 	for _, arg := range c.callbacks(call) {
 		for _, fn := range c.functions(arg, nil) {
 			if fn.signature.Results().Len() > 0 {

@@ -124,10 +124,10 @@ func (c *checker) functionsNotKnownToBeFree() map[*types.Func]*ast.BlockStmt {
 	return bodies
 }
 
-// crossesToLoop reports whether a function asks where it runs, and posts to the loop if
-// that is elsewhere.
+// crossesToLoop reports whether a function hands work to the loop, and so expects to be
+// called from elsewhere.
 func (c *checker) crossesToLoop(body *ast.BlockStmt) bool {
-	return c.callsAny(body, "uv.Loop.IsCurrent") && c.callsAny(body, "uv.Loop.Post", "uv.Call")
+	return c.callsAny(body, "uv.Loop.Post", "uv.Call", "module.Blocking", "module.Anywhere")
 }
 
 func (c *checker) leadsToOwnerCheck(body *ast.BlockStmt) bool {
@@ -160,6 +160,8 @@ func (c *checker) isLoopOnly(fn *types.Func) bool {
 	}
 	receiver := fn.Signature().Recv()
 	switch {
+	case fullName(fn) == "uv.Loop.Check":
+		return false // it is the way to ask
 	case receiver == nil && !takesLibraryValue(fn):
 		return false // such as uv.Run, which makes its own loop
 	case receiver != nil && types.IsInterface(receiver.Type()):

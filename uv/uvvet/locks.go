@@ -28,7 +28,7 @@ func (c *checker) checkLocks(v visit) {
 	for call := range ownCalls(v.body) {
 		if fullName(c.callee(call)) == "sync.Once.Do" && slices.ContainsFunc(c.functions(call.Args[0], v.bound), c.awaitsWithin) {
 			c.report(call, "sync.Once holds a mutex across this function's await, so a second task would block the loop: "+
-				"keep the first call's promise, and await that")
+				"await one shared promise, or use uv.SingleFlight")
 		}
 	}
 	if !slices.ContainsFunc(slices.Collect(ownCalls(v.body)), func(call *ast.CallExpr) bool { return takesLock.MatchString(fullName(c.callee(call))) }) {

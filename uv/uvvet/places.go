@@ -99,7 +99,7 @@ func (c *checker) asksWhereItRuns(body *ast.BlockStmt) bool {
 			return true
 		}
 	}
-	return c.callsAny(body, "uv.Loop.IsCurrent")
+	return c.callsAny(body, "uv.Loop.IsCurrent", "uv.Loop.Check")
 }
 
 // callsAny reports whether body itself calls a function with one of these full names.

@@ -71,3 +71,11 @@ func limited(t *uv.Task) {
 func releasesNothing(t *uv.Task) {
 	<-permits // want `a receive`
 }
+
+func handOffs(ctx context.Context, t *uv.Task, numbers chan int) {
+	uv.Recv(ctx, t, numbers)
+	if uv.Send(ctx, t, permits, struct{}{}) != nil {
+		return
+	}
+	defer func() { <-permits }()
+}

@@ -61,7 +61,10 @@ func fromAnywhere(l *uv.Loop, s *uvnet.Socket, r uv.Resolver[int], f *uvfs.File,
 			server.Addr()
 			transport.RoundTrip(nil)
 			transport.CloseIdleConnections()
-			uvhttp.Client(l).Get("/")
+			uvhttp.NewTransport(l)
+			uvhttp.OnLoop(nil).ServeHTTP(nil, nil)
+			l.WithCancel(l.Context())
+			r.Settle(1, nil)
 			monitor.Active(l.Context(), l)
 			async.Send()
 			reqs.Stat("").Run()
@@ -71,6 +74,15 @@ func fromAnywhere(l *uv.Loop, s *uvnet.Socket, r uv.Resolver[int], f *uvfs.File,
 			uv.Run(func(other *uv.Loop) { other.NextTick(nothing) })
 		}()
 	})
+}
+
+func asks(l *uv.Loop) {
+	go l.Check("asks")
+	go func() {
+		if l.IsCurrent() {
+			l.NextTick(nothing)
+		}
+	}()
 }
 
 func thinLayer(loop *libuv.Loop, timer *handles.Timer) {

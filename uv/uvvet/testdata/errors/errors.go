@@ -10,6 +10,7 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
+	"github.com/go-libuv/libuv/uv/uvhttp"
 )
 
 func inTask(l *uv.Loop, t *uv.Task) {
@@ -18,6 +19,9 @@ func inTask(l *uv.Loop, t *uv.Task) {
 	_ = errors.Is(err, fs.ErrNotExist)
 	_ = isTaken(err)
 	_ = os.IsPermission(load(l, t)) // want `os.IsPermission .* fs.ErrPermission`
+
+	_, err = uvhttp.Fetch(l, "").Await(t)
+	_ = os.IsTimeout(err)
 
 	_, err = os.Stat("")
 	_ = os.IsNotExist(err)

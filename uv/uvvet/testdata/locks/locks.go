@@ -129,3 +129,14 @@ func (c *cache) thread(t *uv.Task) {
 	defer runtime.UnlockOSThread()
 	uv.Async(t.Loop(), c.p.Await) // want `runtime.LockOSThread`
 }
+
+func (c *cache) otherAwaits(t *uv.Task, queue *uv.Queue[int]) {
+	c.mu.Lock()
+	t.Wait(nil) // want `c.mu .* is held`
+	c.mu.Unlock()
+
+	c.mu.Lock()
+	for range queue.All(t) { // want `c.mu .* is held`
+	}
+	c.mu.Unlock()
+}

@@ -39,6 +39,7 @@ func offTheLoop(l *uv.Loop, t *uv.Task, ctx context.Context) {
 	uv.GoContext(ctx, l, job)
 	uv.Work(l, job)
 	uv.WorkContext(ctx, l, job)
+	uv.GoOn(ctx, uv.NewLane(l), job)
 	go job(ctx)
 	go func() { time.Sleep(1) }()
 	time.AfterFunc(1, func() { time.Sleep(1) })
@@ -49,7 +50,7 @@ func offTheLoop(l *uv.Loop, t *uv.Task, ctx context.Context) {
 }
 
 func helper()             { deeper() }
-func deeper()             { time.Sleep(1) }                   // want `time.Sleep .* \(deeper runs on the loop: see places.go:51\)$`
+func deeper()             { time.Sleep(1) }                   // want `time.Sleep .* \(deeper runs on the loop: see places.go:52\)$`
 func generic[T any](T)    { time.Sleep(1) }                   // want `time.Sleep`
 func operand() int        { time.Sleep(1); return 0 }         // want `time.Sleep`
 func constructor() func() { return func() { time.Sleep(1) } } // want `time.Sleep`
@@ -91,6 +92,9 @@ func calls(l *uv.Loop, t *uv.Task, numbers []int, emitter *events.Emitter[int]) 
 	l.SetImmediate(again)
 	slices.IndexFunc(numbers, func(int) bool { time.Sleep(1); return true }) // want `time.Sleep`
 	emitter.On(func(int) { time.Sleep(1) })                                  // want `time.Sleep`
+	new(uv.Local[func()]).Run(l, func() { time.Sleep(1) }, func() {
+		time.Sleep(1) // want `time.Sleep`
+	})
 	for range sequence {
 	}
 }
