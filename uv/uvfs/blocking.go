@@ -6,27 +6,42 @@ import (
 
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 // A BlockingFile is a [File] with the methods of an [os.File], for [io.Copy],
-// [bufio.Scanner], archive/zip and the like. They can be called from anywhere:
+// [bufio.Scanner], archive/zip, loggers and the like. They can be called from anywhere.
+// Write and WriteAt work in place. The others wait for the loop:
 //
 //   - In a task, they suspend the task.
 //   - On another goroutine they block that goroutine, which does not keep the loop alive
 //     between its calls: start it with [uv.Go], or take a [uv.Loop.Hold].
-//   - In a plain callback all but Close return [uvio.ErrWouldWait].
+//   - In a plain callback all but Close and ReadFrom return [uvio.ErrWouldWait].
 type BlockingFile struct{ file *File }
 
 // Blocking returns the file's blocking view. Any goroutine may call it.
 func (f *File) Blocking() *BlockingFile { return &BlockingFile{f} }
+
+// expectWait precedes a call that may wait for the file. If that blocks a goroutine, it may
+// be a job that holds the pool's last thread. So the file's operations get goroutines of
+// their own from then on.
+func (f *File) expectWait() {
+	if !module.OnLoop(f.loop) && !f.avoidsPool.Swap(true) {
+		_ = f.loop.Post(func() {
+			f.inOrder.interruptAll()
+			f.reads.interruptAll()
+		})
+	}
+}
 
 // block waits for an operation, and keeps its value even beside an error.
 func block[T any](f *File, op string, start func(done func(T, error))) (v T, err error) {
 	if f.owner() == nil {
 		return v, module.Check(nil, op)
 	}
+	f.expectWait()
 	outcome, err := module.Blocking(f.loop, func(t *uv.Task) (uv.Result[T], error) {
 		if t == nil {
 			return uv.Result[T]{}, uvio.ErrWouldWait
@@ -41,40 +56,67 @@ func block[T any](f *File, op string, start func(done func(T, error))) (v T, err
 	return outcome.Value, outcome.Err
 }
 
-func (b *BlockingFile) transfer(kind native.TransferKind, p []byte, from position) (int, error) {
-	return block(b.file, kind.Verb(), func(done func(int, error)) { b.file.transfer(kind, p, from, done) })
+func (b *BlockingFile) read(t *transfer) (int, error) {
+	return block(b.file, "read", func(done func(int, error)) { b.file.read(t, done) })
 }
 
 // Read implements [io.Reader].
-func (b *BlockingFile) Read(p []byte) (int, error) { return b.transfer(native.Read, p, current) }
+func (b *BlockingFile) Read(p []byte) (int, error) { return b.read(&transfer{data: p, from: current}) }
 
 // ReadAt implements [io.ReaderAt].
 func (b *BlockingFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := b.transfer(native.Fill, p, at(offset))
+	n, err := b.read(&transfer{data: p, from: at(offset), fill: true})
 	if err == nil && n < len(p) {
 		err = io.EOF
 	}
 	return n, err
 }
 
-// Write implements [io.Writer].
-func (b *BlockingFile) Write(p []byte) (int, error) { return b.transfer(native.Write, p, current) }
+// Write implements [io.Writer]. It never suspends a task and needs no turn of the loop, so
+// its caller may hold a lock, as loggers do. Like [os.File.Write] it writes on the calling
+// thread, after performing what is queued on the file.
+//
+// What a FIFO or a device does not take at once is queued, and a failure to write that is
+// reported by the next call. Past 16 MiB, Write blocks its thread. If that is the loop's
+// and the file takes nothing for 5 s, writing fails with [libuv.ETIMEDOUT].
+func (b *BlockingFile) Write(p []byte) (int, error) { return b.write(p, current) }
 
-// WriteAt implements [io.WriterAt].
-func (b *BlockingFile) WriteAt(p []byte, offset int64) (int, error) {
-	return b.transfer(native.Write, p, at(offset))
+// WriteAt implements [io.WriterAt], in the manner of [BlockingFile.Write].
+func (b *BlockingFile) WriteAt(p []byte, offset int64) (int, error) { return b.write(p, at(offset)) }
+
+func (b *BlockingFile) write(p []byte, from position) (int, error) {
+	if b.file.owner() == nil {
+		return 0, module.Check(nil, "write")
+	}
+	return b.file.writeInPlace(p, from)
+}
+
+// ReadFrom implements [io.ReaderFrom], for [io.Copy]. In a task it leaves the writing to
+// the pool, and suspends the task meanwhile.
+func (b *BlockingFile) ReadFrom(r io.Reader) (int64, error) {
+	return io.Copy(waitingWriter{b}, r)
+}
+
+type waitingWriter struct{ view *BlockingFile }
+
+func (w waitingWriter) Write(p []byte) (int, error) {
+	f := w.view.file
+	if !module.OnLoop(f.owner()) || f.loop.CurrentTask() == nil {
+		return w.view.Write(p)
+	}
+	return block(f, "write", func(done func(int, error)) { f.write(&transfer{data: p, from: current}, done) })
 }
 
 // Seek implements [io.Seeker].
 func (b *BlockingFile) Seek(offset int64, whence int) (int64, error) {
 	f := b.file
 	return block(f, "seek", func(done func(int64, error)) {
-		enqueue(f, &f.inOrder, alone, "seek", done, func(done func(int64, error)) error {
-			moved, err := native.Seek(f.fd, offset, whence)
-			if err == nil {
-				done(moved, nil)
-			}
-			return fromSystem(err)
+		var moved int64
+		f.submit(&f.inOrder, &operation{verb: "seek", settle: func(err error) { done(moved, err) }}, func(raw reqs.File) error {
+			return native.Control("seek", raw, func(fd int) (err error) {
+				moved, err = native.Seek(fd, offset, whence)
+				return err
+			})
 		})
 	})
 }
@@ -90,6 +132,7 @@ func (b *BlockingFile) Close() error {
 	if b.file.owner() == nil {
 		return module.Check(nil, "close")
 	}
+	b.file.expectWait()
 	_, err := module.Blocking(b.file.loop, func(t *uv.Task) (struct{}, error) {
 		if closed := b.file.Close(); t != nil {
 			return closed.Await(t)

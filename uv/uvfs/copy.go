@@ -5,7 +5,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"syscall"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/reqs"
@@ -20,7 +19,16 @@ var (
 // CopyFile gives newName the content and the permissions of oldName. Both must be
 // regular files, if newName exists. A failure may leave part of the content in it.
 func CopyFile(l *uv.Loop, oldName, newName string) *uv.Promise[struct{}] {
-	return work(l, "uvfs.CopyFile", func(ctx context.Context) error {
+	return startCopy(context.Background(), l, "uvfs.CopyFile", oldName, newName)
+}
+
+// CopyFileContext is [CopyFile] that gives up when ctx ends.
+func CopyFileContext(ctx context.Context, l *uv.Loop, oldName, newName string) *uv.Promise[struct{}] {
+	return startCopy(ctx, l, "uvfs.CopyFileContext", oldName, newName)
+}
+
+func startCopy(ctx context.Context, l *uv.Loop, caller, oldName, newName string) *uv.Promise[struct{}] {
+	return work(ctx, l, caller, func(ctx context.Context) error {
 		return linkError("copy", oldName, newName, copyFile(ctx, oldName, newName))
 	})
 }
@@ -54,7 +62,7 @@ func copyFile(ctx context.Context, oldName, newName string) (err error) {
 }
 
 func openRegular(name string, flags int, perm fs.FileMode) (reqs.File, fs.FileInfo, error) {
-	file, err := reqs.Open(name, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, perm).Run()
+	file, err := reqs.Open(name, flags|withoutWaiting, perm).Run()
 	if err != nil {
 		return file, nil, err
 	}
@@ -72,14 +80,11 @@ func openRegular(name string, flags int, perm fs.FileMode) (reqs.File, fs.FileIn
 	return file, nil, err
 }
 
-// copySlice is how much is copied between looks at whether the loop has stopped.
-const copySlice = 64 << 20
-
 func copyContent(ctx context.Context, dst, src reqs.File, stated int64) error {
 	var copied int64
 	for n := 1; n > 0 && copied < stated; copied += int64(n) {
 		var err error
-		n, err = src.SendTo(dst, copied, int(min(stated-copied, copySlice))).Run()
+		n, err = src.SendTo(dst, copied, int(min(stated-copied, largestCall))).Run()
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return err
 		}

@@ -115,7 +115,7 @@ func Mkdir(l *uv.Loop, name string, perm fs.FileMode) *uv.Promise[struct{}] {
 // MkdirAll is [Mkdir] that makes the missing parents too. A folder that exists, or
 // that somebody else makes meanwhile, is no error.
 func MkdirAll(l *uv.Loop, name string, perm fs.FileMode) *uv.Promise[struct{}] {
-	return work(l, "uvfs.MkdirAll", func(context.Context) error { return mkdirAll(name, perm) })
+	return work(context.Background(), l, "uvfs.MkdirAll", func(context.Context) error { return mkdirAll(name, perm) })
 }
 
 func mkdirAll(name string, perm fs.FileMode) error {
@@ -136,7 +136,7 @@ func mkdirAll(name string, perm fs.FileMode) error {
 
 // Remove removes a file, a symbolic link or an empty folder.
 func Remove(l *uv.Loop, name string) *uv.Promise[struct{}] {
-	return work(l, "uvfs.Remove", func(context.Context) error {
+	return work(context.Background(), l, "uvfs.Remove", func(context.Context) error {
 		err := reqs.Unlink(name).Run()
 		if mayBeFolder(err) {
 			if rmdirErr := reqs.Rmdir(name).Run(); !errors.Is(rmdirErr, libuv.ENOTDIR) {

@@ -2,6 +2,7 @@ package uvfs
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -22,9 +23,11 @@ func (r refusal) Error() string   { return r.reason.Error() }
 func (r refusal) Unwrap() []error { return []error{r.code, r.reason} }
 
 var (
-	errClosed         error = refusal{libuv.EBADF, fs.ErrClosed}
-	errNegativeOffset       = refuse(libuv.EINVAL, "negative offset")
-	errNegativeLength       = refuse(libuv.EINVAL, "negative length")
+	errClosed error = refusal{libuv.EBADF, fs.ErrClosed}
+	// errAbandoned ends an operation that would have had to wait for a file that is closing.
+	errAbandoned      = error(refusal{libuv.EBADF, fmt.Errorf("%w", fs.ErrClosed)})
+	errNegativeOffset = refuse(libuv.EINVAL, "negative offset")
+	errNegativeLength = refuse(libuv.EINVAL, "negative length")
 )
 
 // bare strips the thin layer's operation and path from err.
@@ -39,9 +42,9 @@ func bare(err error) error {
 	}
 }
 
-// pathError leaves nil and the end of a file as they are.
+// pathError leaves nil, the end of a file and its own results as they are.
 func pathError(op, name string, err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // nothing here wraps it
+	if _, described := err.(*fs.PathError); described || err == nil || err == io.EOF { //nolint:errorlint // nothing here wraps them
 		return err
 	}
 	return &fs.PathError{Op: op, Path: name, Err: bare(err)}

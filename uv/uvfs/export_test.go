@@ -12,6 +12,13 @@ func LimitUnstated(t *testing.T, limit int64) {
 	t.Cleanup(func() { maxUnstated = usual })
 }
 
+// LosePatience shortens how long the loop waits for a file that takes nothing.
+func LosePatience(t *testing.T) {
+	usual := patience
+	patience = 20 * time.Millisecond
+	t.Cleanup(func() { patience = usual })
+}
+
 // CheckOften shortens the time between a watcher's looks at its name.
 func CheckOften(t *testing.T) {
 	usual := checkInterval

@@ -1,12 +1,14 @@
 package uvfs
 
 import (
-	"errors"
+	"container/list"
+	"context"
 	"io/fs"
+	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
@@ -18,30 +20,78 @@ import (
 // Its operations take effect in the order of the calls, awaited or not. Calls of
 // [File.ReadAt] that follow each other run in parallel. On a FIFO or a device, reads
 // have an order of their own, so that one which waits holds up nothing else.
+//
+// The writes that a regular file has accepted are finished however the loop ends. If one
+// fails then, [uv.Run] returns its error.
 type File struct {
-	loop    *uv.Loop
-	name    string
-	raw     reqs.File
-	fd      int
-	special bool // a FIFO or a device
+	loop *uv.Loop
+	name string
 
 	inOrder, reads lane
-	pending        int // operations in the lanes
-	waits          []*wait
-	unreferenced   bool
+	readLane       *lane // one of those
 
-	closing    bool        // it takes no more operations, and reads give up waiting
-	aborted    bool        // writes give up too, and what is queued is dropped
-	onClosed   func(error) // from the start of closing until nothing is pending
-	closed     *uv.Promise[struct{}]
-	forgetExit func()
+	// Any goroutine may use these.
+	raw          atomic.Pointer[reqs.File] // nil until it is open
+	broken       atomic.Pointer[error]     // why it was not opened, or lost a buffer
+	closing      atomic.Bool               // it takes no more operations, and reads do not wait
+	abandoned    atomic.Bool               // writes do not wait either
+	avoidsPool   atomic.Bool
+	acknowledged atomic.Int64 // bytes in buffers that a Writer has reported as written
+	progress     atomic.Int64 // bytes ever written from buffers
+
+	gone  bool   // it has been closed; guarded by inOrder's turn
+	spare []byte // for the next buffer; guarded by inOrder's lock
+
+	// These are the loop's.
+	listed       *list.Element // in openFiles
+	stream       *stream       // that writes it
+	unreferenced bool
+	reported     bool // its stream has emitted the error that broke it
+	closed       *uv.Promise[struct{}]
+	forgetExit   func()
 }
 
-func newFile(l *uv.Loop, name string, fd int, special bool) *File {
-	f := &File{loop: l, name: name, fd: fd, special: special}
-	f.raw, _ = reqs.NewFile(native.Surrendered(f.fd), name) // fails only to duplicate
-	f.forgetExit = module.AtExit(l, f.abort)
+// newFile returns a file that is yet to be opened. The caller must close or release it.
+func newFile(l *uv.Loop, name string) *File {
+	f := &File{loop: l, name: name}
+	f.inOrder.file, f.reads.file, f.readLane = f, f, &f.inOrder
+	f.listed = module.Shared[openFiles](l).PushBack(f)
 	return f
+}
+
+// submit has op performed in its turn, with the open file.
+func (f *File) submit(q *lane, op *operation, perform func(reqs.File) error) {
+	if f.closing.Load() {
+		f.loop.NextTick(func() { op.settle(pathError(op.verb, f.name, errClosed)) })
+		return
+	}
+	op.perform = func() error { return f.withRaw(perform) }
+	q.add(op)
+}
+
+func (f *File) withRaw(use func(reqs.File) error) error {
+	if err := f.brokenBy(); err != nil {
+		return err
+	}
+	raw := f.raw.Load()
+	if raw == nil {
+		return errAbandoned // as its opening was
+	}
+	return use(*raw)
+}
+
+// breakOn has all later operations fail with err, unless that is nil.
+func (f *File) breakOn(err error) {
+	if err != nil {
+		f.broken.CompareAndSwap(nil, new(err))
+	}
+}
+
+func (f *File) brokenBy() error {
+	if err := f.broken.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // owner lets a nil File get the same refusal as a nil loop.
@@ -58,32 +108,55 @@ func (f *File) Name() string { return f.name }
 // Read reads up to len(p) bytes at the file's position, and gives their number. At
 // the end of the file it is rejected with [io.EOF]. p belongs to the file until then.
 func (f *File) Read(p []byte) *uv.Promise[int] {
-	promise, settle := promised[int](f.owner(), "uvfs.File.Read")
-	f.transfer(native.Read, p, current, settle)
-	return promise
+	return f.counted("uvfs.File.Read", (*File).read, &transfer{data: p, from: current})
+}
+
+// ReadContext is [File.Read] that gives up when ctx ends. It has then read nothing.
+func (f *File) ReadContext(ctx context.Context, p []byte) *uv.Promise[int] {
+	const caller = "uvfs.File.ReadContext"
+	requireContext(ctx, caller)
+	return f.counted(caller, (*File).read, &transfer{ctx: ctx, data: p, from: current})
 }
 
 // ReadAt is [File.Read] at an offset, and leaves the position alone. It fills p,
 // unless the file ends first.
 func (f *File) ReadAt(p []byte, offset int64) *uv.Promise[int] {
-	promise, settle := promised[int](f.owner(), "uvfs.File.ReadAt")
-	f.transfer(native.Fill, p, at(offset), settle)
-	return promise
+	return f.counted("uvfs.File.ReadAt", (*File).read, &transfer{data: p, from: at(offset), fill: true})
 }
 
-// Write writes all of p at the file's position, and gives its length. See
-// [MaxCopied] for when p may be reused.
+// Write writes all of p at the file's position, and gives its length. p is copied, so it
+// may be reused at once.
 func (f *File) Write(p []byte) *uv.Promise[int] {
-	promise, settle := promised[int](f.owner(), "uvfs.File.Write")
-	f.transfer(native.Write, snapshot(p), current, settle)
-	return promise
+	return f.counted("uvfs.File.Write", (*File).write, &transfer{data: slices.Clone(p), from: current})
+}
+
+// WriteBorrowed is [File.Write] without the copy: p must not change until the promise has
+// settled, or the loop has ended.
+func (f *File) WriteBorrowed(p []byte) *uv.Promise[int] {
+	return f.counted("uvfs.File.WriteBorrowed", (*File).write, &transfer{data: p, from: current})
+}
+
+// WriteContext is [File.Write] that gives up when ctx ends. Part of p may have been written.
+func (f *File) WriteContext(ctx context.Context, p []byte) *uv.Promise[int] {
+	const caller = "uvfs.File.WriteContext"
+	requireContext(ctx, caller)
+	return f.counted(caller, (*File).write, &transfer{ctx: ctx, data: slices.Clone(p), from: current})
 }
 
 // WriteAt is [File.Write] at an offset, and leaves the position alone. It refuses a
 // file that was opened to append.
 func (f *File) WriteAt(p []byte, offset int64) *uv.Promise[int] {
-	promise, settle := promised[int](f.owner(), "uvfs.File.WriteAt")
-	f.transfer(native.Write, snapshot(p), at(offset), settle)
+	return f.counted("uvfs.File.WriteAt", (*File).write, &transfer{data: slices.Clone(p), from: at(offset)})
+}
+
+// WriteAtBorrowed is [File.WriteAt] that borrows p, as [File.WriteBorrowed] does.
+func (f *File) WriteAtBorrowed(p []byte, offset int64) *uv.Promise[int] {
+	return f.counted("uvfs.File.WriteAtBorrowed", (*File).write, &transfer{data: p, from: at(offset)})
+}
+
+func (f *File) counted(caller string, start func(*File, *transfer, func(int, error)), t *transfer) *uv.Promise[int] {
+	promise, settle := promised[int](f.owner(), caller)
+	start(f, t, settle)
 	return promise
 }
 
@@ -95,86 +168,49 @@ func (f *File) Stat() *uv.Promise[fs.FileInfo] {
 }
 
 func (f *File) stat(done func(fs.FileInfo, error)) {
-	enqueue(f, &f.inOrder, alone, "stat", done, func(done func(fs.FileInfo, error)) error {
-		_, err := f.raw.Stat().Start(f.loop.Raw(), done)
+	var info fs.FileInfo
+	f.submit(&f.inOrder, &operation{verb: "stat", settle: func(err error) { done(info, err) }}, func(raw reqs.File) (err error) {
+		info, err = raw.Stat().Run()
 		return err
 	})
 }
 
 // Sync is fulfilled once what was written is on the disk.
 func (f *File) Sync() *uv.Promise[struct{}] {
-	return f.act("uvfs.File.Sync", "sync", reqs.File.Sync)
+	return f.change("uvfs.File.Sync", "sync", func(raw reqs.File) error { return raw.Sync().Run() })
 }
 
 // Truncate cuts the file to a size, or extends it with zeros.
 func (f *File) Truncate(size int64) *uv.Promise[struct{}] {
-	return f.act("uvfs.File.Truncate", "truncate", func(raw reqs.File) reqs.Action { return raw.Truncate(size) })
+	return f.change("uvfs.File.Truncate", "truncate", func(raw reqs.File) error { return raw.Truncate(size).Run() })
 }
 
 // Chmod is [Chmod] for an open file.
 func (f *File) Chmod(mode fs.FileMode) *uv.Promise[struct{}] {
-	return f.act("uvfs.File.Chmod", "chmod", func(raw reqs.File) reqs.Action { return raw.Chmod(mode) })
+	return f.change("uvfs.File.Chmod", "chmod", func(raw reqs.File) error { return raw.Chmod(mode).Run() })
 }
 
 // Chown is [Chown] for an open file.
 func (f *File) Chown(uid, gid int) *uv.Promise[struct{}] {
-	return f.act("uvfs.File.Chown", "chown", func(raw reqs.File) reqs.Action { return raw.Chown(uid, gid) })
+	return f.change("uvfs.File.Chown", "chown", func(raw reqs.File) error { return raw.Chown(uid, gid).Run() })
 }
 
 // Chtimes is [Chtimes] for an open file.
 func (f *File) Chtimes(accessed, modified time.Time) *uv.Promise[struct{}] {
-	return f.act("uvfs.File.Chtimes", "chtimes", func(raw reqs.File) reqs.Action { return raw.Utime(accessed, modified) })
+	return f.change("uvfs.File.Chtimes", "chtimes", func(raw reqs.File) error { return native.SetFileTimes(raw, accessed, modified) })
 }
 
-func (f *File) act(caller, op string, action func(reqs.File) reqs.Action) *uv.Promise[struct{}] {
+func (f *File) change(caller, verb string, perform func(reqs.File) error) *uv.Promise[struct{}] {
 	promise, settle := promised[struct{}](f.owner(), caller)
-	enqueue(f, &f.inOrder, alone, op, settle, func(done func(struct{}, error)) error {
-		_, err := action(f.raw).Start(f.loop.Raw(), func(err error) { done(struct{}{}, err) })
-		return err
-	})
+	f.submit(&f.inOrder, &operation{verb: verb, effect: changes, settle: func(err error) { settle(struct{}{}, err) }}, perform)
 	return promise
 }
 
 // SyscallConn lends out the descriptor, for a child process or a system call that
 // this package lacks. Any goroutine may call it.
-func (f *File) SyscallConn() (syscall.RawConn, error) { return f.raw.SyscallConn() }
-
-// Close closes the file once the operations before it are over. Later ones, and a
-// read that waits on a FIFO or a device, are rejected with [fs.ErrClosed]. Closing
-// again returns the same promise.
-func (f *File) Close() *uv.Promise[struct{}] {
-	if module.Own(f.owner(), "uvfs.File.Close"); f.closing {
-		return f.closed
+func (f *File) SyscallConn() (syscall.RawConn, error) {
+	if f.owner() == nil {
+		return nil, module.Check(nil, "uvfs.File.SyscallConn")
 	}
-	promise, settle := promised[struct{}](f.loop, "uvfs.File.Close")
-	f.closing, f.closed = true, promise
-	f.onClosed = func(err error) { settle(struct{}{}, pathError("close", f.name, err)) }
-	f.interruptWaits()
-	f.closeIfIdle()
-	return promise
-}
-
-// abort is Close that waits only for the jobs that are running.
-func (f *File) abort() {
-	f.aborted = true
-	f.interruptWaits()
-	f.Close()
-}
-
-func (f *File) closeIfIdle() {
-	done := f.onClosed
-	if done == nil || f.pending > 0 {
-		return
-	}
-	f.onClosed = nil
-	f.forgetExit()
-	finish := func(err error) {
-		if errors.Is(err, libuv.ECANCELED) { // the loop is ending, and the file is still open
-			err = f.raw.Close().Run()
-		}
-		done(err)
-	}
-	if _, err := f.raw.Close().Start(f.loop.Raw(), finish); err != nil {
-		done(f.raw.Close().Run())
-	}
+	return f.raw.Load().SyscallConn()
 }

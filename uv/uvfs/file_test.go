@@ -94,7 +94,7 @@ func TestBlockingFile(t *testing.T) {
 		testkit.Must(f.Seek(0, io.SeekStart))
 		assert.Equal(t, data, await(tk, uv.Go(l, func(context.Context) ([]byte, error) { return io.ReadAll(f) })))
 		await(tk, uv.Then(uv.Resolved(l, 0), func(int) (int, error) {
-			assert.ErrorIs(t, testkit.ErrorOf(f.Write(data)), uvio.ErrWouldWait)
+			assert.ErrorIs(t, testkit.ErrorOf(f.Read(data)), uvio.ErrWouldWait)
 			return 0, f.Close()
 		}))
 		assert.NoError(t, f.Close())

@@ -1,81 +1,191 @@
 package uvfs
 
-import "container/list"
+import (
+	"container/list"
+	"time"
 
-// A lane starts a file's operations in the order that they came.
+	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/reqs"
+)
+
+// A lane is the loop's side of a queue. It gives each operation a job in its turn, waits
+// for the file where that is not ready, and settles the operation.
 type lane struct {
-	waiting  list.List // of turn
-	running  int
-	company  company // of those running
-	starting bool
+	queue
+	waiting, started list.List     // of *operation, until it is settled
+	buffers          int           // among those
+	poll             *handles.Poll // while one waits for the file
 }
 
-// company says whether an operation may run beside others of its sort.
-type company bool
-
-const alone, together company = false, true
-
-type turn struct {
-	company company
-	start   func()
+// add queues op, which is settled from a later callback.
+func (q *lane) add(op *operation) {
+	q.push(op)
+	q.adopt(op)
 }
 
-func (q *lane) join(t turn) {
-	q.waiting.PushBack(t)
-	q.advance()
-}
-
-func (q *lane) leave() {
-	q.running--
+// adopt takes charge of an operation that is in the queue.
+func (q *lane) adopt(op *operation) {
+	q.file.finishAtExit()
+	op.listed = q.waiting.PushBack(op)
+	if op.buffer != nil {
+		q.buffers++
+	}
+	if op.ctx != nil {
+		op.unwatch = module.Watch(op.ctx, q.file.loop, func(cause error) { q.cancel(op, cause) })
+	}
 	q.advance()
 }
 
 func (q *lane) advance() {
-	if q.starting {
-		return // an operation has failed to start, and the loop below goes on
-	}
-	q.starting = true
-	for front := q.waiting.Front(); front != nil; front = q.waiting.Front() {
-		next := front.Value.(turn)
-		if q.running > 0 && (q.company == alone || next.company == alone) {
-			break
+	for q.waiting.Len() > 0 && !module.Stopped(q.file.loop) {
+		op := q.waiting.Front().Value.(*operation)
+		if ahead := q.started.Front(); ahead != nil && (op.effect != readsAt || ahead.Value.(*operation).effect != readsAt) {
+			return
 		}
-		q.waiting.Remove(front)
-		q.running, q.company = q.running+1, next.company
-		next.start()
+		q.waiting.Remove(op.listed)
+		op.listed = q.started.PushBack(op)
+		q.startJob(op)
 	}
-	q.starting = false
 }
 
-// enqueue calls start in its turn, and then done from a later callback. Unless
-// start fails, it must call its argument once.
-func enqueue[T any](f *File, q *lane, c company, op string, done func(T, error), start func(func(T, error)) error) {
-	if f.closing {
-		fail(f, op, errClosed, done)
+func (q *lane) startJob(op *operation) {
+	l := q.file.loop
+	op.interrupt = func() {}
+	if q.file.avoidsPool.Load() {
+		release := l.Hold()
+		go func() {
+			defer release()
+			q.perform(op)
+			_ = l.Post(func() { q.proceed(op, q.park) })
+		}()
 		return
 	}
-	leave := func() {
-		f.pending--
-		q.leave()
-		f.closeIfIdle()
+	job, err := reqs.QueueWork(l.Raw(), func() { q.perform(op) }, func(cancelled error) {
+		if cancelled != nil {
+			q.proceed(op, q.startJob)
+		} else {
+			q.proceed(op, q.park)
+		}
+	})
+	if err != nil {
+		q.fail(op, err)
+		return
 	}
-	f.pending++
-	q.join(turn{c, func() {
-		err := errClosed
-		if !f.aborted {
-			err = start(func(v T, err error) {
-				leave()
-				done(v, pathError(op, f.name, err))
-			})
-		}
-		if err != nil {
-			fail(f, op, err, done)
-			leave()
-		}
-	}})
+	op.interrupt = func() { _ = job.Cancel() } // fails if it has begun
 }
 
-func fail[T any](f *File, op string, err error, done func(T, error)) {
-	var none T
-	f.loop.NextTick(func() { done(none, pathError(op, f.name, err)) })
+// proceed follows a job or a wait. It settles op, or takes the next step if op has yet to finish.
+func (q *lane) proceed(op *operation, next func(*operation)) {
+	if module.Stopped(q.file.loop) {
+		return
+	}
+	finished, err := q.outcome(op)
+	if !finished {
+		next(op)
+		return
+	}
+	q.started.Remove(op.listed)
+	q.waiting.Remove(op.listed)
+	op.interrupt = func() {}
+	if op.buffer != nil {
+		q.buffers--
+	}
+	if op.unwatch != nil {
+		op.unwatch()
+	}
+	q.advance()
+	op.settle(err)
+}
+
+func (q *lane) fail(op *operation, err error) {
+	q.giveUp(op, err)
+	q.file.loop.NextTick(func() { q.proceed(op, q.startJob) })
+}
+
+func (q *lane) cancel(op *operation, cause error) {
+	q.giveUp(op, cause)
+	if op.interrupt != nil {
+		op.interrupt()
+	} else {
+		q.proceed(op, func(*operation) {}) // if somebody is performing it, it keeps its turn
+	}
+}
+
+// Nothing announces that a FIFO has gained a reader, or that a lease was given up.
+const reopenDelay = 10 * time.Millisecond
+
+// park waits for the file, away from the pool, and then gives op another job.
+func (q *lane) park(op *operation) {
+	if !q.file.mayWait(op) {
+		q.fail(op, errAbandoned)
+		return
+	}
+	endWait, err := q.wait(op, func() { op.interrupt() })
+	if err != nil {
+		q.fail(op, err)
+		return
+	}
+	op.interrupt = func() {
+		op.interrupt = func() {}
+		endWait()
+		q.setParked(op, false)
+		// On a tick, as the caller may be in the middle of Close.
+		q.file.loop.NextTick(func() { q.proceed(op, q.startJob) })
+	}
+	if q.setParked(op, true) {
+		op.interrupt()
+	}
+}
+
+// wait calls ready when op may be able to go on.
+func (q *lane) wait(op *operation, ready func()) (end func(), err error) {
+	f := q.file
+	raw := f.raw.Load()
+	if raw == nil {
+		timer := f.loop.SetTimeout(reopenDelay, ready)
+		return func() { timer.Stop() }, nil
+	}
+	poll, err := handles.NewPoll(f.loop.Raw(), raw)
+	if err != nil {
+		return nil, err
+	}
+	end = func() {
+		q.poll = nil
+		core.Must(poll.Close(nil))
+	}
+	event := handles.Readable
+	if op.effect == changes {
+		event = handles.Writable
+	}
+	if err := poll.Start(event, func(handles.Events, error) { ready() }); err != nil { // the job will find any error
+		end()
+		return nil, err
+	}
+	q.poll = poll
+	core.SetRef(poll, !f.unreferenced)
+	return end, nil
+}
+
+// interruptAll has the operations that have started look again at how to go on.
+func (q *lane) interruptAll() {
+	for _, op := range appendOperations(nil, &q.started) {
+		op.interrupt()
+	}
+}
+
+// interruptWaits is interruptAll for those that wait for the file.
+func (q *lane) interruptWaits() {
+	for _, op := range appendOperations(nil, &q.started) {
+		if op.parked { // which only the loop changes
+			op.interrupt()
+		}
+	}
+}
+
+func (q *lane) isIdle() bool { return q.started.Len() == 0 && q.next(nil) == nil }
+
+func (q *lane) unsettled() []*operation {
+	return appendOperations(appendOperations(nil, &q.started), &q.waiting)
 }

@@ -1,15 +1,16 @@
 package uvfs
 
 import (
+	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -20,26 +21,63 @@ const (
 
 // Open opens a file for reading.
 func Open(l *uv.Loop, name string) *uv.Promise[*File] {
-	return openFile(l, "uvfs.Open", name, os.O_RDONLY, 0)
+	return openFile(context.Background(), l, "uvfs.Open", name, os.O_RDONLY, 0)
 }
 
 // Create makes or empties a file, and opens it for reading and writing. A new one
 // has mode 0o666, less the umask.
 func Create(l *uv.Loop, name string) *uv.Promise[*File] {
-	return openFile(l, "uvfs.Create", name, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o666)
+	return openFile(context.Background(), l, "uvfs.Create", name, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o666)
 }
 
 // OpenFile opens a file with the flags of [os.OpenFile]. A new one has mode perm,
 // less the umask.
 func OpenFile(l *uv.Loop, name string, flags int, perm fs.FileMode) *uv.Promise[*File] {
-	return openFile(l, "uvfs.OpenFile", name, flags, perm)
+	return openFile(context.Background(), l, "uvfs.OpenFile", name, flags, perm)
 }
 
-func openFile(l *uv.Loop, caller, name string, flags int, perm fs.FileMode) *uv.Promise[*File] {
+// OpenFileContext is [OpenFile] that gives up when ctx ends, as it may while a FIFO has no
+// reader. Once the file is open, ctx has no effect on it.
+func OpenFileContext(ctx context.Context, l *uv.Loop, name string, flags int, perm fs.FileMode) *uv.Promise[*File] {
+	return openFile(ctx, l, "uvfs.OpenFileContext", name, flags, perm)
+}
+
+func openFile(ctx context.Context, l *uv.Loop, caller, name string, flags int, perm fs.FileMode) *uv.Promise[*File] {
 	promise, settle := promised[*File](l, caller)
-	open(l, native.Transfer{Kind: native.Open, Path: name, Flags: flags, Mode: perm}, always,
-		func(result native.Transferred, err error) { settle(fileOf(l, name, result), err) })
+	requireContext(ctx, caller)
+	f, regular := newFile(l, name), false
+	f.inOrder.add(&operation{verb: "open", ctx: ctx, perform: func() error {
+		err := f.open(flags, perm)
+		regular = err == nil && f.isRegular()
+		return err
+	}, settle: func(err error) {
+		if err != nil {
+			f.release()
+		} else if !regular {
+			f.readLane = &f.reads
+		}
+		settle(f, err)
+	}})
 	return promise
+}
+
+// withoutWaiting are the flags with which a file is always opened.
+const withoutWaiting = syscall.O_NONBLOCK | syscall.O_NOCTTY
+
+// open is the body of a file's first operation.
+func (f *File) open(flags int, perm fs.FileMode) error {
+	raw, err := reqs.Open(f.name, flags|withoutWaiting, perm).Run()
+	if errors.Is(err, libuv.ENXIO) {
+		if info, err := reqs.Stat(f.name).Run(); err == nil && info.Mode().Type() == fs.ModeNamedPipe {
+			return libuv.EAGAIN // it has no reader yet
+		}
+	}
+	if err == nil {
+		f.raw.Store(&raw)
+	} else if flags != os.O_RDONLY && !wouldBlock(err) {
+		f.breakOn(pathError("open", f.name, err))
+	}
+	return err
 }
 
 var errWouldBlock = refuse(libuv.EINVAL, "a pipe, a socket or a terminal would hold a thread of the pool; use a stream for it")
@@ -56,51 +94,14 @@ func NewFile(l *uv.Loop, source syscall.Conn, name string) (*File, error) {
 	if err == nil && kind != libuv.FileHandle {
 		err = errWouldBlock
 	}
-	var fd int
+	var raw reqs.File
 	if err == nil {
-		fd, err = native.Duplicate(caller, source)
+		raw, err = reqs.NewFile(source, name)
 	}
 	if err != nil {
 		return nil, pathError("open", name, err)
 	}
-	return newFile(l, name, fd, false), nil
-}
-
-func always() bool { return true }
-
-// Nothing announces that a FIFO has gained a reader, or that a lease was given up.
-const reopenDelay = 10 * time.Millisecond
-
-// open runs a job that may leave a file open, which done must then close. It tries
-// again while opening would have to wait and is still wanted. done is called from a
-// later callback, unless the loop stops.
-func open(l *uv.Loop, job native.Transfer, wanted func() bool, done func(native.Transferred, error)) {
-	err := job.Start(l.Raw(), func(result native.Transferred) {
-		switch {
-		case module.Stopped(l):
-			if result.FD >= 0 {
-				native.Close(result.FD)
-			}
-		case result.Status == libuv.EAGAIN && result.Step == "open" && wanted():
-			again := job
-			again.Data = result.Content // as the caller's may have changed
-			l.SetTimeout(reopenDelay, func() { open(l, again, wanted, done) })
-		default:
-			done(result, pathError(result.Step, job.Path, errorOf(result.Status)))
-		}
-	})
-	if err != nil {
-		if job.Kind == native.ReadRest {
-			native.Close(job.FD)
-		}
-		l.NextTick(func() { done(native.Transferred{FD: -1}, pathError("open", job.Path, err)) })
-	}
-}
-
-// fileOf returns the file that a job has left open, or nil.
-func fileOf(l *uv.Loop, name string, result native.Transferred) *File {
-	if result.FD < 0 {
-		return nil
-	}
-	return newFile(l, name, result.FD, result.Size < 0)
+	f := newFile(l, name)
+	f.raw.Store(&raw)
+	return f, nil
 }

@@ -1,6 +1,7 @@
 package uvfs
 
 import (
+	"context"
 	"io/fs"
 	"path/filepath"
 	"runtime"
@@ -112,8 +113,10 @@ func Lchown(l *uv.Loop, name string, uid, gid int) *uv.Promise[struct{}] {
 	return act(l, "uvfs.Lchown", "lchown", name, reqs.Lchown(name, uid, gid))
 }
 
-// Chtimes sets a file's times, to about a microsecond. A zero time is left as it
-// is, which needs libuv 1.51.
+// Chtimes sets a file's times, as exactly as its file system keeps them. A zero time is
+// left as it is.
 func Chtimes(l *uv.Loop, name string, accessed, modified time.Time) *uv.Promise[struct{}] {
-	return act(l, "uvfs.Chtimes", "chtimes", name, reqs.Utime(name, accessed, modified))
+	return work(context.Background(), l, "uvfs.Chtimes", func(context.Context) error {
+		return pathError("chtimes", name, fromSystem(native.SetTimes(name, accessed, modified)))
+	})
 }

@@ -3,6 +3,7 @@ package uvfs
 import (
 	"context"
 
+	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
@@ -44,8 +45,20 @@ func actWith(l *uv.Loop, caller string, a reqs.Action, describe func(error) erro
 	return promise
 }
 
-// work runs several calls as one job on the pool. ctx ends when the loop stops.
-func work(l *uv.Loop, caller string, job func(ctx context.Context) error) *uv.Promise[struct{}] {
+// work runs several calls as one job on the pool. The job's context ends with ctx, and
+// when the loop stops.
+func work(ctx context.Context, l *uv.Loop, caller string, job func(ctx context.Context) error) *uv.Promise[struct{}] {
 	module.Own(l, caller)
-	return uv.Work(l, func(ctx context.Context) (struct{}, error) { return struct{}{}, job(ctx) })
+	requireContext(ctx, caller)
+	run := func(ctx context.Context) (struct{}, error) { return struct{}{}, job(ctx) }
+	if ctx.Done() == nil {
+		return uv.Work(l, run)
+	}
+	return uv.WorkContext(ctx, l, run)
+}
+
+func requireContext(ctx context.Context, caller string) {
+	if ctx == nil {
+		panic(core.Refuse(caller, core.ErrNilContext))
+	}
 }

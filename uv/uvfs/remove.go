@@ -18,7 +18,16 @@ var errNotRemovable = refuse(libuv.EINVAL, "the root, and a name that ends in . 
 // It removes symbolic links and never what they point to, even if one takes a folder's
 // place meanwhile. Links in name itself are followed, except for the last element.
 func RemoveAll(l *uv.Loop, name string) *uv.Promise[struct{}] {
-	return work(l, "uvfs.RemoveAll", func(ctx context.Context) error {
+	return removeAll(context.Background(), l, "uvfs.RemoveAll", name)
+}
+
+// RemoveAllContext is [RemoveAll] that gives up when ctx ends.
+func RemoveAllContext(ctx context.Context, l *uv.Loop, name string) *uv.Promise[struct{}] {
+	return removeAll(ctx, l, "uvfs.RemoveAllContext", name)
+}
+
+func removeAll(ctx context.Context, l *uv.Loop, caller, name string) *uv.Promise[struct{}] {
+	return work(ctx, l, caller, func(ctx context.Context) error {
 		trimmed := strings.TrimRightFunc(name, isSeparator) // or the system would follow a link
 		if base := filepath.Base(name); name != "" && (trimmed == filepath.VolumeName(name) || base == "." || base == "..") {
 			return pathError("remove", name, errNotRemovable)

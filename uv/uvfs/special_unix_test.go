@@ -42,7 +42,7 @@ func TestAWaitingReadHoldsUpNothing(t *testing.T) {
 func TestDataMayBeReusedWhileAWriteWaits(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
 		mkfifo("fifo")
-		for _, size := range []int{0, 1, 100 << 10, uvfs.MaxCopied} {
+		for _, size := range []int{0, 1, 100 << 10, 2 << 20} {
 			data := testkit.Noise(size)
 			written := uvfs.WriteFile(l, "fifo", data, 0)
 			clear(data)

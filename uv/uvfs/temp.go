@@ -1,6 +1,7 @@
 package uvfs
 
 import (
+	"context"
 	"crypto/rand"
 	"os"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
-	"github.com/go-libuv/libuv/sysinfo"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -26,7 +26,7 @@ func CreateTemp(l *uv.Loop, dir, pattern string) *uv.Promise[*File] {
 	if err != nil {
 		return uv.Rejected[*File](l, pathError("createtemp", pattern, err))
 	}
-	return openFile(l, caller, name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	return openFile(context.Background(), l, caller, name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // MkdirTemp is [CreateTemp] for a folder, and gives its name.
@@ -43,16 +43,16 @@ func MkdirTemp(l *uv.Loop, dir, pattern string) *uv.Promise[string] {
 }
 
 // tempName has enough randomness that no name needs a second try.
-func tempName(dir, pattern string) (name string, err error) {
+func tempName(dir, pattern string) (string, error) {
 	if strings.ContainsFunc(pattern, isSeparator) {
 		return "", errPattern
 	}
 	if dir == "" {
-		dir, err = sysinfo.TempDir()
+		dir = os.TempDir()
 	}
 	prefix, suffix := pattern, ""
 	if star := strings.LastIndexByte(pattern, '*'); star >= 0 {
 		prefix, suffix = pattern[:star], pattern[star+1:]
 	}
-	return within(dir, prefix+rand.Text()+suffix), err
+	return within(dir, prefix+rand.Text()+suffix), nil
 }

@@ -1,12 +1,12 @@
 package uvfs
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"io"
-	"slices"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 )
@@ -28,108 +28,85 @@ func (p position) after(bytes int) position {
 	return p
 }
 
-var errAppending = refuse(libuv.EINVAL, "the file was opened to append, so it cannot be written at an offset")
+// largestCall is the most that one system call moves. A context is looked at between
+// calls, and some releases of libuv refuse 2 GiB.
+const largestCall = 64 << 20
 
-// transfer reads or writes in its turn. done gets the count even with an error.
-func (f *File) transfer(kind native.TransferKind, p []byte, from position, done func(int, error)) {
-	q := &f.inOrder
-	if !kind.Writes() && f.special {
-		q = &f.reads
-	}
-	enqueue(f, q, company(from.fixed && !kind.Writes()), kind.Verb(), done, func(done func(int, error)) error {
-		switch {
-		case from.fixed && from.offset < 0:
-			return errNegativeOffset
-		case from.fixed && kind.Writes() && native.Appends(f.fd):
-			return errAppending
-		}
-		return (&transfer{file: f, kind: kind, data: p, from: from, done: done}).start()
-	})
-}
-
-// A transfer is one job, or more where the file keeps it waiting in between.
+// A transfer is a read or a write, and how far it has got. Its methods block.
 type transfer struct {
-	file  *File
-	kind  native.TransferKind
+	ctx   context.Context
 	data  []byte
 	from  position
+	fill  bool // it reads until data is full, and not just once
 	count int
-	done  func(int, error)
 }
 
-func (t *transfer) start() error {
-	job := native.Transfer{Kind: t.kind, FD: t.file.fd, Data: t.data[t.count:], Offset: t.from.after(t.count).offset}
-	return job.Start(t.file.loop.Raw(), t.afterJob)
-}
-
-func (t *transfer) afterJob(result native.Transferred) {
-	switch t.count += result.Count; {
-	case result.Status == libuv.EAGAIN:
-		t.endOn(t.wait())
-	case result.Status == 0 && t.count == 0 && len(t.data) > 0:
-		t.done(0, io.EOF)
-	default:
-		t.done(t.count, errorOf(result.Status))
+// step makes one call of read or write.
+func (t *transfer) step(call func(int64, ...[]byte) reqs.Query[int]) (n int, err error) {
+	if t.from.fixed && t.from.offset < 0 {
+		return 0, errNegativeOffset
 	}
+	if t.count > 0 && t.ctx != nil && t.ctx.Err() != nil {
+		return 0, context.Cause(t.ctx)
+	}
+	rest := t.data[t.count:]
+	for err = libuv.EINTR; errors.Is(err, libuv.EINTR); {
+		n, err = call(t.from.after(t.count).offset, rest[:min(len(rest), largestCall)]).Run()
+	}
+	t.count += n
+	return n, err
 }
 
-func (t *transfer) endOn(err error) {
-	if err != nil {
-		t.done(t.count, err)
-	}
-}
-
-func (t *transfer) mayWait() bool { return !t.file.aborted && (t.kind.Writes() || !t.file.closing) }
-
-// A wait is a transfer that has left the pool until its file is ready.
-type wait struct {
-	*transfer
-	poll *handles.Poll
-}
-
-func (t *transfer) wait() error {
-	f := t.file
-	if !t.mayWait() {
-		return errClosed
-	}
-	poll, err := handles.NewPoll(f.loop.Raw(), f.raw)
-	if err != nil {
-		return err
-	}
-	w, event := &wait{t, poll}, handles.Readable
-	if t.kind.Writes() {
-		event = handles.Writable
-	}
-	f.waits = append(f.waits, w)
-	f.setReferenced(!f.unreferenced)
-	err = poll.Start(event, func(handles.Events, error) { // the job will find any error
-		w.end()
-		t.endOn(t.start())
-	})
-	if err != nil {
-		w.end()
-	}
-	return err
-}
-
-func (w *wait) end() {
-	w.file.waits = slices.DeleteFunc(w.file.waits, func(other *wait) bool { return other == w })
-	core.Must(w.poll.Close(nil))
-}
-
-func (f *File) interruptWaits() {
-	for _, w := range slices.Clone(f.waits) {
-		if !w.mayWait() && slices.Contains(f.waits, w) {
-			w.end()
-			w.endOn(errClosed)
+func (t *transfer) read(raw reqs.File) error {
+	for t.count < len(t.data) {
+		n, err := t.step(raw.Read)
+		switch {
+		case err != nil:
+			return err
+		case n == 0 && awaitsWriter(raw):
+			return libuv.EAGAIN
+		case t.count == 0:
+			return io.EOF
+		case n == 0 || !t.fill:
+			return nil
 		}
 	}
+	return nil
 }
 
-// setReferenced says whether waiting for the file keeps the loop alive.
-func (f *File) setReferenced(referenced bool) {
-	f.unreferenced = !referenced
-	for _, w := range f.waits {
-		core.SetRef(w.poll, referenced)
+var errAppending = refuse(libuv.EINVAL, "the file was opened to append, so it cannot be written at an offset")
+
+func (t *transfer) write(raw reqs.File) error {
+	if t.from.fixed {
+		err := native.Control("write", raw, func(fd int) error {
+			if native.Appends(fd) {
+				return errAppending
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
+	for t.count < len(t.data) {
+		n, err := t.step(raw.Write)
+		if n == 0 {
+			return cmp.Or[error](err, libuv.EIO)
+		}
+	}
+	return nil
+}
+
+// read performs t in its turn. done gets the count even with an error.
+func (f *File) read(t *transfer, done func(int, error)) {
+	op := &operation{verb: "read", effect: reads, ctx: t.ctx, settle: func(err error) { done(t.count, err) }}
+	if t.from.fixed && f.readLane == &f.inOrder {
+		op.effect = readsAt
+	}
+	f.submit(f.readLane, op, t.read)
+}
+
+// write is read for a write.
+func (f *File) write(t *transfer, done func(int, error)) {
+	f.submit(&f.inOrder, &operation{verb: "write", effect: changes, ctx: t.ctx, settle: func(err error) { done(t.count, err) }}, t.write)
 }

@@ -83,7 +83,7 @@ func TestAFileAbove2GiBIsHeldOnce(t *testing.T) {
 		data := await(tk, uvfs.ReadFile(l, "large"))
 		require.Equal(t, offset+3, len(data))
 		assert.Equal(t, "\x00end", string(data[offset-1:]))
-		assert.Equal(t, len(data), await(tk, await(tk, uvfs.Create(l, os.DevNull)).Write(data)))
+		assert.Equal(t, len(data), await(tk, await(tk, uvfs.Create(l, os.DevNull)).WriteBorrowed(data)))
 		var memory runtime.MemStats
 		runtime.ReadMemStats(&memory)
 		assert.Less(t, memory.TotalAlloc, uint64(offset+64<<20))

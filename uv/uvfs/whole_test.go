@@ -11,7 +11,7 @@ import (
 	"github.com/go-libuv/libuv/uv/uvfs"
 )
 
-var sizes = []int{0, 1, 2 << 10, 2<<10 + 1, 32 << 10, 32<<10 + 1, 64 << 10, 128 << 10, 128<<10 + 1, uvfs.MaxCopied + 1, 3 << 20}
+var sizes = []int{0, 1, 2 << 10, 2<<10 + 1, 32 << 10, 32<<10 + 1, 64 << 10, 128 << 10, 128<<10 + 1, 3 << 20}
 
 func TestWholeFilesOfEverySize(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
@@ -31,15 +31,34 @@ func TestWholeFilesOfEverySize(t *testing.T) {
 
 func TestDataMayBeReusedAtOnce(t *testing.T) {
 	run(t, func(l *uv.Loop, tk *uv.Task) {
-		for _, size := range []int{1, 4 << 10, uvfs.MaxCopied} {
+		for _, size := range []int{1, 4 << 10, 1<<20 + 1, 5 << 20} {
 			f, data := await(tk, uvfs.Create(l, "c")), testkit.Noise(size)
 			release := testkit.BlockPool(t, l.Raw())
-			whole, part := uvfs.WriteFile(l, "a", data, 0o600), f.Write(data)
+			put("b", "")
+			whole, added := uvfs.WriteFile(l, "a", data, 0o600), uvfs.AppendFile(l, "b", data, 0o600)
+			f.Write(data)
+			part := f.WriteAt(data, int64(size))
 			clear(data)
 			release()
 			await(tk, whole)
+			await(tk, added)
 			await(tk, part)
-			assert.True(t, get("a") == string(testkit.Noise(size)) && get("c") == get("a"), size)
+			assert.True(t, get("a") == string(testkit.Noise(size)) && get("b") == get("a") && get("c") == get("a")+get("a"), size)
 		}
+	})
+}
+
+func TestBorrowedDataIsNotCopied(t *testing.T) {
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		f, data := await(tk, uvfs.Create(l, "b")), []byte("early")
+		release := testkit.BlockPool(t, l.Raw())
+		whole := uvfs.WriteFileBorrowed(l, "a", data, 0o600)
+		f.WriteBorrowed(data)
+		part := f.WriteAtBorrowed(data, 5)
+		copy(data, "later")
+		release()
+		await(tk, whole)
+		await(tk, part)
+		assert.Equal(t, "later laterlater", get("a")+" "+get("b"))
 	})
 }

@@ -11,16 +11,18 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// A sink is a device that writes at once.
+// A sink is a [uvio.InPlaceDevice] that is never busy.
 type sink struct {
 	inert
 	file *os.File
 }
 
 func (s sink) Write(_ *uvio.Feed, p []byte) (n int, busy bool, err error) {
-	n, err = console.Write(s.file, p)
+	n, err = s.WriteInPlace(p)
 	return n, false, err
 }
+
+func (s sink) WriteInPlace(p []byte) (int, error) { return console.Write(s.file, p) }
 
 // inert is the part of a device that has nothing to wait for, or to close.
 type inert struct{ loop *uv.Loop }
@@ -63,7 +65,8 @@ func openTerminal(l *uv.Loop, file *os.File) (*terminal, error) {
 
 func (t *terminal) leaveRawMode() error {
 	restore := t.restore
-	if t.restore = nil; restore == nil {
+	t.restore = nil
+	if restore == nil {
 		return nil
 	}
 	return restore()
@@ -100,7 +103,8 @@ func (d *twoWay) readSoon(f *uvio.Feed) {
 			return
 		}
 		err := d.Handle.ReadStart(func(p []byte, err error) {
-			if d.HandleDevice.StopReading(); err == nil {
+			d.HandleDevice.StopReading()
+			if err == nil {
 				d.readSoon(f)
 			}
 			f.Received(p, err)

@@ -30,6 +30,7 @@ func standardOf(l *uv.Loop, op string) *standard {
 //
 // Writes are synchronous, so they keep their place beside [fmt.Println] and survive
 // [os.Exit]. Like those of fmt.Println, they stop the loop while a pipe is full.
+// The Writer needs no turn of the loop, so a logger can use it from any goroutine.
 // [uvio.Pipe] leaves an Output open. As in Node, a write that fails, as with EPIPE, is
 // uncaught unless something listens for the error.
 type Output struct {
