@@ -25,6 +25,7 @@ enum {
 import "C"
 
 import (
+	"io"
 	"syscall"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -68,6 +69,10 @@ var (
 
 // ErrGoexit is the outcome of a job or task that called [runtime.Goexit].
 var ErrGoexit = core.ErrGoexit
+
+// EOF is UV_EOF, the end of a stream. It is [io.EOF] itself, so that either name
+// matches it, with == as with [errors.Is].
+var EOF = io.EOF //nolint:revive,staticcheck // the name is C's
 
 // ErrnoOf wraps uv_translate_sys_error: it returns libuv's code for the system's.
 func ErrnoOf(system syscall.Errno) Errno { return core.ErrnoOf(system) }
@@ -149,7 +154,6 @@ const (
 	ETXTBSY         Errno = C.UV_ETXTBSY
 	EXDEV           Errno = C.UV_EXDEV
 	UNKNOWN         Errno = C.UV_UNKNOWN
-	EOF             Errno = C.UV_EOF
 	ENXIO           Errno = C.UV_ENXIO
 	EMLINK          Errno = C.UV_EMLINK
 	EHOSTDOWN       Errno = C.UV_EHOSTDOWN

@@ -1,9 +1,14 @@
 package handles_test
 
 import (
+	"bytes"
+	"errors"
 	"io"
+	"net/netip"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,12 +51,146 @@ func TestAnAdoptedPipeStaysBlockingForItsOwner(t *testing.T) {
 func TestAnAdoptedSocketBlocksAgainAfterItsLastHandle(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	_, w := blockingPair(t, must(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)))
-	pipe, poll := must(handles.NewPipe(loop, false)), must(handles.NewPoll(loop, w))
-	require.NoError(t, pipe.Open(w))
-	require.NoError(t, poll.Close(nil))
+	first, second := must(handles.NewPipe(loop, false)), must(handles.NewTCP(loop))
+	require.NoError(t, first.Open(w))
+	require.NoError(t, second.Open(w))
+	require.NoError(t, first.Close(nil))
 	assert.False(t, isBlocking(w))
-	require.NoError(t, pipe.Close(nil))
+	require.NoError(t, second.Close(nil))
 	assert.True(t, isBlocking(w))
+}
+
+func TestAPollLeavesItsFileNonblocking(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	var fds [2]int
+	require.NoError(t, unix.Pipe2(fds[:], unix.O_CLOEXEC))
+	pipeEnd, _ := blockingPair(t, fds)
+	socket, _ := blockingPair(t, must(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)))
+	for _, file := range []*os.File{pipeEnd, socket} {
+		stream := must(handles.NewPipe(loop, false))
+		require.NoError(t, stream.Open(file))
+		poll := must(handles.NewPoll(loop, file))
+		require.NoError(t, stream.Close(nil))
+		assert.False(t, isBlocking(file))
+		require.NoError(t, poll.Close(nil))
+		assert.False(t, isBlocking(file))
+	}
+}
+
+func TestFilesThatShareAnInodeAreReleasedOneByOne(t *testing.T) {
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	require.NoError(t, unix.Mkfifo(fifo, 0o600))
+	for name, open := range map[string]func() (int, error){
+		"eventfd": func() (int, error) { return unix.Eventfd(0, unix.EFD_CLOEXEC) },
+		"timerfd": func() (int, error) { return unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC) },
+		"master":  func() (int, error) { return unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC, 0) },
+		"fifo":    func() (int, error) { return unix.Open(fifo, unix.O_RDWR|unix.O_CLOEXEC, 0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			loop := testkit.NewLoop(t)
+			adoptOne := func() (*handles.Pipe, *handles.Poll) {
+				fd, pipe := must(open()), must(handles.NewPipe(loop, false))
+				defer unix.Close(fd)
+				require.NoError(t, pipe.Open(handles.FD(fd)))
+				other := must(open())
+				defer unix.Close(other)
+				return pipe, must(handles.NewPoll(loop, handles.FD(other)))
+			}
+			adoptOne() // and keep it
+			before := must(os.ReadDir("/proc/self/fd"))
+			for range 5 {
+				pipe, poll := adoptOne()
+				require.NoError(t, errors.Join(pipe.Close(nil), poll.Close(nil)))
+			}
+			assert.Len(t, must(os.ReadDir("/proc/self/fd")), len(before))
+		})
+	}
+}
+
+func TestOpenTakesAnyDescriptor(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	for _, kind := range []int{unix.SOCK_STREAM, unix.SOCK_SEQPACKET, unix.SOCK_DGRAM} {
+		a, b, err := handles.SocketPairWith(kind, 0, handles.Nonblocking)
+		require.NoError(t, err)
+		assert.Equal(t, [2]bool{true, false}, [2]bool{isBlocking(a), isBlocking(b)})
+		tcp, udp := must(handles.NewTCP(loop)), must(handles.NewUDP(loop))
+		require.NoError(t, errors.Join(tcp.Open(a), udp.Open(a), a.Close()))
+		got := read(t, adopt(t, loop, b, false))
+		must(tcp.Write([]byte("tcp"), nil))
+		require.NoError(t, udp.TrySend([]byte("udp"), netip.AddrPort{}))
+		got.expect(t, loop, "tcpudp")
+	}
+
+	master, slave := testkit.Pty(t)
+	screen := must(handles.NewPipe(loop, false))
+	require.NoError(t, screen.Open(master))
+	must(slave.WriteString("shown"))
+	read(t, screen).expect(t, loop, "shown")
+
+	r, w, err := handles.PipePairWith(handles.Nonblocking, 0)
+	require.NoError(t, err)
+	assert.Equal(t, [2]bool{false, true}, [2]bool{isBlocking(r), isBlocking(w)})
+	tty, large := must(handles.NewTTY(loop, w)), strings.Repeat("x", 1<<20)
+	assert.ErrorIs(t, must(handles.NewUDP(loop)).Open(w), libuv.ENOTSOCK)
+	require.NoError(t, w.Close())
+	must(tty.Write([]byte(large), nil))
+	must(tty.Write([]byte("queued"), nil))
+	read(t, adopt(t, loop, r, false)).expect(t, loop, large+"queued")
+}
+
+// After each of these writes libuv would wait for the file, and abort.
+func TestWritesToAFileMayBeLongOrShortOrFail(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	loop, path := testkit.NewLoop(t), filepath.Join(t.TempDir(), "file")
+	pipe := adopt(t, loop, must(os.Create(path)), false)
+	assert.ErrorIs(t, pipe.ReadStart(func([]byte, error) {}), libuv.EPERM)
+
+	signal.Ignore(unix.SIGXFSZ)
+	const limit = 1 << 20
+	require.NoError(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: limit, Max: limit}))
+	data := testkit.Noise(limit + 1)
+	var many, short, failed testkit.Outcome
+	must(pipe.Writev(slices.Collect(slices.Chunk(data[:9000], 3)), many.Done))
+	must(pipe.Write(data[9000:], short.Done))
+	must(pipe.Write(data, failed.Done))
+	assert.NoError(t, many.Await(t, loop))
+	assert.ErrorIs(t, short.Await(t, loop), libuv.EFBIG)
+	assert.ErrorIs(t, failed.Await(t, loop), libuv.EFBIG)
+	assert.True(t, bytes.Equal(data[:limit], must(os.ReadFile(path))))
+}
+
+func TestAFileCanBePassedOverAPipe(t *testing.T) {
+	loop, path := testkit.NewLoop(t), filepath.Join(t.TempDir(), "file")
+	sender, receiver := socketPair(t, loop, true)
+	must(sender.TryWriteHandle([]byte("f"), adopt(t, loop, must(os.Create(path)), false)))
+	read(t, receiver).expect(t, loop, "f")
+	assert.Equal(t, libuv.FileHandle, receiver.PendingType())
+	got := must(handles.NewPipe(loop, false))
+	require.NoError(t, receiver.Accept(got))
+	assert.ErrorIs(t, got.ReadStart(func([]byte, error) {}), libuv.EPERM)
+	must(got.Write([]byte("through"), nil))
+	assert.Equal(t, "through", string(must(os.ReadFile(path))))
+}
+
+func TestAClosedHandleLeavesThePollerThoughItsFileStaysOpen(t *testing.T) {
+	if !testkit.Isolated(t, "UV_USE_IO_URING=1") {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	r, w := blockingPair(t, must(unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)))
+	must(w.WriteString("never read"))
+	poll := must(handles.NewPoll(loop, r))
+	require.NoError(t, poll.Start(handles.Readable, func(handles.Events, error) { assert.NoError(t, poll.Close(nil)) }))
+	testkit.Run(t, loop)
+	assert.False(t, hasEvents(loop))
+}
+
+// hasEvents reports whether the loop's next poll would return at once.
+func hasEvents(loop *libuv.Loop) bool {
+	ready, err := unix.Poll([]unix.PollFd{{Fd: int32(must(loop.BackendFD())), Events: unix.POLLIN}}, 0)
+	return ready > 0 || err != nil
 }
 
 func TestANamedPipeEndsThoughItsWriterLeftFirst(t *testing.T) {

@@ -23,15 +23,15 @@ type Async struct {
 	target *Async       // itself while open
 }
 
-// NewAsync wraps uv_async_init. callback runs in the poll phase after a Send.
+// NewAsync wraps uv_async_init. callback runs in the poll phase after a Send. With
+// a nil one, a Send only wakes the loop.
 func NewAsync(loop *libuv.Loop, callback func()) (*Async, error) {
-	const op = "uv_async_init"
 	if callback == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		callback = func() {}
 	}
 	a := new(Async)
 	a.callback, a.target = callback, a
-	return opened(a, a.open(loop, op, libuv.AsyncHandle, a, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+	return opened(a, a.open(loop, "uv_async_init", libuv.AsyncHandle, a, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
 		return C.uv_async_init(loop, (*C.uv_async_t)(h), C.uv_async_cb(C.gouv_on_async))
 	}))
 }

@@ -8,7 +8,7 @@ import "C"
 
 import (
 	"fmt"
-	"os"
+	"runtime"
 	"syscall"
 
 	"github.com/go-libuv/libuv"
@@ -20,6 +20,15 @@ import (
 type filed struct {
 	handle
 	adoption native.Adoption // zero unless the descriptor came from outside
+
+	shared     bool // the file may stay open after the handle has closed its descriptor
+	unpollable bool // the poller refuses the file, and libuv would abort if it had to wait for it
+}
+
+func (f *filed) beforeClose() {
+	if f.shared {
+		f.leavePoller()
+	}
 }
 
 func (f *filed) afterClose() { f.adoption.End() }
@@ -35,9 +44,20 @@ func (f *filed) Fileno() (uintptr, error) {
 	return uintptr(max(fd, 0)), err
 }
 
+// SyscallConn makes the handle a [syscall.Conn], for options that libuv lacks and for
+// the functions that take one. Its Control follows the rules of Fileno. Its Read and
+// Write cannot wait: they call their function once, and return [libuv.EAGAIN] if that
+// is not done.
+func (f *filed) SyscallConn() (syscall.RawConn, error) {
+	if _, err := f.Fileno(); err != nil {
+		return nil, err
+	}
+	return rawConn(f.Fileno), nil
+}
+
 // adopt gives a handle that has no descriptor one for source.
 func (f *filed) adopt(op string, source syscall.Conn, open func(fd int) C.int) error {
-	if err := expect(op, source, f.kind); err != nil {
+	if err := checkKind(op, source, f.kind); err != nil {
 		return err
 	}
 	adoption, err := native.Adopt(op, source)
@@ -48,9 +68,13 @@ func (f *filed) adopt(op string, source syscall.Conn, open func(fd int) C.int) e
 		if f.fd() >= 0 {
 			return C.UV_EBUSY
 		}
+		unpollable := !f.canPoll(adoption.FD)
+		if unpollable && f.kind == libuv.UDPHandle {
+			return C.UV_ENOTSOCK
+		}
 		status := open(adoption.FD)
 		if status == 0 {
-			f.adoption = adoption
+			f.adoption, f.shared, f.unpollable = adoption, true, unpollable
 		}
 		return status
 	})
@@ -60,8 +84,12 @@ func (f *filed) adopt(op string, source syscall.Conn, open func(fd int) C.int) e
 	return err
 }
 
-// expect checks a file's type, as libuv would take one that it later aborts on.
-func expect(op string, file syscall.Conn, want libuv.HandleType) error {
+// checkKind refuses a file of another type on Windows, where libuv would take a socket
+// for a number of the C library, and the reverse. Elsewhere any descriptor will do.
+func checkKind(op string, file syscall.Conn, want libuv.HandleType) error {
+	if runtime.GOOS != "windows" {
+		return nil
+	}
 	got, err := native.Guess(op, file)
 	if err == nil && got != want {
 		return core.Refuse(op, fmt.Errorf("the descriptor's type is %v, not %v", got, want))
@@ -69,23 +97,6 @@ func expect(op string, file syscall.Conn, want libuv.HandleType) error {
 	return err
 }
 
-// Guess wraps uv_guess_handle: it returns the type of handle that can take file.
-// A [libuv.FileHandle], such as /dev/null, needs package reqs instead.
+// Guess wraps uv_guess_handle: it returns the type of handle that is meant for file.
+// A [libuv.FileHandle], such as /dev/null, is for package reqs.
 func Guess(file syscall.Conn) (libuv.HandleType, error) { return native.Guess("uv_guess_handle", file) }
-
-// PipePair wraps uv_pipe: it returns the two ends of a pipe, which the caller
-// owns.
-func PipePair() (read, write *os.File, err error) {
-	return native.Pipe(native.SharedEnd, native.SharedEnd)
-}
-
-// SocketPair wraps uv_socketpair: it returns two connected stream sockets, which
-// the caller owns. They are Unix sockets, except on Windows, where they are TCP.
-func SocketPair() (a, b *os.File, err error) {
-	const op = "uv_socketpair"
-	var fds [2]C.uv_os_sock_t
-	if status := C.uv_socketpair(C.SOCK_STREAM, 0, &fds[0], C.UV_NONBLOCK_PIPE, C.UV_NONBLOCK_PIPE); status < 0 {
-		return nil, nil, core.Err(op, "", libuv.Errno(status))
-	}
-	return os.NewFile(uintptr(fds[0]), op), os.NewFile(uintptr(fds[1]), op), nil
-}

@@ -38,17 +38,14 @@ func NewFSEvent(loop *libuv.Loop) (*FSEvent, error) {
 
 func (e *FSEvent) fsEvent() *C.uv_fs_event_t { return (*C.uv_fs_event_t)(e.object.Ptr()) }
 
-// Start wraps uv_fs_event_start. onChange gets a name within the directory, or the
-// file's own. An active handle gives [libuv.EINVAL].
+// Start wraps uv_fs_event_start. onChange, unless it is nil, gets a name within the
+// directory, or the file's own. An active handle gives [libuv.EINVAL].
 //
 // Only macOS and Windows can watch recursively. Elsewhere libuv would ignore the
 // request, so it gives [errors.ErrUnsupported].
 func (e *FSEvent) Start(path string, recursive bool, onChange func(name string, changes Changes, err error)) error {
 	const op = "uv_fs_event_start"
-	switch {
-	case onChange == nil:
-		return core.Refuse(op, libuv.ErrNilCallback)
-	case recursive && runtime.GOOS != "darwin" && runtime.GOOS != "windows":
+	if recursive && runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
 		return core.Unsupported(op, "recursive watching")
 	}
 	return e.withText(op, path, func(path *C.char) C.int {
@@ -74,5 +71,8 @@ func (e *FSEvent) Path() (string, error) {
 }
 
 func (e *FSEvent) event(event core.Event) {
+	if e.onChange == nil {
+		return
+	}
 	e.onChange(C.GoString((*C.char)(event.Data)), Changes(event.Detail), core.Err("uv_fs_event_start", "", event.Status))
 }

@@ -42,14 +42,12 @@ func NewFSPoll(loop *libuv.Loop) (*FSPoll, error) {
 
 // Start wraps uv_fs_poll_start. It does nothing if the handle is active.
 //
-// onChange runs when the file has changed, or once when its stat begins to fail.
-// previous is nil if the file has not been seen, and current is nil with an error.
+// onChange, unless it is nil, runs when the file has changed, or once when its stat
+// begins to fail. previous is nil if the file has not been seen, and current is nil
+// with an error. Each stat keeps the loop alive, even if the handle is unreferenced.
 func (p *FSPoll) Start(path string, interval time.Duration, onChange func(previous, current fs.FileInfo, err error)) error {
 	const op = "uv_fs_poll_start"
-	switch {
-	case onChange == nil:
-		return core.Refuse(op, libuv.ErrNilCallback)
-	case interval < 0 || milliseconds(interval) > math.MaxUint32:
+	if interval < 0 || milliseconds(interval) > math.MaxUint32 {
 		return core.Refuse(op, errOutOfRange)
 	}
 	err := native.StartPool(op)
@@ -66,7 +64,7 @@ func (p *FSPoll) Start(path string, interval time.Duration, onChange func(previo
 			return 0
 		}
 		p.poller = started
-		p.copyRef()
+		p.afterRef()
 		status := C.uv_fs_poll_start(started.fsPoll(), C.uv_fs_poll_cb(C.gouv_on_fs_poll), text, C.uint(milliseconds(interval)))
 		if status < 0 {
 			p.beforeClose()
@@ -107,24 +105,9 @@ func (p *FSPoll) IsActive() (active bool) {
 	return active
 }
 
-// Ref wraps uv_ref: while active, the handle keeps its loop alive.
-func (p *FSPoll) Ref() error {
-	return p.do("uv_ref", func() C.int { C.uv_ref(p.native()); p.copyRef(); return 0 })
-}
-
-// Unref wraps uv_unref: between its stats, the handle no longer keeps its loop
-// alive.
-func (p *FSPoll) Unref() error {
-	return p.do("uv_unref", func() C.int { C.uv_unref(p.native()); p.copyRef(); return 0 })
-}
-
-func (p *FSPoll) copyRef() {
-	switch {
-	case p.poller == nil:
-	case p.HasRef():
-		core.Must(p.poller.Ref())
-	default:
-		core.Must(p.poller.Unref())
+func (p *FSPoll) afterRef() {
+	if p.poller != nil {
+		core.SetRef(p.poller, p.HasRef())
 	}
 }
 
@@ -133,6 +116,9 @@ func (p *poller) fsPoll() *C.uv_fs_poll_t { return (*C.uv_fs_poll_t)(p.object.Pt
 func (p *poller) beforeClose() { C.uv_fs_poll_stop(p.fsPoll()) }
 
 func (p *poller) event(event core.Event) {
+	if p.onChange == nil {
+		return
+	}
 	p.onChange(p.info(event.Data), p.info(event.Extra), core.Err("uv_fs_poll_start", p.path, event.Status))
 }
 

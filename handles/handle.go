@@ -29,6 +29,9 @@ type handle struct {
 	kind     libuv.HandleType
 	callback func() // for the types whose events carry nothing
 	onClose  func()
+
+	// libuv has asked for a buffer, and crashes if reading stops before it has used it.
+	allocating bool
 }
 
 // wrapper is a handle type. handle has defaults for the unexported methods.
@@ -38,11 +41,14 @@ type wrapper interface {
 	// These two surround uv_close.
 	beforeClose()
 	afterClose()
+	// afterRef follows Ref and Unref.
+	afterRef()
 }
 
 func (h *handle) event(core.Event) { h.callback() }
 func (*handle) beforeClose()       {}
 func (*handle) afterClose()        {}
+func (*handle) afterRef()          {}
 
 // open allocates the C handle and calls init on it. self is the value that
 // embeds h.
@@ -74,6 +80,9 @@ func opened[H libuv.Handle](h H, err error) (H, error) {
 	return h, nil
 }
 
+// hide makes h the binding's own: users neither see it nor hear of its callbacks.
+func (h *handle) hide() { h.object.Hidden, h.object.Internal = true, true }
+
 // closeCallback keeps Finish out of the handle types' own methods.
 type closeCallback handle
 
@@ -89,7 +98,11 @@ func (h *handle) native() *C.uv_handle_t { return (*C.uv_handle_t)(h.object.Ptr(
 
 // do makes a C call on an open handle.
 func (h *handle) do(op string, call func() C.int) error {
-	return h.object.Do(op, func() libuv.Errno { return libuv.Errno(call()) })
+	if err := h.object.Enter(op); err != nil {
+		return h.refusal(op, err)
+	}
+	defer h.object.Loop().Leave()
+	return core.Err(op, "", libuv.Errno(call()))
 }
 
 // ask makes a C call that cannot fail, unless the handle is gone.
@@ -105,6 +118,7 @@ func (h *handle) ask(op string, call func()) {
 // [libuv.ErrClosed], and its onClose never runs.
 func (h *handle) Close(onClose func()) error {
 	return h.close("uv_close", onClose, func(cb C.uv_close_cb) C.int {
+		h.self.beforeClose()
 		C.uv_close(h.native(), cb)
 		return 0
 	})
@@ -112,8 +126,10 @@ func (h *handle) Close(onClose func()) error {
 
 // close is the one way to close a handle.
 func (h *handle) close(op string, onClose func(), call func(C.uv_close_cb) C.int) error {
-	return h.object.End(op, func() libuv.Errno {
-		h.self.beforeClose()
+	err := h.object.End(op, func() libuv.Errno {
+		if h.allocating {
+			return libuv.EBUSY
+		}
 		status := call(C.uv_close_cb(C.gouv_on_close))
 		if status == 0 {
 			h.onClose = onClose
@@ -121,6 +137,7 @@ func (h *handle) close(op string, onClose func(), call func(C.uv_close_cb) C.int
 		}
 		return libuv.Errno(status)
 	})
+	return h.refusal(op, err)
 }
 
 // IsClosing wraps uv_is_closing: it reports whether Close has been called.
@@ -139,12 +156,20 @@ func (h *handle) IsActive() (active bool) {
 // Ref wraps uv_ref: while active, the handle keeps its loop alive. A new
 // handle is referenced.
 func (h *handle) Ref() error {
-	return h.do("uv_ref", func() C.int { C.uv_ref(h.native()); return 0 })
+	return h.setRef("uv_ref", func() { C.uv_ref(h.native()) })
 }
 
 // Unref wraps uv_unref: the handle no longer keeps its loop alive.
 func (h *handle) Unref() error {
-	return h.do("uv_unref", func() C.int { C.uv_unref(h.native()); return 0 })
+	return h.setRef("uv_unref", func() { C.uv_unref(h.native()) })
+}
+
+func (h *handle) setRef(op string, call func()) error {
+	return h.refusal(op, h.object.Inspect(op, func() libuv.Errno {
+		call()
+		h.self.afterRef()
+		return 0
+	}))
 }
 
 // HasRef wraps uv_has_ref: it reports whether the handle is referenced.
@@ -161,11 +186,12 @@ func (h *handle) Type() libuv.HandleType { return h.kind }
 
 // text makes a C call that fills a buffer.
 func (h *handle) text(op string, read func(buffer *C.char, size *C.size_t) C.int) (text string, err error) {
-	err = h.object.Do(op, func() (status libuv.Errno) {
+	err = h.do(op, func() C.int {
+		var status libuv.Errno
 		text, status = native.ReadText(func(buffer, size unsafe.Pointer) libuv.Errno {
 			return libuv.Errno(read((*C.char)(buffer), (*C.size_t)(size)))
 		})
-		return status
+		return C.int(status)
 	})
 	return text, err
 }

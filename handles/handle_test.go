@@ -40,6 +40,7 @@ func TestWatcherLifeCycle(t *testing.T) {
 		assert.Same(t, loop, w.Loop())
 		require.NoError(t, w.Start(got.note("first")))
 		require.NoError(t, w.Start(got.note("second")))
+		require.NoError(t, w.Start(nil), "an active one ignores the callback")
 		assert.True(t, w.IsActive(), name)
 		must(loop.Run(libuv.RunNoWait))
 		require.NoError(t, w.Unref())
@@ -50,11 +51,13 @@ func TestWatcherLifeCycle(t *testing.T) {
 		assert.False(t, w.IsActive() || w.IsClosing(), name)
 
 		require.NoError(t, w.Close(got.note("closed")))
-		for range 2 { // while closing, and once closed
+		for _, want := range []error{nil, libuv.ErrClosed} { // while closing, and once closed
 			assert.True(t, w.IsClosing(), name)
 			assert.False(t, w.IsActive(), name)
-			for _, err := range []error{w.Close(got.note("twice")), w.Start(got.note("late")), w.Stop(), w.Ref(), w.Unref()} {
-				assert.ErrorIs(t, err, libuv.ErrClosed, name)
+			assert.ErrorIs(t, w.Close(got.note("twice")), libuv.ErrClosed, name)
+			assert.ErrorIs(t, w.Start(got.note("late")), libuv.ErrClosed, name)
+			for _, err := range []error{w.Stop(), w.Ref(), w.Unref()} {
+				assert.ErrorIs(t, err, want, name)
 			}
 			testkit.Run(t, loop)
 		}

@@ -6,6 +6,7 @@ package handles
 #cgo nocallback has_more
 #include <poll.h>
 #include <sys/ioctl.h>
+#include "uv.h"
 
 // Without a hang-up, the end is a Ctrl-D that more typing has followed.
 static int has_more(int fd) {
@@ -28,8 +29,10 @@ func (t *TTY) event(event core.Event)  { t.readOnPastHangUp(event) }
 // pipe of packets, or one that carries handles. After a hang-up, libuv may take such a
 // read for the last.
 func (s *stream) readOnPastHangUp(event core.Event) {
-	if event.Status == libuv.EOF && C.has_more(C.int(s.fd())) != 0 && s.readStart() == 0 {
-		return
+	if event.Status == C.UV_EOF && C.has_more(C.int(s.fd())) != 0 {
+		event.Status = libuv.Errno(s.readStart(s.lender))
 	}
-	s.event(event)
+	if event.Status != 0 || s.lender != nil || s.listening() {
+		s.event(event)
+	}
 }

@@ -18,13 +18,25 @@ import (
 
 var errNoData = errors.New("a handle must be sent with at least one byte")
 
+// handleForPending returns the type of handle that takes the first pending descriptor.
+func (p *Pipe) handleForPending() libuv.HandleType {
+	kind := p.PendingType()
+	if kind == libuv.TCPHandle || kind == libuv.UDPHandle {
+		return kind
+	}
+	return libuv.PipeHandle
+}
+
 func (p *Pipe) acceptHandle(target *filed) C.int {
 	status := p.accept(target)
+	if status == 0 {
+		target.shared, target.unpollable = true, !target.canPoll(target.fd())
+	}
 	if status == 0 && target.kind != libuv.UDPHandle { // the sender's may be blocking
 		C.uv_stream_set_blocking((*C.uv_stream_t)(target.object.Ptr()), 0)
 	}
 	// uv_accept also watches the pipe for data, and would spin on it unread.
-	if !p.reading && p.readStart() == 0 {
+	if !p.reading && p.readStart(nil) == 0 {
 		C.uv_read_stop(p.uvStream())
 	}
 	return status
@@ -52,12 +64,15 @@ func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stre
 		switch {
 		case !p.ipc:
 			return C.UV_EINVAL
+		case p.unpollable:
+			return C.UV_ENOTSOCK
 		case sent.fd() < 0:
 			return C.UV_EBADF
 		case runtime.GOOS == "windows" && sent.kind != libuv.TCPHandle:
 			return C.UV_ENOTSUP
 		}
 		sent.adoption.Share()
+		sent.shared = true
 		return call((*C.uv_stream_t)(sent.object.Ptr()))
 	})
 }
@@ -79,7 +94,8 @@ func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.
 // write2 calls release once libuv can no longer look at the sent handle.
 func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_t, done func(error)) (request *native.Request, err error) {
 	r := &outgoing{op: op, done: func(err error) {
-		if release(); done != nil {
+		release()
+		if done != nil {
 			done(err)
 		}
 	}}

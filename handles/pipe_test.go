@@ -32,15 +32,28 @@ func servePipe(t *testing.T, loop *libuv.Loop, server *handles.Pipe, name string
 	read(t, accepted).expect(t, loop, "hello")
 }
 
-func TestAPipeRefusesFilesThatCannotBePolled(t *testing.T) {
+func TestFilesThatCannotBePolled(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	for _, path := range []string{filepath.Join(t.TempDir(), "file"), os.DevNull} {
-		file := must(os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600))
+		file, pipe := must(os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)), must(handles.NewPipe(loop, false))
 		assert.Equal(t, libuv.FileHandle, must(handles.Guess(file)))
-		assert.ErrorContains(t, must(handles.NewPipe(loop, false)).Open(file), "type is file, not pipe")
+		if testkit.Windows {
+			assert.ErrorContains(t, pipe.Open(file), "type is file, not pipe")
+		} else {
+			require.NoError(t, pipe.Open(file))
+			assert.ErrorIs(t, pipe.ReadStart(func([]byte, error) {}), libuv.EPERM)
+			assert.ErrorIs(t, must(handles.NewUDP(loop)).Open(file), libuv.ENOTSOCK)
+		}
 		assert.ErrorIs(t, testkit.ErrorOf(handles.NewPoll(loop, file)), testkit.ByPlatform(libuv.EPERM, libuv.ENOTSUP))
 		assert.ErrorIs(t, testkit.ErrorOf(handles.NewTTY(loop, file)), libuv.EINVAL)
 		require.NoError(t, file.Close())
 	}
 	assert.ErrorContains(t, must(handles.NewPipe(loop, false)).Open(nil), "nil file")
+}
+
+func TestConnectingToAnEmptyNameFailsInTheCallback(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	var connected testkit.Outcome
+	must(must(handles.NewPipe(loop, false)).Connect("", connected.Done))
+	assert.ErrorIs(t, connected.Await(t, loop), libuv.EINVAL)
 }

@@ -20,8 +20,12 @@ import (
 func TestUnixSocket(t *testing.T) {
 	t.Chdir(t.TempDir())
 	loop, longest := testkit.NewLoop(t), strings.Repeat("s", len(syscall.RawSockaddrUnix{}.Path)-1)
+	if libuv.Version().AtLeast(1, 48) { // which needs no room for a NUL
+		longest += "s"
+	}
 	server := must(handles.NewPipe(loop, false))
-	for name, want := range map[string]error{longest + "s": libuv.ENAMETOOLONG, "a\x00b": libuv.EINVAL, "": libuv.EINVAL} {
+	assert.ErrorIs(t, server.Bind(longest+"s"), libuv.EINVAL)
+	for name, want := range map[string]error{longest + "s": libuv.ENAMETOOLONG, "a\x00b": libuv.EINVAL} {
 		assert.ErrorIs(t, server.Bind(name), want)
 		assert.ErrorIs(t, testkit.ErrorOf(server.Connect(name, func(error) {})), want)
 	}

@@ -31,9 +31,11 @@ const (
 	Prioritized  Events = C.UV_PRIORITIZED
 )
 
-// NewPoll wraps uv_poll_init. The handle watches a descriptor of its own, which
-// keeps the file open until Close. A regular file gives [libuv.EPERM]. Windows
-// can poll only sockets.
+// NewPoll wraps uv_poll_init, which makes the file non-blocking for good. For a bare
+// number, as from a C library, pass an [FD].
+//
+// The handle watches a descriptor of its own, which keeps the file open until Close. A
+// regular file gives [libuv.EPERM]. Windows can poll only sockets.
 func NewPoll(loop *libuv.Loop, file syscall.Conn) (*Poll, error) {
 	if runtime.GOOS == "windows" {
 		return NewSocketPoll(loop, file)
@@ -51,16 +53,13 @@ func NewSocketPoll(loop *libuv.Loop, socket syscall.Conn) (*Poll, error) {
 }
 
 func newPoll(loop *libuv.Loop, op string, file syscall.Conn, init func(*C.uv_loop_t, *C.uv_poll_t, int) C.int) (*Poll, error) {
-	adoption, err := native.Adopt(op, file)
+	adoption, err := native.AdoptNonblocking(op, file)
 	if err != nil {
 		return nil, err
 	}
 	p := new(Poll)
-	p.adoption = adoption
+	p.adoption, p.shared = adoption, true
 	err = p.open(loop, op, libuv.PollHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
-		if !adoption.Pollable() {
-			return C.UV_ENOTSUP
-		}
 		return init(loop, (*C.uv_poll_t)(h), adoption.FD)
 	})
 	if err != nil {
@@ -73,13 +72,10 @@ func (p *Poll) poll() *C.uv_poll_t { return (*C.uv_poll_t)(p.object.Ptr()) }
 
 // Start wraps uv_poll_start. onReady runs in every turn while one of the events
 // holds, or once with an error, which stops the handle. Starting an active handle
-// changes its events and callback.
+// changes its events and callback. With a nil one, the first event stops the handle.
 func (p *Poll) Start(events Events, onReady func(Events, error)) error {
 	const op = "uv_poll_start"
-	switch {
-	case onReady == nil:
-		return core.Refuse(op, libuv.ErrNilCallback)
-	case events&^(Readable|Writable|Disconnected|Prioritized) != 0:
+	if events&^(Readable|Writable|Disconnected|Prioritized) != 0 {
 		return core.Refuse(op, errUnknownFlags)
 	}
 	return p.do(op, func() C.int {
@@ -94,6 +90,10 @@ func (p *Poll) Stop() error {
 }
 
 func (p *Poll) event(event core.Event) {
+	if p.onReady == nil {
+		core.Must(p.Stop())
+		return
+	}
 	p.onReady(Events(event.Detail), core.Err("uv_poll_start", "", event.Status))
 }
 

@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"net/netip"
@@ -51,10 +52,14 @@ func (h *handle) doWith(op string, other *filed, call func() C.int) (err error) 
 	if err := peer(op, h.Loop(), other); err != nil {
 		return err
 	}
-	if refusal := other.do(op, func() C.int { err = h.do(op, call); return 0 }); refusal != nil {
-		return refusal
+	refusal := other.object.Do(op, func() libuv.Errno {
+		err = h.do(op, call)
+		return 0
+	})
+	if errors.Is(refusal, libuv.ErrClosed) {
+		return closedError(op, libuv.EBADF)
 	}
-	return err
+	return cmp.Or(refusal, err)
 }
 
 // withAddress is do for a C call that takes an address, which it must not keep.

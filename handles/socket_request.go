@@ -15,7 +15,7 @@ import (
 // prepare is [native.Request.Prepare] for a request on an open handle.
 func (h *handle) prepare(r *native.Request, op string, payload *native.Payload, completion native.Completion) (native.Memory, error) {
 	if err := h.object.Enter(op); err != nil {
-		return native.Memory{}, err
+		return native.Memory{}, h.refusal(op, err)
 	}
 	defer h.object.Loop().Leave()
 	return r.Prepare(h.Loop(), op, payload, completion)
@@ -27,11 +27,18 @@ type outgoing struct {
 	op   string
 	to   netip.AddrPort
 	done func(error) // may be nil
+
+	// translate is nil, unless libuv's status is not the request's real result.
+	translate func(libuv.Errno) libuv.Errno
 }
 
 func (r *outgoing) Complete(status libuv.Errno) {
+	if r.translate != nil {
+		status = r.translate(status)
+	}
 	done := r.done
-	if r.done = nil; done != nil {
+	r.done, r.translate = nil, nil
+	if done != nil {
 		done(atAddress(core.Err(r.op, "", status), r.to))
 	}
 }
@@ -44,27 +51,30 @@ func (r *outgoing) started(m native.Memory, status C.int) (*native.Request, erro
 	return &r.Request, nil
 }
 
-// connect starts a connect request. A pipe's name is its address, and is laid out
-// as the request's first text.
-func (s *stream) connect(op, address string, start func(*C.uv_connect_t, native.Memory) C.int, done func(error)) (*reqs.Connect, error) {
-	if done == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
-	}
+// connect starts a connect request, which is laid out as payload says.
+func (s *stream) connect(
+	op, address string, payload *native.Payload, start func(*outgoing, native.Memory) C.int, done func(error),
+) (*reqs.Connect, error) {
 	r := &outgoing{op: op, done: func(err error) {
 		s.connecting = false
-		done(core.At(err, address))
+		if done != nil {
+			done(core.At(err, address))
+		}
 	}}
-	m, err := s.prepare(&r.Request, op, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{address}}, r)
+	m, err := s.prepare(&r.Request, op, payload, r)
 	var status C.int
 	switch {
 	case err != nil:
 		return nil, err
 	case s.connecting:
 		status = C.UV_EALREADY
-	case s.listening() || s.written:
+	case s.listening() && s.kind == libuv.TCPHandle:
+		status = C.UV_EISCONN
+	// After a read or a write, libuv may stop waiting for the socket to be writable.
+	case s.listening() || s.written || s.object.Loop().Firing() == &s.object:
 		status = C.UV_EINVAL
 	default:
-		status = s.carried(start((*C.uv_connect_t)(m.Request), m))
+		status = s.carried(start(r, m))
 		s.connecting = status == 0
 	}
 	request, err := r.started(m, status)

@@ -23,7 +23,7 @@ type Stdio struct {
 	stream *stream
 }
 
-// PipeFlags say how the child uses a pipe.
+// PipeFlags say how an end of a pipe is used.
 type PipeFlags uint
 
 // The flags of [CreatePipe].

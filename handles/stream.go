@@ -3,13 +3,14 @@ package handles
 /*
 #cgo nocallback gouv_read_start
 #cgo nocallback uv_read_stop
-#cgo nocallback uv_accept
 #include "uv_handles.h"
 */
 import "C"
 
 import (
 	"io"
+	"runtime"
+	"syscall"
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
@@ -20,8 +21,10 @@ import (
 // A Stream is a uv_stream_t: a [*TCP], a [*Pipe] or a [*TTY].
 type Stream interface {
 	libuv.Handle
+	syscall.Conn
 	Fileno() (uintptr, error)
 	ReadStart(onRead func(p []byte, err error)) error
+	ReadStartInto(allocate func(suggested int) []byte, onRead func(p []byte, err error)) error
 	ReadStop() error
 	Write(p []byte, done func(error)) (*reqs.Write, error)
 	Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
@@ -37,11 +40,11 @@ type Stream interface {
 
 type stream struct {
 	filed
-	onRead       func([]byte, error)
-	onConnection func(error) // set once it listens
+	onRead   func([]byte, error)
+	lender   *lender   // nil unless it reads into the caller's buffers
+	listener *listener // nil unless it is a server
 
-	// libuv mixes up the events of a stream that both listens and carries data,
-	// and loses the requests that overlap a connect.
+	// libuv loses the requests that overlap a connect.
 	carriesData bool
 	connecting  bool
 	reading     bool
@@ -71,25 +74,36 @@ func (s *stream) uvStream() *C.uv_stream_t { return (*C.uv_stream_t)(s.object.Pt
 func (s *stream) event(event core.Event) {
 	switch {
 	case s.listening():
-		s.onConnection(core.Err("uv_listen", "", event.Status))
+		s.connection(event.Status)
+	case s.lender != nil && event.Detail == C.GOUV_ALLOCATE:
+		s.lend(s.lender, event, 1)
+	case s.lender != nil:
+		s.onRead(s.takeBack(s.lender)[:max(event.Status, 0)], s.readError(event.Status))
 	case event.Status > 0:
 		s.onRead(unsafe.Slice((*byte)(event.Data), event.Status), nil)
-	case event.Status == libuv.EOF:
-		s.reading = false
-		s.onRead(nil, io.EOF)
 	default:
-		s.reading = false
-		s.onRead(nil, core.Err("uv_read_start", "", event.Status))
+		s.onRead(nil, s.readError(event.Status))
 	}
 }
 
-func (s *stream) afterClose() {
-	s.filed.afterClose()
-	s.onRead, s.onConnection = nil, nil
+// readError returns the error of a read, if any, and notes whether it has stopped reading.
+func (s *stream) readError(status libuv.Errno) error {
+	if status < 0 && status != libuv.ENOBUFS {
+		s.reading = false
+	}
+	if status == C.UV_EOF {
+		return io.EOF
+	}
+	return core.Err("uv_read_start", "", status)
 }
 
-// listening is true of a server, which cannot carry data.
-func (s *stream) listening() bool { return s.onConnection != nil }
+func (s *stream) afterClose() {
+	if s.listening() {
+		s.listener.close()
+	}
+	s.filed.afterClose()
+	s.onRead, s.lender, s.listener = nil, nil, nil
+}
 
 // carried takes the status of a C call that uses the stream for data.
 func (s *stream) carried(status C.int) C.int {
@@ -99,25 +113,50 @@ func (s *stream) carried(status C.int) C.int {
 
 // ReadStart wraps uv_read_start. onRead gets either some bytes, which are valid
 // until it returns, or an error, after which reading has stopped. At the end of
-// the stream that is [io.EOF].
-func (s *stream) ReadStart(onRead func(p []byte, err error)) error {
+// the stream that is [io.EOF]. A file that cannot be polled gives [libuv.EPERM].
+func (s *stream) ReadStart(onRead func(p []byte, err error)) error { return s.read(nil, onRead) }
+
+// ReadStartInto is ReadStart with libuv's allocation callback: just before each read,
+// allocate returns the buffer to fill. onRead then gets that buffer, cut to what was
+// read, and may keep it. So it also runs with no bytes and no error, to hand back a
+// buffer that was not needed.
+//
+// An empty buffer gives onRead [libuv.ENOBUFS], in every turn until reading stops.
+// Inside allocate, Close and ReadStop return [libuv.EBUSY]. A console on Windows gives
+// [libuv.ENOTSUP].
+func (s *stream) ReadStartInto(allocate func(suggested int) []byte, onRead func(p []byte, err error)) error {
+	if allocate == nil {
+		return core.Refuse("uv_read_start", libuv.ErrNilCallback)
+	}
+	return s.read(&lender{allocate: allocate}, onRead)
+}
+
+func (s *stream) read(lender *lender, onRead func([]byte, error)) error {
 	const op = "uv_read_start"
 	if onRead == nil {
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
 	return s.do(op, func() C.int {
-		if s.listening() || s.hungUp() {
+		switch {
+		case s.listening() || s.fd() < 0:
 			return C.UV_ENOTCONN
+		case s.unpollable && s.IsReadable():
+			return C.UV_EPERM
+		case lender != nil && runtime.GOOS == "windows" && s.kind == libuv.TTYHandle: // another thread would fill it
+			return C.UV_ENOTSUP
 		}
-		status := s.carried(s.readStart())
+		status := s.carried(s.readStart(lender))
 		if status == 0 {
-			s.onRead, s.reading = onRead, true
+			s.onRead, s.lender, s.reading = onRead, lender, true
 		}
 		return status
 	})
 }
 
-func (s *stream) readStart() C.int {
+func (s *stream) readStart(lender *lender) C.int {
+	if lender != nil {
+		return C.gouv_read_start(s.uvStream(), nil, 0)
+	}
 	buffer, size := bufferOf[readBuffer](s.object.Loop(), readBufferSize)
 	return C.gouv_read_start(s.uvStream(), buffer, size)
 }
@@ -125,6 +164,9 @@ func (s *stream) readStart() C.int {
 // ReadStop wraps uv_read_stop.
 func (s *stream) ReadStop() error {
 	return s.do("uv_read_stop", func() C.int {
+		if s.allocating {
+			return C.UV_EBUSY
+		}
 		s.reading = false
 		return C.uv_read_stop(s.uvStream())
 	})
@@ -152,35 +194,6 @@ func (s *stream) SetBlocking(blocking bool) error {
 		}
 		return C.uv_stream_set_blocking(s.uvStream(), flag(blocking))
 	})
-}
-
-func (s *stream) listen(backlog int, onConnection func(error)) error {
-	const op = "uv_listen"
-	if onConnection == nil {
-		return core.Refuse(op, libuv.ErrNilCallback)
-	}
-	return s.withInt(op, backlog, 0, func(backlog C.int) C.int {
-		switch {
-		case s.listening():
-			return C.UV_EALREADY
-		case s.carriesData:
-			return C.UV_EINVAL
-		}
-		status := C.gouv_listen(s.uvStream(), max(backlog, leastBacklog), s.uvStream())
-		if status == 0 {
-			s.onConnection = onConnection
-		}
-		return status
-	})
-}
-
-// accept checks the client first: if libuv refuses it, the connection is lost
-// and the server never accepts another.
-func (s *stream) accept(client *filed) C.int {
-	if client.fd() >= 0 {
-		return C.UV_EBUSY
-	}
-	return C.uv_accept(s.uvStream(), (*C.uv_stream_t)(client.object.Ptr()))
 }
 
 func (s *stream) asFiled() *filed {

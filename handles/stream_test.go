@@ -44,6 +44,7 @@ func TestWritesArriveInOrderAndThenTheEnd(t *testing.T) {
 		got := read(t, r)
 		assert.ErrorIs(t, r.ReadStart(func([]byte, error) {}), libuv.EALREADY)
 		assert.Equal(t, io.EOF, got.end.Await(t, loop))
+		assert.ErrorIs(t, got.end.Err, libuv.EOF)
 		assert.Equal(t, "abcd", string(got.data))
 		assert.False(t, r.IsActive())
 	})
@@ -53,8 +54,10 @@ func TestEmptyBuffers(t *testing.T) {
 	large := bytes.Repeat([]byte("x"), 5000) // pinned, where a small one is copied
 	forEachStream(t, func(t *testing.T, loop *libuv.Loop, w, r handles.Stream) {
 		got := read(t, r)
+		assert.ErrorIs(t, testkit.ErrorOf(w.Writev(nil, nil)), libuv.EINVAL)
+		assert.ErrorIs(t, testkit.ErrorOf(w.TryWrite()), libuv.EINVAL)
 		for _, buffers := range [][][]byte{
-			nil, {nil}, {{}, {}}, {nil, []byte("a")}, {[]byte("b"), nil}, {nil, large, nil, large, {}},
+			{nil}, {{}, {}}, {nil, []byte("a")}, {[]byte("b"), nil}, {nil, large, nil, large, {}},
 			append(make([][]byte, 3000), large),
 		} {
 			var written testkit.Outcome

@@ -5,19 +5,24 @@ package handles
 // #include "uv.h"
 import "C"
 
-import "syscall"
+import (
+	"syscall"
 
-const (
-	leastBacklog = 0
-	// maxPipeName leaves room for the NUL. libuv would cut a longer path short.
-	maxPipeName = len(syscall.RawSockaddrUnix{}.Path) - 1
+	"github.com/go-libuv/libuv"
 )
+
+// maxPipeName is the longest name that libuv does not cut short. Before 1.48 it needs room
+// for a NUL.
+func maxPipeName() int {
+	const room = len(syscall.RawSockaddrUnix{}.Path)
+	if libuv.Version().AtLeast(1, 48) {
+		return room
+	}
+	return room - 1
+}
 
 // used reports whether it is too late to give the stream a descriptor.
 func (s *stream) used() bool { return s.fd() >= 0 }
-
-// hungUp reports whether libuv has closed the descriptor of its own accord.
-func (*stream) hungUp() bool { return false }
 
 func (*stream) canBlock() bool { return true }
 

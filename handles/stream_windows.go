@@ -8,10 +8,7 @@ import (
 	"github.com/go-libuv/libuv/internal/native"
 )
 
-const (
-	leastBacklog = 1 // libuv asserts it
-	maxPipeName  = C.MAX_PIPENAME_LEN
-)
+func maxPipeName() int { return C.MAX_PIPENAME_LEN }
 
 // used reports whether it is too late to give a pipe a descriptor. Even a failure to
 // connect makes it a connection for good.
@@ -19,10 +16,6 @@ func (s *stream) used() bool {
 	var name C.char
 	return C.uv_pipe_getsockname((*C.uv_pipe_t)(s.object.Ptr()), &name, new(C.size_t(1))) != C.UV_EBADF
 }
-
-// hungUp reports whether libuv has closed the descriptor of its own accord. A pipe
-// cannot be half closed, so that follows its shutdown.
-func (s *stream) hungUp() bool { return s.fd() < 0 }
 
 // canBlock is false of an overlapped pipe, whose blocking writes libuv never completes.
 func (s *stream) canBlock() bool {

@@ -4,8 +4,10 @@ package handles
 import "C"
 
 import (
+	"errors"
 	"math"
 	"net/netip"
+	"runtime"
 	"syscall"
 	"time"
 	"unsafe"
@@ -59,7 +61,7 @@ func (t *TCP) base() *stream {
 func (t *TCP) socket() *filed { return t.base().asFiled() }
 
 // Open wraps uv_tcp_open: the handle takes a descriptor of its own for a TCP
-// socket, connected or not.
+// socket, connected or not. Except on Windows, any other stream will do too.
 func (t *TCP) Open(socket syscall.Conn) error {
 	return t.adopt("uv_tcp_open", socket, func(fd int) C.int { return C.uv_tcp_open(t.tcp(), C.uv_os_sock_t(fd)) })
 }
@@ -79,9 +81,12 @@ func (t *TCP) Bind(address netip.AddrPort, flags TCPFlags) error {
 	})
 }
 
-// Listen wraps uv_listen. onConnection should call Accept; until it does, no
-// further connection is reported, or on Windows only a few. When the process is out of
-// descriptors, libuv closes the connections that wait.
+// Listen wraps uv_listen. onConnection should call Accept; until somebody does, no
+// further connection is reported, or on Windows only a few. A second call changes the
+// backlog and the callback, which may be nil.
+//
+// When the process is out of descriptors, libuv closes the connections that wait. If it
+// cannot even do that, the server stops accepting, and tries again every 100 ms.
 func (t *TCP) Listen(backlog int, onConnection func(error)) error {
 	return t.listen(backlog, onConnection)
 }
@@ -97,16 +102,25 @@ func (t *TCP) Accept(client *TCP) error {
 	})
 }
 
-// Connect wraps uv_tcp_connect. Except on Windows, writes may be queued before done
-// is called. A handle that has been written to cannot connect again.
+// libuv 1.47 looks for a zone to give such an address, and crashes on an interface that has
+// no address, as a VPN's may. Earlier releases leave it to the system, which refuses.
+var linkLocalCanCrash = runtime.GOOS != "windows" && within(47, 47)
+
+var errNoZone = errors.New("a link-local address needs a zone")
+
+// Connect wraps uv_tcp_connect. Except on Windows, writes may be queued before done,
+// which may be nil, is called. A handle that has been written to cannot connect again.
 func (t *TCP) Connect(address netip.AddrPort, done func(error)) (*reqs.Connect, error) {
 	const op = "uv_tcp_connect"
 	var sockaddr native.Sockaddr
 	if err := sockaddr.Set(op, address); err != nil {
 		return nil, err
 	}
-	return t.connect(op, address.String(), func(req *C.uv_connect_t, _ native.Memory) C.int {
-		return C.uv_tcp_connect(req, t.tcp(), (*C.struct_sockaddr)(sockaddr.Ptr()), C.uv_connect_cb(C.gouv_after_connect))
+	if linkLocalCanCrash && address.Addr().Is6() && address.Addr().IsLinkLocalUnicast() && address.Addr().Zone() == "" {
+		return nil, atAddress(core.Refuse(op, errNoZone), address)
+	}
+	return t.connect(op, address.String(), &native.Payload{Kind: C.UV_CONNECT}, func(_ *outgoing, m native.Memory) C.int {
+		return C.uv_tcp_connect((*C.uv_connect_t)(m.Request), t.tcp(), (*C.struct_sockaddr)(sockaddr.Ptr()), C.uv_connect_cb(C.gouv_after_connect))
 	}, done)
 }
 
@@ -139,11 +153,14 @@ func (t *TCP) SetKeepAlive(idle time.Duration) error {
 }
 
 // SetKeepAliveProbes wraps uv_tcp_keepalive_ex: it is SetKeepAlive that also sets
-// the time between probes and their number. It needs libuv 1.52.
+// the time between probes and their number. Three zeros turn them off. It needs libuv 1.52.
 func (t *TCP) SetKeepAliveProbes(idle, interval time.Duration, count int) error {
 	const op = "uv_tcp_keepalive_ex"
 	if err := core.Require(op, 52); err != nil {
 		return err
+	}
+	if idle == 0 && interval == 0 && count == 0 {
+		return t.SetKeepAlive(0)
 	}
 	if idle <= 0 || interval <= 0 {
 		return core.Refuse(op, errOutOfRange)

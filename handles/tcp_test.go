@@ -123,9 +123,9 @@ func TestAServerSurvivesBadAccepts(t *testing.T) {
 	assert.ErrorIs(t, server.Accept(first), libuv.EBUSY)
 	assert.ErrorContains(t, server.Accept(must(handles.NewTCP(other))), "another loop")
 	assert.ErrorContains(t, server.Accept(nil), "nil handle")
-	assert.ErrorIs(t, server.Listen(8, func(error) {}), libuv.EALREADY)
+	assert.NoError(t, server.Listen(8, func(error) { waiting++ }), "while a connection waits")
 	assert.ErrorIs(t, server.ReadStart(func([]byte, error) {}), libuv.ENOTCONN)
-	assert.ErrorIs(t, testkit.ErrorOf(server.Connect(anyLoopbackPort, func(error) {})), libuv.EINVAL)
+	assert.ErrorIs(t, testkit.ErrorOf(server.Connect(anyLoopbackPort, func(error) {})), libuv.EISCONN)
 
 	for i, client := range []*handles.TCP{first, second} {
 		testkit.Until(t, loop, func() bool { return waiting == i+1 })
@@ -141,7 +141,9 @@ func TestTCPAdoptsGosSockets(t *testing.T) {
 	server, accepted := must(handles.NewTCP(loop)), must(handles.NewTCP(loop))
 	require.NoError(t, server.Open(listener))
 	assert.ErrorIs(t, server.Open(listener), libuv.EBUSY)
-	assert.ErrorContains(t, must(handles.NewUDP(loop)).Open(listener), "type is tcp, not udp")
+	if testkit.Windows {
+		assert.ErrorContains(t, must(handles.NewUDP(loop)).Open(listener), "type is tcp, not udp")
+	}
 	require.NoError(t, listener.Close())
 	assert.ErrorIs(t, accepted.Open(listener), libuv.EBADF)
 

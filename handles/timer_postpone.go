@@ -3,14 +3,13 @@ package handles
 import (
 	"container/list"
 
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 )
 
 // Before 1.48, libuv's timers phase also runs the timers that fall due during
 // it, so one that restarts itself at 0 ms starves the loop. Such a start is
 // parked far in the future, and made from the next idle phase.
-var timersPhaseCanStarve = !libuv.Version().AtLeast(1, 48)
+var timersPhaseCanStarve = within(oldest, 47)
 
 // postponedTimers are the parked timers of one loop, in order of their starts.
 type postponedTimers struct {
@@ -34,7 +33,7 @@ func (t *Timer) postpone() bool {
 		if err != nil {
 			return false // the loop is being torn down
 		}
-		resume.object.Hidden, resume.object.Internal = true, true
+		resume.hide()
 		core.Must(resume.Unref())
 		core.Must(resume.Start(parked.startAll))
 		parked.resume = resume

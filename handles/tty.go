@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 	"sync"
@@ -46,11 +47,16 @@ var firstChanged struct {
 const forgetsClosedTTY = 49
 
 // NewTTY wraps uv_tty_init: the handle takes a descriptor of its own for the
-// terminal. Writes to the master side of a pseudo-terminal block.
+// terminal. Writes to the master side of a pseudo-terminal block. Except on Windows, a
+// pipe or a socket will do too.
 func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	const op = "uv_tty_init"
-	if err := expect(op, terminal, libuv.TTYHandle); err != nil {
+	kind, err := native.Guess(op, terminal)
+	if err := cmp.Or(err, checkKind(op, terminal, libuv.TTYHandle)); err != nil {
 		return nil, err
+	}
+	if kind != libuv.TTYHandle {
+		return newTTYOnOtherFile(loop, op, terminal)
 	}
 	given, err := native.Duplicate(op, terminal)
 	if err != nil {
@@ -65,6 +71,22 @@ func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	// Where it can, libuv opens the terminal anew, and owns only that descriptor.
 	if !t.writesBlock {
 		native.Close(given)
+	}
+	return opened(t, err)
+}
+
+func newTTYOnOtherFile(loop *libuv.Loop, op string, file syscall.Conn) (*TTY, error) {
+	adoption, err := native.Adopt(op, file)
+	if err != nil {
+		return nil, err
+	}
+	t := new(TTY)
+	t.adoption = adoption
+	err = t.open(loop, op, libuv.TTYHandle, t, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+		return C.uv_tty_init(loop, (*C.uv_tty_t)(h), C.uv_file(adoption.FD), 0)
+	})
+	if err != nil {
+		adoption.Close()
 	}
 	return opened(t, err)
 }
@@ -101,6 +123,7 @@ func (t *TTY) SetMode(mode TTYMode) error {
 }
 
 func (t *TTY) beforeClose() {
+	t.leavePoller()
 	firstChanged.Lock()
 	defer firstChanged.Unlock()
 	C.uv_tty_set_mode(t.tty(), C.UV_TTY_MODE_NORMAL) // fails only if the terminal is gone

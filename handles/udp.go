@@ -11,7 +11,6 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
 )
 
 // UDP is a uv_udp_t. One that sends or receives before Bind is bound to a free
@@ -19,6 +18,8 @@ import (
 type UDP struct {
 	filed
 	onRecv func(Datagram, error)
+	lender *lender // nil until it has read into the caller's buffers
+	blamed blamedSends
 }
 
 // UDPFlags change how [UDP.Bind] binds.
@@ -81,7 +82,7 @@ func (u *UDP) socket() *filed {
 }
 
 // Open wraps uv_udp_open: the handle takes a descriptor of its own for a UDP
-// socket, and sets [UDPReuseAddr] on it.
+// socket, and sets [UDPReuseAddr] on it. Except on Windows, any other socket will do too.
 func (u *UDP) Open(socket syscall.Conn) error {
 	return u.adopt("uv_udp_open", socket, func(fd int) C.int { return C.uv_udp_open(u.udp(), C.uv_os_sock_t(fd)) })
 }
@@ -136,61 +137,4 @@ func (u *UDP) RemoteAddr() (netip.AddrPort, error) {
 	return u.address("uv_udp_getpeername", func(name *C.struct_sockaddr, size *C.int) C.int {
 		return C.uv_udp_getpeername(u.udp(), name, size)
 	})
-}
-
-// A Datagram is one UDP packet.
-type Datagram struct {
-	Data []byte
-	// Addr is the sender, or the destination. It is zero for one that is sent on
-	// a connected handle.
-	Addr netip.AddrPort
-}
-
-// batchBuffer is the one buffer that all of a loop's batching handles read into.
-type batchBuffer []byte
-
-// maxBatch is how many datagrams libuv passes to one system call.
-const maxBatch = 20
-
-// RecvStart wraps uv_udp_recv_start. onRecv gets a datagram, whose data may be
-// empty and is valid until it returns, or an error, after which receiving goes on.
-func (u *UDP) RecvStart(onRecv func(Datagram, error)) error {
-	const op = "uv_udp_recv_start"
-	if onRecv == nil {
-		return core.Refuse(op, libuv.ErrNilCallback)
-	}
-	return u.do(op, func() C.int {
-		buffer, size := u.recvBuffer()
-		status := C.gouv_udp_recv_start(u.udp(), buffer, size)
-		if status == 0 {
-			u.onRecv = onRecv
-		}
-		return status
-	})
-}
-
-func (u *UDP) recvBuffer() (*C.char, C.size_t) {
-	if u.Batching() {
-		return bufferOf[batchBuffer](u.object.Loop(), maxBatch*readBufferSize)
-	}
-	return bufferOf[readBuffer](u.object.Loop(), readBufferSize)
-}
-
-func (u *UDP) event(event core.Event) {
-	if event.Status < 0 {
-		u.onRecv(Datagram{}, core.Err("uv_udp_recv_start", "", event.Status))
-		return
-	}
-	u.onRecv(Datagram{unsafe.Slice((*byte)(event.Data), event.Status), native.AddrPort(event.Extra)}, nil)
-}
-
-// RecvStop wraps uv_udp_recv_stop.
-func (u *UDP) RecvStop() error {
-	return u.do("uv_udp_recv_stop", func() C.int { return C.gouv_udp_recv_stop(u.udp()) })
-}
-
-// Batching wraps uv_udp_using_recvmmsg.
-func (u *UDP) Batching() (batching bool) {
-	u.ask("uv_udp_using_recvmmsg", func() { batching = C.uv_udp_using_recvmmsg(u.udp()) != 0 })
-	return batching
 }

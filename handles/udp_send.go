@@ -35,20 +35,28 @@ func (u *UDP) Send(p []byte, to netip.AddrPort, done func(error)) (*reqs.UDPSend
 	return u.Sendv([][]byte{p}, to, done)
 }
 
-// Sendv is Send for a datagram in several buffers.
+// Sendv is Send for a datagram in several buffers. With none, the error is [libuv.EINVAL].
 func (u *UDP) Sendv(buffers [][]byte, to netip.AddrPort, done func(error)) (*reqs.UDPSend, error) {
 	const op = "uv_udp_send"
 	sockaddr, err := destination(op, new(native.Sockaddr), to)
 	if err != nil {
 		return nil, err
 	}
-	r := &outgoing{op: op, to: to, done: done}
-	m, err := u.prepare(&r.Request, op, &native.Payload{Kind: C.UV_UDP_SEND, Buffers: buffers}, r)
+	r, completion := u.newSend(buffers)
+	r.op, r.to, r.done = op, to, done
+	m, err := u.prepare(&r.Request, op, &native.Payload{Kind: C.UV_UDP_SEND, Buffers: buffers}, completion)
 	if err != nil {
 		return nil, err
 	}
-	request, err := r.started(m, C.uv_udp_send((*C.uv_udp_send_t)(m.Request), u.udp(),
-		(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sockaddr, C.uv_udp_send_cb(C.gouv_after_send)))
+	status := C.int(C.UV_EINVAL)
+	if len(buffers) > 0 {
+		status = C.uv_udp_send((*C.uv_udp_send_t)(m.Request), u.udp(),
+			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sockaddr, C.uv_udp_send_cb(C.gouv_after_send))
+	}
+	if checked, ok := completion.(*checkedSend); ok {
+		checked.vector, checked.count = m.Buffers, m.Count
+	}
+	request, err := r.started(m, status)
 	return (*reqs.UDPSend)(request), err
 }
 
@@ -60,7 +68,7 @@ func (u *UDP) TrySend(p []byte, to netip.AddrPort) error {
 		return err
 	}
 	if err := u.object.Enter(op); err != nil {
-		return err
+		return u.refusal(op, err)
 	}
 	defer u.object.Loop().Leave()
 	data, size := bytesOf(p)
@@ -74,6 +82,9 @@ func (u *UDP) TrySendBatch(datagrams []Datagram) (sent int, err error) {
 	const op = "uv_udp_try_send2"
 	if err := core.Require(op, 50); err != nil {
 		return 0, err
+	}
+	if len(datagrams) == 0 {
+		return 0, core.Err(op, "", libuv.EINVAL)
 	}
 	// Given more than one system call's worth, libuv skips some.
 	for batch := range slices.Chunk(datagrams, maxBatch) {

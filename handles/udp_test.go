@@ -1,6 +1,7 @@
 package handles_test
 
 import (
+	"errors"
 	"net"
 	"net/netip"
 	"strings"
@@ -53,7 +54,8 @@ func TestUDPSendAndReceive(t *testing.T) {
 	require.NoError(t, sender.TrySend([]byte("at once"), to))
 	require.NoError(t, sender.TrySend(nil, to))
 	request := must(sender.Sendv([][]byte{nil, []byte("a"), []byte("b")}, to, sent.Done))
-	must(sender.Sendv(nil, to, nil))
+	must(sender.Send(nil, to, nil))
+	assert.ErrorIs(t, testkit.ErrorOf(sender.Sendv(nil, to, nil)), libuv.EINVAL)
 	count, size := sender.SendQueue()
 	assert.Equal(t, [2]int{2, testkit.ByPlatform(2, 0)}, [2]int{count, size})
 	assert.ErrorIs(t, sender.TrySend(nil, to), libuv.EAGAIN)
@@ -83,6 +85,50 @@ func TestStoppingInTheCallbackLosesNoDatagram(t *testing.T) {
 	require.NoError(t, udp.RecvStart(func(handles.Datagram, error) { assert.NoError(t, udp.RecvStop()) }))
 	testkit.Run(t, loop)
 	receive(t, udp).expect(t, loop, "second")
+}
+
+func TestClosingInTheReceiveCallbackCancelsEachQueuedSend(t *testing.T) {
+	testkit.SkipOnWindows(t, "no send is ever queued")
+	loop := testkit.NewLoop(t)
+	udp, cancelled, closed := boundUDP(t, loop), 0, false
+	self := must(udp.LocalAddr())
+	const sends = 1000 // more than libuv fails in one turn
+	require.NoError(t, udp.RecvStart(func(handles.Datagram, error) {
+		assert.NoError(t, udp.Close(func() { closed = cancelled == sends }))
+	}))
+	must(udp.Send([]byte("first"), self, func(error) {
+		for range sends { // from here they wait for the poller, which finds the handle readable too
+			must(udp.Send(nil, self, func(err error) {
+				assert.ErrorIs(t, err, libuv.ECANCELED)
+				cancelled++
+			}))
+		}
+	}))
+	testkit.Run(t, loop)
+	assert.True(t, closed)
+}
+
+func TestASendThatFailsTakesNoOtherWithIt(t *testing.T) {
+	testkit.SkipOnWindows(t, "no send is ever queued")
+	loop := testkit.NewLoop(t)
+	sender, receiver := boundUDP(t, loop), boundUDP(t, loop)
+	to, tooLarge := must(receiver.LocalAddr()), make([]byte, 70_000)
+	outcomes := make([]testkit.Outcome, 50)
+	var want []string
+	for i := range outcomes {
+		data := tooLarge
+		if i%7 != 1 {
+			want = append(want, strings.Repeat("x", i*50))
+			data = []byte(want[len(want)-1])
+		}
+		must(sender.Send(data, to, outcomes[i].Done))
+	}
+	in := receive(t, receiver)
+	for i := range outcomes {
+		assert.Equal(t, i%7 == 1, errors.Is(outcomes[i].Await(t, loop), libuv.EMSGSIZE), "send %d", i)
+	}
+	testkit.Until(t, loop, func() bool { return len(in.messages) == len(want) || t.Failed() })
+	assert.ElementsMatch(t, want, in.messages)
 }
 
 func TestConnectedUDP(t *testing.T) {

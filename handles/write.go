@@ -20,6 +20,8 @@ static int queue_write(uintptr_t req, uintptr_t stream, uintptr_t buffers, unsig
 import "C"
 
 import (
+	"cmp"
+	"slices"
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
@@ -41,7 +43,8 @@ func (s *stream) Write(p []byte, done func(error)) (*reqs.Write, error) {
 	return s.Writev([][]byte{p}, done)
 }
 
-// Writev is Write for several buffers, any of which may be empty.
+// Writev is Write for several buffers, any of which may be empty. With no buffer at
+// all, the error is [libuv.EINVAL].
 func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error) {
 	r := &outgoing{op: "uv_write", done: done}
 	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_WRITE, Buffers: buffers}, r)
@@ -49,8 +52,12 @@ func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
 	switch {
 	case err != nil:
 		return nil, err
+	case len(buffers) == 0:
+		status = C.UV_EINVAL
 	case s.listening():
-		status = C.UV_ENOTCONN
+		status = C.UV_EPIPE
+	case s.unpollable:
+		status = s.wrote(s.writeAtOnce(r, m, buffers))
 	case s.writesBlock && C.uv_stream_get_write_queue_size(s.uvStream()) > 0:
 		status = C.UV_EBUSY
 	default:
@@ -60,24 +67,60 @@ func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
 	return (*reqs.Write)(request), err
 }
 
+// writeAtOnce writes to a file that libuv must never wait for, as it would after a short
+// or a failed write. The request then only carries the result.
+func (s *stream) writeAtOnce(r *outgoing, m native.Memory, buffers [][]byte) C.int {
+	failure := s.writeAll(slices.Clone(buffers))
+	r.translate = func(status libuv.Errno) libuv.Errno { return cmp.Or(failure, status) }
+	return s.writeNothing(m)
+}
+
+func (s *stream) writeAll(rest [][]byte) libuv.Errno {
+	for len(rest) > 0 {
+		written := int(s.tryWritev(rest))
+		if written < 0 {
+			return libuv.Errno(written)
+		}
+		stalled := written == 0
+		for len(rest) > 0 && written >= len(rest[0]) {
+			written, rest = written-len(rest[0]), rest[1:]
+		}
+		if len(rest) > 0 {
+			if stalled {
+				return libuv.EIO
+			}
+			rest[0] = rest[0][written:]
+		}
+	}
+	return 0
+}
+
+// writeNothing starts a write that completes in the next pending phase, with no waiting.
+func (s *stream) writeNothing(m native.Memory) C.int {
+	(*C.uv_buf_t)(m.Buffers).len = 0
+	return C.queue_write(number(m.Request), number(s.object.Ptr()), number(m.Buffers), 1)
+}
+
 // TryWrite wraps uv_try_write: it writes what the stream takes at once, and
 // returns how much that was. If that is nothing, or writes are queued, the error
 // is [libuv.EAGAIN].
 func (s *stream) TryWrite(buffers ...[]byte) (int, error) {
 	const op = "uv_try_write"
 	if err := s.object.Enter(op); err != nil {
-		return 0, err
+		return 0, s.refusal(op, err)
 	}
 	defer s.object.Loop().Leave()
 	var status C.int
 	switch {
+	case len(buffers) == 0:
+		status = C.UV_EINVAL
 	case s.listening():
-		status = C.UV_ENOTCONN
+		status = C.UV_EPIPE
 	case len(buffers) == 1:
 		data, size := bytesOf(buffers[0])
 		status = C.try_write(number(s.object.Ptr()), data, size)
 	default:
-		status = withBuffers(buffers, func(bufs *C.uv_buf_t, count C.uint) C.int { return C.uv_try_write(s.uvStream(), bufs, count) })
+		status = s.tryWritev(buffers)
 	}
 	return int(max(s.carried(status), 0)), core.Err(op, "", libuv.Errno(status))
 }
@@ -89,10 +132,10 @@ func bytesOf(p []byte) (*C.char, C.size_t) {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(p))), C.size_t(min(len(p), native.MaxBuffer))
 }
 
-func withBuffers(buffers [][]byte, call func(*C.uv_buf_t, C.uint) C.int) C.int {
+func (s *stream) tryWritev(buffers [][]byte) C.int {
 	payload := native.Payload{Kind: C.UV_REQ, Buffers: buffers}
 	return C.int(payload.With(func(m native.Memory) libuv.Errno {
-		return libuv.Errno(call((*C.uv_buf_t)(m.Buffers), C.uint(m.Count)))
+		return libuv.Errno(C.uv_try_write(s.uvStream(), (*C.uv_buf_t)(m.Buffers), C.uint(m.Count)))
 	}))
 }
 
@@ -113,7 +156,7 @@ func (s *stream) Shutdown(done func(error)) (*reqs.Shutdown, error) {
 		return nil, err
 	}
 	status := C.int(C.UV_ENOTCONN)
-	if !s.connecting && !s.listening() {
+	if !s.connecting && !s.listening() && s.fd() >= 0 {
 		status = s.wrote(C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown)))
 	}
 	request, err := r.started(m, status)

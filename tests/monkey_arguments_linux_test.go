@@ -34,7 +34,7 @@ func (m *monkey) argument(t reflect.Type) reflect.Value {
 	case *netip.Addr:
 		*target = pick(m, addresses...).Addr()
 	case *string:
-		*target = pick(m, "a", "a", ".", "file", "@a", "", "a\x00", strings.Repeat("a", 300))
+		*target = pick(m, "a", "a", ".", "file", "@a", "\x00a\x00", "", "a\x00", strings.Repeat("a", 300))
 	case *bool:
 		*target = m.IntN(2) == 0
 	case *time.Duration:
@@ -48,7 +48,7 @@ func (m *monkey) argument(t reflect.Type) reflect.Value {
 	case *os.Signal:
 		*target = pick[os.Signal](m, syscall.SIGWINCH, syscall.SIGCHLD, syscall.SIGKILL, syscall.Signal(0), syscall.Signal(999), nil)
 	case *syscall.Conn:
-		*target = pick(m, append(m.files, nil)...)
+		*target = m.file()
 	case *libuv.Family:
 		*target = pick(m, libuv.IPv4, libuv.IPv4, libuv.IPv6, libuv.AnyFamily, 5)
 	case *handles.UDPOptions:
@@ -61,6 +61,19 @@ func (m *monkey) argument(t reflect.Type) reflect.Value {
 		m.fill(value)
 	}
 	return value
+}
+
+// file returns an open or a closed file, a bare descriptor, a handle, or nil.
+func (m *monkey) file() (file syscall.Conn) {
+	switch m.IntN(8) {
+	case 0:
+		m.fill(reflect.ValueOf(&file).Elem())
+	case 1:
+		file = pick(m, handles.FD(m.event), handles.FD(1<<20))
+	default:
+		file = pick(m, m.files...)
+	}
+	return file
 }
 
 // fill sets a number, or a handle if there is one of the right type.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
@@ -41,7 +42,10 @@ func TestRandomCallsNeverCrashHangOrLeak(t *testing.T) {
 		})
 	}
 	// Or the calls are too random to reach the states that matter.
-	for _, call := range []string{"TCP.Accept", "TCP.Shutdown", "Pipe.WriteHandle", "Pipe.Accept", "UDP.Send", "TTY.Write", "Process.Kill"} {
+	for _, call := range []string{
+		"TCP.Accept", "TCP.Shutdown", "Pipe.WriteHandle", "Pipe.Accept", "UDP.Send", "TTY.Write", "Process.Kill",
+		"Pipe.ReadStartInto", "UDP.RecvStartInto", "TCP.SyscallConn",
+	} {
 		assert.True(t, succeeded[call] || *monkeys < 300, "%s never succeeded", call)
 	}
 }
@@ -55,6 +59,7 @@ type monkey struct {
 	makers    []any
 	objects   []any
 	files     []syscall.Conn
+	event     int // an eventfd
 	budget    int
 	owed      int // callbacks of requests and of Close
 	succeeded map[string]bool
@@ -100,6 +105,8 @@ func (m *monkey) turn(mode libuv.RunMode) {
 }
 
 func (m *monkey) openFiles() {
+	m.event = testkit.Must(unix.Eventfd(0, unix.EFD_CLOEXEC))
+	m.Cleanup(func() { assert.NoError(m, unix.Close(m.event)) })
 	_, terminal := testkit.Pty(m)
 	r, w, errPipe := handles.PipePair()
 	a, b, errPair := handles.SocketPair()
@@ -189,6 +196,9 @@ func (m *monkey) call(name string, fn reflect.Value) {
 				m.owed--
 			}
 			m.react()
+			if parameter.NumOut() > 0 { // an allocation callback
+				return []reflect.Value{reflect.ValueOf(make([]byte, pick(m, 0, 1, 3000, 1<<17)))}
+			}
 			return nil
 		}))
 	}

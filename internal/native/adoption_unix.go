@@ -3,61 +3,97 @@
 package native
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/go-libuv/libuv"
 )
 
 // An Adoption is a descriptor of a handle's own for someone else's file.
 //
 // libuv makes it non-blocking, and duplicates share that flag: fmt.Println would
-// lose output to a shared stdout. So a pipe is opened anew where that is
-// possible, and any other file gets its flag back from its last adopter.
+// lose output to a shared stdout. So a pipe is opened anew where that is possible,
+// and the other files that can be stdout get the flag back from their last adopter.
 type Adoption struct {
-	FD   int
-	file *blockingFile
+	FD    int
+	files []*blockingFile // that FD is, or may be, a duplicate of
 }
 
+// A fileID is the same for duplicates, but also for two openings of a FIFO or a terminal.
 type fileID struct {
 	device, inode uint64
 	access        int
 }
 
-// A blockingFile was blocking when it was first adopted.
+// A blockingFile was blocking until it was adopted.
 type blockingFile struct {
 	id       fileID
 	adopters int
-	fds      []int // duplicates, through which to restore the flag
+	fd       int // a duplicate through which to restore the flag, or -1 once that is off
 }
 
 var blockingFiles = struct {
 	sync.Mutex
-	byID map[fileID]*blockingFile
-}{byID: map[fileID]*blockingFile{}}
+	byID map[fileID][]*blockingFile
+}{byID: map[fileID][]*blockingFile{}}
+
+// A description is what the system says of a descriptor.
+type description struct {
+	fd, flags int
+	stat      unix.Stat_t
+}
+
+func (d *description) id() fileID {
+	return fileID{uint64(d.stat.Dev), d.stat.Ino, d.flags & unix.O_ACCMODE} //nolint:unconvert // Dev's type varies by system
+}
+
+func (d *description) is(kind uint32) bool { return uint32(d.stat.Mode)&unix.S_IFMT == kind } //nolint:unconvert // as does Mode's
+
+// hasOwnInode is false of eventfds, timerfds, the masters of pseudo-terminals and the
+// like, which cannot be told from each other.
+func (d *description) hasOwnInode() bool {
+	if d.is(unix.S_IFCHR) {
+		kind, _ := guess(uintptr(d.fd))
+		master := runtime.GOOS == "linux" && uint64(d.stat.Rdev) == unix.Mkdev(5, 2) //nolint:unconvert // as does Rdev's
+		return kind == libuv.TTYHandle && !master
+	}
+	return d.is(unix.S_IFSOCK) || d.is(unix.S_IFIFO) || d.is(unix.S_IFREG)
+}
+
+// adopting calls fn with the description of source's file, and with blockingFiles locked.
+func adopting(op string, source syscall.Conn, fn func(*description) error) error {
+	return Control(op, source, func(fd int) (err error) {
+		blockingFiles.Lock()
+		defer blockingFiles.Unlock()
+		d := description{fd: fd}
+		d.flags, err = unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
+		if err := cmp.Or(err, unix.Fstat(fd, &d.stat)); err != nil {
+			return err
+		}
+		return fn(&d)
+	})
+}
 
 // Adopt returns an adoption of source's file.
 func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
-	err = Control(op, source, func(fd int) error {
-		blockingFiles.Lock()
-		defer blockingFiles.Unlock()
-		var stat unix.Stat_t
-		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)
-		if err = errors.Join(err, unix.Fstat(fd, &stat)); err != nil {
-			return err
-		}
-		if a.FD = reopenPipe(fd, flags&unix.O_ACCMODE); a.FD >= 0 {
+	err = adopting(op, source, func(d *description) (err error) {
+		a.FD = reopenPipe(d.fd, d.flags&unix.O_ACCMODE)
+		if a.FD >= 0 {
 			return nil
 		}
-		if a.FD, err = dup(fd); err != nil {
+		a.FD, err = dup(d.fd)
+		if err != nil || !d.hasOwnInode() {
 			return err
 		}
-		id := fileID{uint64(stat.Dev), stat.Ino, flags & unix.O_ACCMODE} //nolint:unconvert // Dev's type varies by system
-		if err = a.track(id, flags&unix.O_NONBLOCK == 0); err != nil {
+		if err = a.track(d); err != nil {
 			Close(a.FD)
 		}
 		return err
@@ -65,20 +101,32 @@ func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
 	return a, err
 }
 
-func (a *Adoption) track(id fileID, blocking bool) error {
-	file := blockingFiles.byID[id]
-	if blocking {
+// AdoptNonblocking is [Adopt] for a file whose owner goes on using it, and relies on the
+// flag that libuv sets. The flag is shared, and never restored.
+func AdoptNonblocking(op string, source syscall.Conn) (a Adoption, err error) {
+	err = adopting(op, source, func(d *description) (err error) {
+		if a.FD, err = dup(d.fd); err == nil {
+			leaveNonblocking(blockingFiles.byID[d.id()])
+		}
+		return err
+	})
+	return a, err
+}
+
+func (a *Adoption) track(d *description) error {
+	known := blockingFiles.byID[d.id()]
+	// A file that still blocks is no duplicate of a known one. A socket cannot be opened twice.
+	if d.flags&unix.O_NONBLOCK != 0 || d.is(unix.S_IFSOCK) && len(known) > 0 {
+		a.files = slices.Clone(known)
+	} else {
 		fd, err := dup(a.FD)
 		if err != nil {
 			return err
 		}
-		if file == nil {
-			file = &blockingFile{id: id}
-			blockingFiles.byID[id] = file
-		}
-		file.fds = append(file.fds, fd)
+		a.files = []*blockingFile{{id: d.id(), fd: fd}}
+		blockingFiles.byID[d.id()] = append(known, a.files[0])
 	}
-	if a.file = file; file != nil {
+	for _, file := range a.files {
 		file.adopters++
 	}
 	return nil
@@ -100,41 +148,51 @@ func reopenPipe(fd, access int) int {
 	return moved
 }
 
-// Pollable reports whether the system can poll such a file at all.
-func (*Adoption) Pollable() bool { return true }
-
 // Share says that another process now relies on the file being non-blocking.
 func (a *Adoption) Share() {
-	if a.file != nil {
+	if a.files != nil {
 		blockingFiles.Lock()
 		defer blockingFiles.Unlock()
-		a.file.forget()
+		leaveNonblocking(a.files)
 	}
 }
 
-func (f *blockingFile) forget() {
-	for _, fd := range f.fds {
-		Close(fd)
+func leaveNonblocking(files []*blockingFile) {
+	for _, file := range files {
+		if file.fd >= 0 {
+			Close(file.fd)
+			file.fd = -1
+		}
 	}
-	f.fds = nil
 }
 
 // End says that FD has been closed.
 func (a *Adoption) End() {
-	file := a.file
-	if a.file = nil; file == nil {
+	if a.files == nil {
 		return
 	}
 	blockingFiles.Lock()
 	defer blockingFiles.Unlock()
-	if file.adopters--; file.adopters > 0 {
-		return
+	for _, file := range a.files {
+		file.adopters--
+		if file.adopters == 0 {
+			file.restore()
+		}
 	}
-	delete(blockingFiles.byID, file.id)
-	for _, fd := range file.fds {
-		_ = unix.SetNonblock(fd, false) // cannot fail on an open descriptor
+	a.files = nil
+}
+
+func (f *blockingFile) restore() {
+	if f.fd >= 0 {
+		_ = unix.SetNonblock(f.fd, false) // cannot fail on an open descriptor
+		Close(f.fd)
 	}
-	file.forget()
+	others := slices.DeleteFunc(blockingFiles.byID[f.id], func(other *blockingFile) bool { return other == f })
+	if len(others) == 0 {
+		delete(blockingFiles.byID, f.id)
+	} else {
+		blockingFiles.byID[f.id] = others
+	}
 }
 
 // Close closes FD, which libuv does not own, and ends the adoption.

@@ -5,6 +5,9 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
 )
 
 // An Adoption is a descriptor of a handle's own for someone else's file. For a socket,
@@ -27,6 +30,16 @@ func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
 	return a, err
 }
 
+// AdoptNonblocking is [Adopt] for a file to poll, which here must be a socket.
+func AdoptNonblocking(op string, source syscall.Conn) (Adoption, error) {
+	a, err := Adopt(op, source)
+	if err == nil && !a.socket {
+		a.Close()
+		return Adoption{}, core.Err(op, "", libuv.ENOTSUP)
+	}
+	return a, err
+}
+
 func describeSocket(raw uintptr) (info windows.WSAProtocolInfo, ok bool) {
 	const soProtocolInfo = 0x2005
 	size := int32(unsafe.Sizeof(info))
@@ -43,9 +56,6 @@ func dupSocket(socket windows.Handle) (int, error) {
 	duplicate, err := windows.WSASocket(fromInfo, fromInfo, fromInfo, &info, 0, windows.WSA_FLAG_OVERLAPPED|windows.WSA_FLAG_NO_HANDLE_INHERIT)
 	return int(duplicate), err
 }
-
-// Pollable reports whether the system can poll such a file at all.
-func (a *Adoption) Pollable() bool { return a.socket }
 
 // Share has nothing to do, as no flag is restored here.
 func (*Adoption) Share() {}

@@ -1,0 +1,36 @@
+package handles
+
+// #include "uv.h"
+import "C"
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+func (h *handle) epoll() int { return int(C.uv_backend_fd(C.uv_handle_get_loop(h.native()))) }
+
+// canPoll reports whether the loop's poller takes fd, which it must not be watching.
+func (h *handle) canPoll(fd int) bool {
+	err := unix.EpollCtl(h.epoll(), unix.EPOLL_CTL_ADD, fd, new(unix.EpollEvent))
+	if err == nil {
+		h.unpoll(fd)
+	}
+	return !errors.Is(err, unix.EPERM)
+}
+
+func (h *handle) unpoll(fd int) {
+	_ = unix.EpollCtl(h.epoll(), unix.EPOLL_CTL_DEL, fd, nil) // fails if it was not watched
+}
+
+// With io_uring turned on, these releases take a descriptor off the poller only after it
+// has been closed. That fails, and if the file is still open, its events never end.
+var pollerIsToldLate = within(45, 48)
+
+// leavePoller comes just before uv_close.
+func (f *filed) leavePoller() {
+	if pollerIsToldLate {
+		f.unpoll(f.fd())
+	}
+}

@@ -1,0 +1,136 @@
+package handles
+
+// #include "uv_handles.h"
+import "C"
+
+import (
+	"cmp"
+	"net/netip"
+	"unsafe"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// A Datagram is one UDP packet.
+type Datagram struct {
+	Data []byte
+	// Addr is the sender, or the destination. It is zero for one that is sent on
+	// a connected handle.
+	Addr netip.AddrPort
+	// Truncated is UV_UDP_PARTIAL: the buffer was too small, and the rest is lost.
+	Truncated bool
+}
+
+// batchBuffer is the one buffer that all of a loop's batching handles read into.
+type batchBuffer []byte
+
+// maxBatch is how many datagrams libuv passes to one system call.
+const maxBatch = 20
+
+// RecvStart wraps uv_udp_recv_start. onRecv gets a datagram, whose data may be
+// empty and is valid until it returns, or an error, after which receiving goes on.
+func (u *UDP) RecvStart(onRecv func(Datagram, error)) error { return u.recvStart(nil, onRecv) }
+
+// RecvStartInto is RecvStart with libuv's allocation callback: just before each read,
+// allocate returns the buffer to fill. The datagram's data is then that buffer, cut to
+// size, and onRecv may keep it. So it also runs with no address and no bytes, to hand back
+// a buffer that was not needed.
+//
+// A handle that receives in batches takes 64 KiB of the buffer for each datagram, and
+// hands it back after the last. A buffer with no room for one gives [libuv.ENOBUFS].
+// Inside allocate, Close and RecvStop return [libuv.EBUSY].
+func (u *UDP) RecvStartInto(allocate func(suggested int) []byte, onRecv func(Datagram, error)) error {
+	if allocate == nil {
+		return core.Refuse("uv_udp_recv_start", libuv.ErrNilCallback)
+	}
+	return u.recvStart(allocate, onRecv)
+}
+
+func (u *UDP) recvStart(allocate func(int) []byte, onRecv func(Datagram, error)) error {
+	const op = "uv_udp_recv_start"
+	if onRecv == nil {
+		return core.Refuse(op, libuv.ErrNilCallback)
+	}
+	return u.do(op, func() C.int {
+		var buffer *C.char
+		var size C.size_t
+		if allocate == nil {
+			buffer, size = u.recvBuffer()
+		}
+		status := C.gouv_udp_recv_start(u.udp(), buffer, size)
+		if status < 0 {
+			return status
+		}
+		u.onRecv = onRecv
+		if allocate != nil {
+			u.lender = cmp.Or(u.lender, new(lender)) // the old one may have lent the batch under way
+			u.lender.allocate = allocate
+		}
+		return 0
+	})
+}
+
+func (u *UDP) recvBuffer() (*C.char, C.size_t) {
+	if u.Batching() {
+		return bufferOf[batchBuffer](u.object.Loop(), maxBatch*readBufferSize)
+	}
+	return bufferOf[readBuffer](u.object.Loop(), readBufferSize)
+}
+
+func (u *UDP) event(event core.Event) {
+	if event.Detail == C.GOUV_ALLOCATE {
+		least := 1
+		if u.Batching() {
+			least = readBufferSize // with less, libuv would read nothing for ever
+		}
+		u.lend(u.lender, event, least)
+		return
+	}
+	d := Datagram{Truncated: event.Detail&C.UV_UDP_PARTIAL != 0}
+	if event.Status >= 0 {
+		d.Data, d.Addr = unsafe.Slice((*byte)(event.Data), event.Status), native.AddrPort(event.Extra)
+	}
+	if u.lender != nil {
+		u.allocating = false
+		if event.Detail&C.UV_UDP_MMSG_CHUNK == 0 {
+			d.Data = callersBuffer(u.takeBack(u.lender), event, d.Data)
+		}
+	}
+	u.onRecv(d, core.Err("uv_udp_recv_start", "", event.Status))
+}
+
+// callersBuffer returns data with the capacity of the buffer that it was read into, unless
+// that was the loop's.
+func callersBuffer(lent []byte, event core.Event, data []byte) []byte {
+	if event.Data == nil || event.Data == unsafe.Pointer(unsafe.SliceData(lent)) {
+		return lent[:len(data)]
+	}
+	return data
+}
+
+// RecvStop wraps uv_udp_recv_stop.
+func (u *UDP) RecvStop() error {
+	return u.do("uv_udp_recv_stop", func() C.int {
+		if u.allocating {
+			return C.UV_EBUSY
+		}
+		return C.gouv_udp_recv_stop(u.udp())
+	})
+}
+
+// Batching wraps uv_udp_using_recvmmsg.
+func (u *UDP) Batching() (batching bool) {
+	u.ask("uv_udp_using_recvmmsg", func() { batching = C.uv_udp_using_recvmmsg(u.udp()) != 0 })
+	return batching
+}
+
+func (u *UDP) afterClose() {
+	u.filed.afterClose()
+	if u.lender != nil {
+		u.takeBack(u.lender)
+	}
+	u.onRecv, u.lender = nil, nil
+	u.outliveQueuedSends()
+}
