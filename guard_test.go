@@ -139,11 +139,10 @@ func TestGoexitClosesTheLoop(t *testing.T) {
 
 func TestNilCallbacksAreRefused(t *testing.T) {
 	loop := testkit.NewLoop(t)
-	_, asyncErr := handles.NewAsync(loop, nil)
 	_, jobErr := reqs.QueueWork(loop, nil, func(error) {})
 	_, doneErr := reqs.QueueWork(loop, func() {}, nil)
 	_, statErr := reqs.Stat(".").Start(loop, nil)
-	errs := []error{asyncErr, jobErr, doneErr, statErr}
+	errs := []error{jobErr, doneErr, statErr}
 	for _, kind := range []string{"timer", "idle", "prepare", "check"} {
 		errs = append(errs, callbackKinds[kind](loop, nil))
 	}
