@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"unsafe"
@@ -22,10 +23,12 @@ func abstractName(name string) (spelled string, ok bool) {
 	return "\x00" + name[1:], true
 }
 
-// checkName refuses a name that libuv would cut short.
+var errNameTooLong = fmt.Errorf("%w (ENAMETOOLONG)", libuv.ENAMETOOLONG)
+
+// checkName refuses a name that libuv would cut short, with the code of UV_PIPE_NO_TRUNCATE.
 func checkName(op, name string) error {
 	if len(name) > maxPipeName() {
-		return &libuv.Error{Op: op, Path: name, Code: libuv.EINVAL, Cause: libuv.ENAMETOOLONG}
+		return &libuv.Error{Op: op, Path: name, Code: libuv.EINVAL, Cause: errNameTooLong}
 	}
 	if _, abstract := abstractName(name); abstract {
 		return nil
