@@ -6,6 +6,7 @@ package look
 import (
 	"time"
 
+	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -20,13 +21,28 @@ type Timer struct {
 // After calls fn once d is over and the loop has polled.
 func After(l *uv.Loop, d time.Duration, fn func()) *Timer {
 	t := new(Timer)
+	t.timer = l.SetTimeout(d, func() { t.look(l, fn) })
+	return t
+}
+
+// AfterSteps is [After] for steps that others read from handle, and so cannot report: data
+// that is unread when d is over counts as [Timer.Progress].
+func AfterSteps(l *uv.Loop, d time.Duration, handle handles.Stream, fn func()) *Timer {
+	t := new(Timer)
 	t.timer = l.SetTimeout(d, func() {
-		t.looking = l.SetImmediate(func() {
-			t.looking = nil
-			fn()
-		})
+		t.look(l, fn)
+		if Readable(handle) {
+			t.Progress()
+		}
 	})
 	return t
+}
+
+func (t *Timer) look(l *uv.Loop, fn func()) {
+	t.looking = l.SetImmediate(func() {
+		t.looking = nil
+		fn()
+	})
 }
 
 // Stop keeps the timer from firing, for good. t may be nil.

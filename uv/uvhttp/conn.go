@@ -3,7 +3,6 @@ package uvhttp
 import (
 	"context"
 	"crypto/tls"
-	"net/http"
 	"time"
 
 	"github.com/go-libuv/libuv/internal/fair"
@@ -14,12 +13,19 @@ import (
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
 
-// A conn is one of a server's connections. It has a task and buffers only while it
-// has requests.
+// A peer is one of a server's sockets, from when it is accepted until it is closed and its
+// handler has returned. It is all that the server keeps of one that has been upgraded.
+type peer struct {
+	server     *Server
+	place      queue.Element[*peer] // in the server's list, unless its Value is nil
+	socket     *uvnet.Socket
+	http       *conn // nil once a handler that took the socket has returned
+	onShutdown module.Signal
+}
+
+// A conn is a peer that speaks HTTP. It has a task and buffers only while it has requests.
 type conn struct {
-	server *Server
-	place  queue.Element[*conn] // in the server's list, unless its Value is nil
-	socket *uvnet.Socket
+	*peer
 	ctx    context.Context
 	values uv.Snapshot // that each request starts with
 	remote string
@@ -32,7 +38,6 @@ type conn struct {
 	task    func(*uv.Task, uv.Resolver[struct{}]) // nil during the TLS handshake
 	onTick  func()
 
-	onShutdown   module.Signal
 	stopWatching func() // for a hang-up; see watchClient
 
 	// Apart, so that many requests never cause a pause inside a handler's write.
@@ -50,17 +55,17 @@ type conn struct {
 }
 
 func (s *Server) accept(socket *uvnet.Socket) {
-	c := &conn{server: s, socket: socket, values: s.loop.Snapshot()}
-	c.place.Value = c
-	s.conns.Push(&c.place)
-	socket.OnClose(func(error) {
-		c.closed = true
-		c.leave()
-		c.timer.Stop()
-		c.onShutdown.Clear()
-		c.forgetIfDone()
-	})
-	c.closeAfter(s.header)
+	p := &peer{server: s, socket: socket}
+	c := &conn{peer: p, values: s.loop.Snapshot(), timeout: s.header}
+	p.http, p.place.Value = c, p
+	s.peers.Push(&p.place)
+	socket.OnClose(p.onClose)
+	if s.tls == nil {
+		c.timer = look.After(s.loop, s.header, c.closeIfIdle)
+	} else {
+		c.timer = look.AfterSteps(s.loop, s.header, socket.Handle(), c.closeIfIdle)
+	}
+	c.timer.Unref()
 	if s.closing {
 		c.hurry()
 	}
@@ -72,29 +77,39 @@ func (s *Server) accept(socket *uvnet.Socket) {
 		if err != nil {
 			s.log().Debug("uvhttp: a handshake failed", "error", err)
 		} else {
-			c.timer.Progress()
 			c.open(secure)
 		}
 	})
 }
 
-func (c *conn) forgetIfDone() {
-	if c.closed && c.session == nil {
-		c.server.forget(c)
+func (p *peer) onClose(error) {
+	p.onShutdown.Clear()
+	c := p.http
+	if c != nil {
+		c.closed = true
+		c.leave()
+		c.timer.Stop()
+	}
+	if c == nil || c.session == nil {
+		p.forget()
+	}
+}
+
+func (p *peer) onEnd() {
+	if c := p.http; c != nil {
+		c.leave()
+		c.closeIfIdle()
 	}
 }
 
 func (c *conn) open(socket *uvnet.Socket) {
 	c.socket, c.tls, c.remote = socket, socket.TLS(), socket.RemoteAddr().String()
-	c.ctx = context.WithValue(c.server.ctx, http.LocalAddrContextKey, socket.LocalAddr())
+	c.ctx = c.server.contextAt(socket.LocalAddr())
 	c.task, c.onTick = c.serve, c.flush
 	socket.SetHalfOpen(true)
 	socket.SetStallTimeout(c.server.stall)
 	socket.OnDataBorrowed(c.receive)
-	socket.OnEnd(func() {
-		c.leave()
-		c.closeIfIdle()
-	})
+	socket.OnEnd(c.peer.onEnd)
 }
 
 func (c *conn) leave() {
@@ -171,94 +186,4 @@ func (c *conn) flush() {
 	if s := c.session; s != nil && len(s.out) > 0 {
 		_ = s.flush(nil) // an error closes the socket, which the task then finds
 	}
-}
-
-// An outcome is what a request leaves its connection fit for.
-type outcome uint8
-
-const (
-	aborted outcome = iota
-	reusable
-	finished
-	// The client may send more. Closing with that unread would reset the connection, and could destroy the reply.
-	finishedWithInput
-)
-
-func (c *conn) serve(t *uv.Task, r uv.Resolver[struct{}]) {
-	s, result := c.session, aborted
-	defer func() {
-		r.Resolve(struct{}{}) // so that a handler's Goexit is no unhandled rejection
-		c.endSession(s, result)
-	}()
-	next := c.exchangeAll(t, s)
-	switch {
-	case c.hijacked:
-	case next == reusable && !c.left && !s.hasWriteDeadline && c.server.outbox.take(c, s.out):
-		s.out, result = s.out[:0], reusable
-	case s.flush(t) == nil:
-		result = next
-	}
-}
-
-var epoch = time.Now()
-
-// exchangeAll answers the requests that are at hand, and lets the loop turn if that takes long.
-func (c *conn) exchangeAll(t *uv.Task, s *session) outcome {
-	var last time.Duration // when the request before began, unless it was the first
-	for s.hasRequest() {
-		if next := s.exchange(t); next != reusable {
-			return next
-		}
-		if !s.hasRequest() {
-			break
-		}
-		now := time.Since(epoch)
-		if last != 0 {
-			c.pipelining.Spend(c.server.loop, now-last)
-		}
-		last = now
-		if c.pipelining.Spent() {
-			s.flushSoon()
-			if c.pipelining.Pause(t) != nil {
-				return aborted
-			}
-			last = time.Since(epoch)
-		}
-	}
-	return reusable
-}
-
-// lingering is how long a finished connection waits for the client to close first.
-const lingering = time.Second
-
-// endSession leaves the connection idle, or closes it.
-func (c *conn) endSession(s *session, result outcome) {
-	c.session = nil
-	c.forgetIfDone()
-	if c.hijacked {
-		return
-	}
-	c.stopWatchingClient()
-	s.clearDeadlines()
-	if result == finished && s.hasRequest() {
-		result = finishedWithInput
-	}
-	if result == reusable || result == finished { // or else a stray task may still be in the session
-		s.release()
-	}
-	c.over = result != reusable
-	switch {
-	case c.left || c.socket.Closed() || result == aborted || result == finished:
-		c.over = true
-		c.socket.Close()
-		return
-	case result == finishedWithInput:
-		c.socket.End()
-		c.closeAfter(lingering)
-	case c.server.closing:
-		c.closeAfter(min(c.server.idle, shutdownGrace))
-	default:
-		c.closeAfter(c.server.idle)
-	}
-	c.socket.Resume()
 }

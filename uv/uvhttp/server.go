@@ -20,8 +20,9 @@ type Server struct {
 	loop     *uv.Loop
 	handler  Handler
 	ctx      context.Context
-	listener *uvnet.Server     // nil unless it came from Listen
-	conns    queue.List[*conn] // each until it is closed and its handler has returned
+	lastCtx  context.Context // from contextAt
+	listener *uvnet.Server   // nil unless it came from Listen
+	peers    queue.List[*peer]
 	outbox   *outbox
 
 	closing, closed bool // by Shutdown or Close, and by Close
@@ -61,7 +62,7 @@ func newServer(op string, l *uv.Loop, h Handler, opts []Option) (*Server, error)
 	ctx := context.WithValue(context.WithoutCancel(l.Context()), loopKey{}, l)
 	// Without this, httputil.ReverseProxy would pass a broken reply on as a whole one.
 	ctx = context.WithValue(ctx, http.ServerContextKey, new(http.Server))
-	return &Server{config: config, loop: l, handler: h, ctx: ctx, outbox: outboxOf(l)}, nil
+	return &Server{config: config, loop: l, handler: h, ctx: ctx, lastCtx: ctx, outbox: outboxOf(l)}, nil
 }
 
 var errSocket = errors.New("the socket is nil, or belongs to another loop")
@@ -78,6 +79,16 @@ func (s *Server) Serve(socket *uvnet.Socket) {
 	} else if !socket.Closed() {
 		s.accept(socket)
 	}
+}
+
+// contextAt returns the context of a connection to local. Most have the same address as the
+// one before, and share its context.
+func (s *Server) contextAt(local net.Addr) context.Context {
+	last, _ := s.lastCtx.Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	if tcp, ok := local.(*net.TCPAddr); !ok || last == nil || last.AddrPort() != tcp.AddrPort() {
+		s.lastCtx = context.WithValue(s.ctx, http.LocalAddrContextKey, local)
+	}
+	return s.lastCtx
 }
 
 // Addr returns the address that it listens on, or nil if it does not. Any goroutine

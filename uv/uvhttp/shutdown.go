@@ -41,7 +41,7 @@ func (s *Server) Shutdown(ctx context.Context) *uv.Promise[struct{}] {
 	})
 	if !s.closing {
 		s.stopListening()
-		for e := s.conns.First(); e != nil; e = e.Next() {
+		for e := s.peers.First(); e != nil; e = e.Next() {
 			e.Value.hurry()
 		}
 	}
@@ -50,14 +50,15 @@ func (s *Server) Shutdown(ctx context.Context) *uv.Promise[struct{}] {
 }
 
 // Close stops listening and closes every connection now, but for hijacked ones. The
-// contexts of their requests end.
+// contexts of their requests end. One with listeners of [OnShutdown] closes on the next
+// tick, after those have been called.
 func (s *Server) Close() {
 	if module.OwnUnlessStopped(s.loop, "uvhttp.Server.Close") {
 		s.stopListening()
 		s.closed = true
 		s.outbox.flush()
-		for e := s.conns.First(); e != nil; e = e.Next() {
-			e.Value.socket.Close()
+		for e := s.peers.First(); e != nil; e = e.Next() {
+			e.Value.close()
 		}
 	}
 }
@@ -69,16 +70,16 @@ func (s *Server) stopListening() {
 	}
 }
 
-func (s *Server) forget(c *conn) {
-	if c.place.Value != nil {
-		s.conns.Remove(&c.place)
-		c.place.Value = nil
-		s.checkDrained()
+func (p *peer) forget() {
+	if p.place.Value != nil {
+		p.server.peers.Remove(&p.place)
+		p.place.Value = nil
+		p.server.checkDrained()
 	}
 }
 
 func (s *Server) checkDrained() {
-	if s.conns.First() == nil {
+	if s.peers.First() == nil {
 		for _, fn := range s.onDrained {
 			fn()
 		}
@@ -86,23 +87,34 @@ func (s *Server) checkDrained() {
 	}
 }
 
-// hurry tells a connection that the server is shutting down.
-func (c *conn) hurry() {
-	if c.current != nil || c.upgraded {
-		c.server.loop.NextTick(c.announceShutdown)
+// hurry tells a peer that the server is shutting down.
+func (p *peer) hurry() {
+	c := p.http
+	if c == nil || c.current != nil {
+		p.server.loop.NextTick(p.announceShutdown)
 	}
-	if !c.over && !c.hijacked {
+	if c != nil && !c.over && !c.hijacked {
 		c.closeAfter(min(c.timeout, shutdownGrace))
 	}
 }
 
-func (c *conn) announceShutdown() {
-	if w := c.current; w != nil && !c.hijacked && w.isEventStream() {
-		w.wantsMore = false
-		c.socket.SetStallTimeout(min(c.server.stall, shutdownGrace))
-		w.endContext()
+func (p *peer) close() {
+	if p.onShutdown.Len() == 0 {
+		p.socket.Close()
+		return
 	}
-	c.onShutdown.Emit(struct{}{})
+	// Its listeners may hold something that they took for sent.
+	p.server.loop.NextTick(p.announceShutdown)
+	p.server.loop.NextTick(p.socket.Close)
+}
+
+func (p *peer) announceShutdown() {
+	if c := p.http; c != nil && c.current != nil && !c.hijacked && c.current.isEventStream() {
+		c.socket.SetStallTimeout(min(c.server.stall, shutdownGrace))
+		c.current.wantsMore = false
+		c.current.endContext()
+	}
+	p.onShutdown.Emit(struct{}{})
 }
 
 func (w *reply) isEventStream() bool {
@@ -112,7 +124,8 @@ func (w *reply) isEventStream() bool {
 }
 
 // OnShutdown is how a long-lived handler learns that it should finish. It calls fn once, on
-// the loop, when [Server.Shutdown] begins, or on the next tick if that has happened.
+// the loop, when [Server.Shutdown] or [Server.Close] begins, or on the next tick if that has
+// happened.
 //
 // The listener lasts until the handler returns or, after [Upgrade], until the socket is
 // closed. Any goroutine may call OnShutdown and remove.
@@ -132,14 +145,14 @@ func OnShutdown(r *http.Request, fn func()) (remove func()) {
 }
 
 func (w *reply) onShutdown(fn func()) (remove func()) {
-	c, values := w.conn, w.loop.Snapshot()
-	if c.current != w && !c.upgraded {
+	if w.conn.current != w && !w.conn.upgraded {
 		return func() {}
 	}
-	c.onShutdown.SetLimit(0)
-	listener := c.onShutdown.Once(func(struct{}) { values.Run(fn) })
-	if c.server.closing {
-		w.loop.NextTick(c.announceShutdown)
+	p, values := w.conn.peer, w.loop.Snapshot()
+	p.onShutdown.SetLimit(0)
+	listener := p.onShutdown.Once(func(struct{}) { values.Run(fn) })
+	if p.server.closing {
+		w.loop.NextTick(p.announceShutdown)
 	}
-	return func() { c.onShutdown.Off(listener) }
+	return func() { p.onShutdown.Off(listener) }
 }

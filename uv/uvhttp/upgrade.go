@@ -138,6 +138,6 @@ func (c *conn) giveAway() {
 	c.socket.SetStallTimeout(0)
 	c.socket.OffData()
 	if !c.upgraded {
-		c.server.forget(c)
+		c.forget()
 	}
 }
