@@ -2,18 +2,14 @@ package uvhttp
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"slices"
+	"net/url"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
-	"golang.org/x/net/idna"
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
@@ -29,179 +25,140 @@ import (
 // Its methods and its responses' bodies suspend a task, block another goroutine, and
 // return [uvio.ErrWouldWait] in a plain callback.
 //
-// Make one with [NewTransport], and change its fields before the first request.
+// Make one with [NewTransport], and change its fields before the first request. A literal
+// has no loop, and refuses every request.
 type Transport struct {
-	// Dialer makes the connections, with a timeout of 30 seconds at first. Its TLS field
-	// is used for https alone; if that is nil, servers are verified against the system's
-	// roots.
+	// Dialer makes the connections, with a timeout of 30 seconds at first. A proxy then has
+	// as long to make a tunnel. Its TLS field is used for https alone, to a server or a
+	// proxy; if that is nil, they are verified against the system's roots.
 	Dialer uvnet.Dialer
+	// Proxy returns the proxy for a request, or nil for none, as in [http.Transport]. Its
+	// scheme is http, https, socks5 or socks5h, and it may have a user and a password. The
+	// field is [http.ProxyFromEnvironment] at first, and nil is no proxy.
+	Proxy func(*http.Request) (*url.URL, error)
+	// ProxyConnectHeader is sent to a proxy with each CONNECT.
+	ProxyConnectHeader http.Header
 	// StallTimeout fails a request whose server has neither read nor sent anything for
 	// that long while the caller waited. It is 5 minutes at first, and zero is none.
 	StallTimeout time.Duration
+	// ExpectContinueTimeout is how long a request with "Expect: 100-continue" holds its
+	// body back for an answer: 1 second at first. Zero sends it at once.
+	ExpectContinueTimeout time.Duration
 	// IdleTimeout closes a connection that has been unused for that long, or for less
 	// if the server's Keep-Alive header says so. It is 30 seconds at first.
 	IdleTimeout time.Duration
 	// MaxIdlePerHost is how many unused connections to one server are kept: 256 at first.
 	MaxIdlePerHost int
+	// MaxIdle is how many are kept in all: 512 at first, or MaxIdlePerHost if that is more.
+	// The one that has been unused for longest makes room.
+	MaxIdle int
 	// MaxHeaderBytes limits a response's line and headers: 256 KiB at first.
 	MaxHeaderBytes int
 	// DisableCompression keeps it from asking for gzip, and undoing that.
 	DisableCompression bool
 
 	loop *uv.Loop
-	idle map[origin][]*clientConn // the most recently used last
-}
-
-type origin struct {
-	secure  bool
-	address string
+	idle *pool
 }
 
 // NewTransport returns a transport on l. Any goroutine may call it.
 func NewTransport(l *uv.Loop) *Transport {
 	return &Transport{
-		Dialer: uvnet.Dialer{Timeout: 30 * time.Second}, StallTimeout: 5 * time.Minute, IdleTimeout: 30 * time.Second,
-		MaxIdlePerHost: 256, MaxHeaderBytes: 256 << 10,
-		loop: l, idle: map[origin][]*clientConn{},
+		Dialer: uvnet.Dialer{Timeout: 30 * time.Second}, Proxy: http.ProxyFromEnvironment,
+		StallTimeout: 5 * time.Minute, ExpectContinueTimeout: time.Second, IdleTimeout: 30 * time.Second,
+		MaxIdlePerHost: 256, MaxIdle: 512, MaxHeaderBytes: 256 << 10,
+		loop: l,
 	}
 }
 
 const roundTripOp = "uvhttp.RoundTrip"
 
+var errLoopless = errors.New("the Transport has no loop: it is a literal or a zero value, " +
+	"or was given a nil loop; make it with NewTransport, and then set its fields")
+
 // RoundTrip implements [http.RoundTripper].
 //
-// If a reused connection fails before any of the response has come, a request that is
-// idempotent and can be replayed is sent again, as by [http.Transport]. A body that is
-// not plainly in memory is read on a goroutine, so it may block.
+// If a reused connection fails before any of the response has come, the request is sent
+// again where [http.Transport] would do so. A body that is not plainly in memory is read
+// and closed on a goroutine, so it may block. Proxy, GetBody and the hooks of
+// [net/http/httptrace] run on the loop if the caller does, and off it otherwise.
 func (tr *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	to, err := originOf(r)
-	if tr.loop == nil {
-		err = module.Check(nil, roundTripOp)
+	to, err := tr.routeOf(r)
+	if err != nil {
+		closeUnsent(tr.loop, r.Body)
+		return nil, err
 	}
-	var response *http.Response
-	unsent := r.Body // once it is sent, its writer closes it
-	if err == nil {
-		response, err = module.Blocking(tr.loop, func(t *uv.Task) (*http.Response, error) {
-			return tr.roundTrip(t, to, r, &unsent)
-		})
-	}
-	if unsent != nil {
-		_ = unsent.Close()
-	}
-	return response, err
-}
-
-func (tr *Transport) roundTrip(t *uv.Task, to origin, r *http.Request, unsent *io.ReadCloser) (*http.Response, error) {
-	if t == nil {
-		return nil, core.Refuse(roundTripOp, uvio.ErrWouldWait)
-	}
-	for {
-		c, err := tr.connect(t, to, r)
-		if err != nil {
-			return nil, err
+	for body := r.Body; ; {
+		x := newCall(tr, to, r, body)
+		response, err := module.Blocking(tr.loop, x.roundTrip)
+		if !x.upload.begun {
+			closeUnsent(tr.loop, body)
 		}
-		body := *unsent
-		*unsent = nil
-		response, err := c.roundTrip(r, body)
-		if err == nil || !c.reused || len(c.head.bytes) > 0 || !canRepeat(r, err) {
+		if err == nil || !x.repeatable {
 			return response, err
 		}
-		if hasBody(r) {
+		if hasBody(r.Body) {
 			if body, err = r.GetBody(); err != nil {
 				return nil, err
 			}
 		}
-		*unsent = body
 	}
-}
-
-func hasBody(r *http.Request) bool { return r.Body != nil && r.Body != http.NoBody }
-
-func canRepeat(r *http.Request, err error) bool {
-	if r.Context().Err() != nil || errors.Is(err, errStalled) || hasBody(r) && r.GetBody == nil {
-		return false
-	}
-	switch r.Method {
-	case "", http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace:
-		return true
-	}
-	return r.Header["Idempotency-Key"] != nil || r.Header["X-Idempotency-Key"] != nil
 }
 
 var errNoHost = errors.New("the request's URL has no host")
 
-// originOf also refuses whatever could not be sent as it was given.
-func originOf(r *http.Request) (to origin, err error) {
+// checkRequest refuses whatever could not be sent as it was given.
+func checkRequest(r *http.Request) error {
 	switch {
 	case r.URL == nil:
-		return to, errNoHost
+		return errNoHost
 	case r.URL.Scheme != "http" && r.URL.Scheme != "https":
-		return to, fmt.Errorf("unsupported protocol scheme %q", r.URL.Scheme)
+		return fmt.Errorf("unsupported protocol scheme %q", r.URL.Scheme)
 	case r.URL.Hostname() == "":
-		return to, errNoHost
+		return errNoHost
 	case r.Method != "" && !httpguts.ValidHeaderFieldName(r.Method):
-		return to, fmt.Errorf("invalid method %q", r.Method)
+		return fmt.Errorf("invalid method %q", r.Method)
 	}
-	host, port := r.URL.Hostname(), "80"
-	if to.secure = r.URL.Scheme == "https"; to.secure {
-		port = "443"
-	}
-	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-		host = ascii
-	}
-	to.address = net.JoinHostPort(host, cmp.Or(r.URL.Port(), port))
-	return to, cmp.Or(checkHeader(r.Header), checkHeader(r.Trailer))
+	return cmp.Or(checkHeader(r.Header), checkHeader(r.Trailer))
 }
 
-func (tr *Transport) connect(t *uv.Task, to origin, r *http.Request) (*clientConn, error) {
-	if r.Context().Err() != nil {
-		return nil, context.Cause(r.Context())
+// checkCaller refuses a transport that has no loop, and a caller that cannot wait.
+func checkCaller(l *uv.Loop) error {
+	switch {
+	case l == nil || l.Raw() == nil:
+		return core.Refuse(roundTripOp, errLoopless)
+	case l.IsCurrent() && l.CurrentTask() == nil:
+		return core.Refuse(roundTripOp, uvio.ErrWouldWait)
 	}
-	if idle := tr.idle[to]; len(idle) > 0 {
-		c := idle[len(idle)-1]
-		tr.forget(c)
-		c.reused = true
-		return c, nil
-	}
-	dialer := tr.Dialer
-	if dialer.TLS = nil; to.secure {
-		dialer.TLS = cmp.Or(tr.Dialer.TLS, new(tls.Config)).Clone()
-		dialer.TLS.NextProtos = []string{alpnName}
-	}
-	socket, err := dialer.Dial(r.Context(), tr.loop, "tcp", to.address).Await(t)
-	if err != nil {
-		return nil, err
-	}
-	return newClientConn(tr, to, socket), nil
+	return nil
 }
 
-// keep reports whether it has room for an idle connection.
-func (tr *Transport) keep(c *clientConn) bool {
-	if c.idle = len(tr.idle[c.origin]) < tr.MaxIdlePerHost; c.idle {
-		tr.idle[c.origin] = append(tr.idle[c.origin], c)
-	}
-	return c.idle
-}
+func hasBody(body io.ReadCloser) bool { return body != nil && body != http.NoBody }
 
-func (tr *Transport) forget(c *clientConn) {
-	if !c.idle {
+// closeUnsent closes a request's body without blocking the loop.
+func closeUnsent(l *uv.Loop, body io.ReadCloser) {
+	if !hasBody(body) {
 		return
 	}
-	c.idle = false
-	idle := tr.idle[c.origin]
-	i := slices.Index(idle, c)
-	if tr.idle[c.origin] = slices.Delete(idle, i, i+1); len(idle) == 1 {
-		delete(tr.idle, c.origin)
+	if _, inMemory := sizeInMemory(body); inMemory || !l.IsCurrent() {
+		_ = body.Close()
+		return
+	}
+	closed, r := uv.WithResolvers[struct{}](l)
+	release := l.Hold()
+	go func() { // uv.Go would skip it if the loop is stopping
+		defer release()
+		defer r.Resolve(struct{}{})
+		_ = body.Close()
+	}()
+	if t := l.CurrentTask(); t != nil {
+		_, _ = closed.Await(t)
 	}
 }
 
 // CloseIdleConnections closes those that no request is using. Any goroutine may call it.
 func (tr *Transport) CloseIdleConnections() {
-	module.Anywhere(tr.loop, func() {
-		for _, idle := range tr.idle {
-			for _, c := range slices.Clone(idle) {
-				c.close(nil)
-			}
-		}
-	})
+	if tr.loop != nil {
+		module.Anywhere(tr.loop, func() { tr.pool().closeAll() })
+	}
 }

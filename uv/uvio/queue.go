@@ -122,7 +122,7 @@ func (s *Stream) offer(p []byte) (total int, err error) {
 		n, isBusy, err := s.device.Write((*Feed)(s), p[total:])
 		total += n
 		if err != nil {
-			s.destroy(err)
+			s.failWrite(err)
 			return total, err
 		}
 		if isBusy {
@@ -136,7 +136,7 @@ func (s *Stream) offer(p []byte) (total int, err error) {
 
 func (s *Stream) flushed(err error) {
 	if err != nil {
-		s.destroy(err)
+		s.failWrite(err)
 		return
 	}
 	more := s.more
