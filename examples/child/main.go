@@ -20,13 +20,14 @@ import (
 
 func main() {
 	timeout := flag.Duration("timeout", time.Minute, "how long the program may take")
-	if flag.Parse(); flag.NArg() == 0 {
+	flag.Parse()
+	if flag.NArg() == 0 {
 		log.Fatal("usage: child [-timeout 10s] PROGRAM [ARGUMENT...]")
 	}
 	cmd := uvexec.Command(flag.Arg(0), flag.Args()[1:]...)
 	cmd.Stdin, cmd.Stderr, cmd.Timeout = uvexec.Inherit(), uvexec.SameAsStdout(), *timeout
 	err := uv.Run(func(l *uv.Loop) {
-		uv.Async(l, func(t *uv.Task) (struct{}, error) { return struct{}{}, number(l, t, cmd) })
+		l.Async(func(t *uv.Task) error { return number(l, t, cmd) })
 	})
 	if err != nil {
 		log.Fatal(err)

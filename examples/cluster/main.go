@@ -64,9 +64,10 @@ func supervise(l *uv.Loop, workers int) {
 	})
 	must(uvproc.OnceSignal(l, syscall.SIGTERM, func() { primary.Shutdown() }))
 	must(uvproc.OnSignal(l, syscall.SIGHUP, func() {
-		primary.Restart().Catch(func(err error) (struct{}, error) {
-			log.Print(err)
-			return struct{}{}, nil
+		primary.Restart().OnSettled(func(_ struct{}, err error) {
+			if err != nil {
+				log.Print(err)
+			}
 		})
 	}))
 }

@@ -25,7 +25,6 @@ func main() {
 				log.Print(err)
 			}
 		})
-		socket.OnError(func(err error) { log.Print(err) })
 		fmt.Println("listening on", socket.Addr())
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/uv"
 )
 
 // A Listener is a [*handles.TCP] or a [*handles.Pipe].
@@ -43,8 +44,14 @@ func Listen(listener Listener, backlog int, onConnection func(error)) error {
 	return err
 }
 
-// Accept takes a listener's next connection.
-func Accept(listener Listener) (handles.Stream, error) {
+// Accept takes a listener's next connection. As in Node, the callbacks of that have no
+// [uv.Local] values.
+func Accept(l *uv.Loop, listener Listener) (conn handles.Stream, err error) {
+	l.EmptySnapshot().Run(func() { conn, err = accept(listener) })
+	return conn, err
+}
+
+func accept(listener Listener) (handles.Stream, error) {
 	if server, ok := listener.(*handles.TCP); ok {
 		tcp, err := handles.NewTCP(server.Loop())
 		return SetUp[handles.Stream](tcp, err, func() error { return server.Accept(tcp) })

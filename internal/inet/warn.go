@@ -5,7 +5,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -22,7 +21,7 @@ type warning struct {
 
 // Warn logs an error after which a socket goes on, unless l has lately logged that message.
 func Warn(l *uv.Loop, message string, addr net.Addr, err error) {
-	all := module.Shared[warnings](l)
+	all := uv.Shared[warnings](l)
 	if *all == nil {
 		*all = warnings{}
 	}

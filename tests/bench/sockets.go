@@ -31,9 +31,10 @@ var sockets = topic{workloads: map[string]workload{
 	}),
 	"bulk-conn": bulk(func(from, to *uvnet.Socket, pieces int) {
 		writeInTask(from, pieces)
-		uv.Async(to.Loop(), func(*uv.Task) (int64, error) {
+		to.Loop().Async(func(*uv.Task) error {
 			defer to.End()
-			return io.Copy(io.Discard, to.Conn())
+			_, err := io.Copy(io.Discard, to.Conn())
+			return err
 		})
 	}),
 	"connections": func(l *uv.Loop, n int, done func()) {
@@ -93,11 +94,11 @@ func bulk(transfer func(from, to *uvnet.Socket, pieces int)) workload {
 }
 
 func writeInTask(to *uvnet.Socket, pieces int) {
-	uv.Async(to.Loop(), func(*uv.Task) (int, error) {
+	to.Loop().Async(func(*uv.Task) error {
 		w, piece := to.Writer(), make([]byte, largeMessage)
 		for range pieces {
 			must(w.Write(piece))
 		}
-		return 0, w.Close()
+		return w.Close()
 	})
 }

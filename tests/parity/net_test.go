@@ -1,6 +1,7 @@
 package parity
 
 import (
+	"cmp"
 	"net/netip"
 	"path/filepath"
 	"testing"
@@ -65,6 +66,36 @@ func TestNet(t *testing.T) {
 			})
 			s.log(sendText(a, "ping"))
 		}),
+		"local-values": func(s *script) {
+			var user uv.Local[string]
+			show := func(event string) {
+				value, _ := user.Get(s.Loop)
+				s.log(event, cmp.Or(value, "nobody"))
+			}
+			var server *uvnet.Server
+			user.Run(s.Loop, "listener", func() {
+				server = testkit.Must(uvnet.Listen(s.Loop, "tcp", "127.0.0.1:0", func(socket *uvnet.Socket) {
+					show("connection")
+					server.Close()
+					user.Run(s.Loop, "handler", func() {
+						socket.OnData(func([]byte) {
+							show("request")
+							sendText(socket, "b")
+							socket.End()
+						})
+					})
+				}))
+			})
+			user.Run(s.Loop, "dialler", func() {
+				uvnet.Dial(s.Loop, "tcp", server.Addr().String()).OnSettled(func(client *uvnet.Socket, _ error) {
+					user.Run(s.Loop, "sender", func() {
+						sendText(client, "a")
+						client.OnData(func([]byte) { show("reply") })
+						client.OnEnd(func() { show("end") })
+					})
+				})
+			})
+		},
 		"half-open": connected(func(s *script, a, b *uvnet.Socket) {
 			b.SetHalfOpen(true)
 			s.logData("a", s.watchSocket("a", a))

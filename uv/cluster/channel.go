@@ -60,6 +60,7 @@ type endpoint struct {
 type channel struct {
 	loop      *uv.Loop
 	stream    *uvio.Stream
+	values    uv.Snapshot // for every event, so that none has those of a sender
 	onControl func(control)
 	onError   events.Emitter[error]
 
@@ -74,7 +75,10 @@ type channel struct {
 
 // channelDevice leaves the end of a channel to its reading side. Failing on a write would
 // drop the last messages of a process that has gone.
-type channelDevice struct{ uvio.HandleDevice }
+type channelDevice struct {
+	uvio.HandleDevice
+	values uv.Snapshot
+}
 
 func (d channelDevice) Write(f *uvio.Feed, p []byte) (int, bool, error) {
 	n, err := d.Handle.TryWrite(p)
@@ -85,17 +89,19 @@ func (d channelDevice) Write(f *uvio.Feed, p []byte) (int, bool, error) {
 		return n, false, nil
 	}
 	// One byte is enough to learn when there is room.
-	_, err = d.Handle.Write([]byte{p[0]}, func(error) { f.Flushed(nil) })
+	_, err = d.Handle.Write([]byte{p[0]}, func(error) { d.values.Run(func() { f.Flushed(nil) }) })
 	return 1, err == nil, nil
 }
 
 func (c *channel) open(l *uv.Loop, pipe *handles.Pipe, onControl func(control), onEnd func()) {
 	c.loop, c.onControl, c.topics = l, onControl, map[string]*mailbox{}
-	c.dispatchTick = c.dispatch
-	c.stream = uvio.New(l, channelDevice{uvio.HandleDevice{Handle: pipe}}, uvio.Options{Readable: true, Writable: true, Quiet: true})
+	c.values, c.dispatchTick = l.Snapshot(), c.dispatch
+	c.stream = uvio.New(l, channelDevice{uvio.HandleDevice{Handle: pipe}, c.values}, uvio.Options{Readable: true, Writable: true, Quiet: true})
 	c.stream.OnDataBorrowed(c.receive)
-	c.stream.OnClose(func(error) { l.NextTick(onEnd) }) // behind any frame that a panic has delayed
+	c.stream.OnClose(func(error) { c.nextTick(onEnd) }) // behind any frame that a panic has delayed
 }
+
+func (c *channel) nextTick(fn func()) { c.values.Run(func() { c.loop.NextTick(fn) }) }
 
 var frames = sync.Pool{New: func() any { return new([]byte) }}
 

@@ -9,7 +9,6 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv/uvexec"
 )
 
@@ -17,7 +16,7 @@ import (
 // shares this process's standard output and error, and has no standard input.
 func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 	const op = "cluster.Primary.Fork"
-	if err := module.Check(p.loop, op); err != nil {
+	if err := p.loop.Check(op); err != nil {
 		return nil, err
 	}
 	if p.shutDown {

@@ -8,7 +8,6 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -54,7 +53,7 @@ func (c *socketSender) send(listener uint32, socket handles.Stream, answer func(
 }
 
 func (c *socketSender) receive(answers []byte, err error) {
-	if module.Stopped(c.loop) {
+	if c.loop.Stopped() {
 		return
 	}
 	if err != nil {
@@ -89,27 +88,30 @@ func (c *socketSender) close() {
 	}
 }
 
-// receiveSockets is the worker's end. recipient returns who takes a listener's sockets,
-// or nil.
+// receiveSockets is the worker's end.
 //
 // A read never goes past a write that carries a descriptor, so each has one number.
-func receiveSockets(l *uv.Loop, pipe *handles.Pipe, recipient func(listener uint32) func(handles.Stream)) {
+func receiveSockets(l *uv.Loop, pipe *handles.Pipe, listeners map[uint32]*Listener) {
 	core.Must(pipe.Unref())
 	core.Must(pipe.ReadStart(func(p []byte, _ error) {
-		if len(p) != numberSize || module.Stopped(l) {
+		if len(p) != numberSize || l.Stopped() {
 			return
 		}
-		take, socket := recipient(binary.LittleEndian.Uint32(p)), acceptPassed(pipe)
+		var socket handles.Stream
+		l.EmptySnapshot().Run(func() { socket = acceptPassed(pipe) }) // as any accepted connection
+		recipient := listeners[binary.LittleEndian.Uint32(p)]
 		answer := byte(taken)
-		if take == nil || socket == nil {
+		if recipient == nil || socket == nil {
 			answer = refused
 		}
 		_, _ = pipe.TryWrite([]byte{answer}) // fails only if the primary is gone
 		switch {
 		case answer == taken:
-			take(socket)
+			recipient.take(socket)
 		case socket != nil:
 			core.Must(socket.Close(nil))
+		case recipient != nil:
+			inet.WarnOfAccept(l, recipient.addr, core.Err(listenOp, "", libuv.EMFILE))
 		}
 	}))
 }

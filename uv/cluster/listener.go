@@ -22,6 +22,7 @@ type Listener struct {
 	member   *Member
 	number   uint32
 	endpoint endpoint
+	values   uv.Snapshot // of the call of Listen
 	onConn   func(*uvnet.Socket)
 	onClose  func()        // may be nil
 	addr     net.Addr      // nil until the primary has answered
@@ -66,6 +67,7 @@ func (m *Member) listen(network, addr string, onConn func(*uvnet.Socket), onClos
 	}
 	m.lastListener++
 	l := &Listener{member: m, number: m.lastListener, endpoint: m.endpointFor(network, addr), onConn: onConn, onClose: onClose}
+	l.values = m.loop.Snapshot()
 	l.promise, l.resolver = uv.WithResolvers[*Listener](m.loop)
 	m.listeners[l.number] = l
 	if m.leaving {
@@ -105,6 +107,15 @@ func (l *Listener) bound(answer control) {
 	}
 }
 
+// take gets a socket from the primary: a connection, or at first the port itself.
+func (l *Listener) take(socket handles.Stream) {
+	if l.addr == nil {
+		l.acceptFrom(socket)
+	} else {
+		l.serve(socket)
+	}
+}
+
 // acceptFrom takes the primary's answer under the [Shared] policy.
 func (l *Listener) acceptFrom(socket handles.Stream) {
 	l.shared = socket.(inet.Listener)
@@ -135,12 +146,12 @@ func (l *Listener) withdraw() {
 }
 
 func (l *Listener) accept(err error) {
-	if module.Stopped(l.member.loop) {
+	if l.member.loop.Stopped() {
 		return
 	}
 	var conn handles.Stream
 	if err == nil {
-		conn, err = inet.Accept(l.shared)
+		conn, err = inet.Accept(l.member.loop, l.shared)
 	}
 	if err != nil {
 		inet.WarnOfAccept(l.member.loop, l.addr, err)
@@ -155,7 +166,7 @@ func (l *Listener) serve(conn handles.Stream) {
 	core.Must(err)
 	m.unfinished++
 	socket.OnClose(func(error) { m.loop.NextTick(m.finish) }) // after the user's listeners
-	l.onConn(socket)
+	l.values.Run(func() { l.onConn(socket) })
 }
 
 // Addr returns a [*net.TCPAddr] or a [*net.UnixAddr]. Any goroutine may call it.
@@ -170,7 +181,7 @@ func (l *Listener) Close() {
 	}
 	l.withdraw()
 	if l.addr == nil {
-		l.promise.Catch(func(error) (*Listener, error) { return nil, nil })
+		l.promise.OnSettled(func(*Listener, error) {}) // so that the rejection is not unhandled
 		l.resolver.Reject(core.Refuse(listenOp, ErrDisconnected))
 	}
 	if l.onClose != nil {

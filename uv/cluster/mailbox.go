@@ -30,12 +30,12 @@ func (c *channel) mailbox(topic string) *mailbox {
 func (c *channel) subscribe(op, topic string, fn func(payload []byte)) (remove func()) {
 	box := c.mailbox(topic)
 	for range box.held {
-		c.loop.NextTick(func() { c.deliverHeld(box) })
+		c.nextTick(func() { c.deliverHeld(box) })
 	}
 	stop := module.Listen(c.loop, op, &box.event, fn)
 	return func() {
 		stop()
-		if module.OnLoop(c.loop) && c.topics[topic] == box && box.event.Len()+len(box.held) == 0 {
+		if c.loop.IsCurrent() && c.topics[topic] == box && box.event.Len()+len(box.held) == 0 {
 			delete(c.topics, topic)
 		}
 	}
@@ -54,7 +54,7 @@ func (c *channel) deliver(topic, payload []byte) {
 		box.held = append(box.held, slices.Clone(payload))
 		c.held += len(payload) + heldOverhead
 		if listened {
-			c.loop.NextTick(func() { c.deliverHeld(box) })
+			c.nextTick(func() { c.deliverHeld(box) })
 		}
 	}
 }

@@ -41,7 +41,7 @@ type Member struct {
 // running a second later exits with code 1, whether or not it has joined.
 func Join(l *uv.Loop) (*Member, error) {
 	const op = "cluster.Join"
-	if err := module.Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		return nil, err
 	}
 	if IsPrimary() {
@@ -64,7 +64,7 @@ func Join(l *uv.Loop) (*Member, error) {
 	}
 	m := &Member{sockets: sockets, listeners: map[uint32]*Listener{}}
 	m.open(l, messages, m.handleControl, m.channelEnded)
-	receiveSockets(l, sockets, m.recipient)
+	receiveSockets(l, sockets, m.listeners)
 	m.sendControl(control{Act: actOnline})
 	return m, nil
 }
@@ -75,17 +75,6 @@ func (m *Member) handleControl(message control) {
 		m.Disconnect()
 	} else if listener := m.listeners[message.Listener]; listener != nil && message.Act == actBound {
 		listener.bound(message)
-	}
-}
-
-func (m *Member) recipient(number uint32) func(handles.Stream) {
-	switch listener := m.listeners[number]; {
-	case listener == nil:
-		return nil
-	case listener.addr == nil:
-		return listener.acceptFrom
-	default:
-		return listener.serve
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/look"
-	"github.com/go-libuv/libuv/internal/module"
 )
 
 // A port is a socket that the primary listens on for its workers.
@@ -88,7 +87,7 @@ func (p *port) close() {
 
 func (p *port) onConnection(err error) {
 	switch {
-	case module.Stopped(p.primary.loop):
+	case p.primary.loop.Stopped():
 	case err != nil:
 		inet.WarnOfAccept(p.primary.loop, p.addr, err)
 	default:
@@ -133,7 +132,7 @@ func (p *port) nextConn() (conn handles.Stream, err error) {
 		return conn, nil
 	}
 	p.pending = false
-	return inet.Accept(p.handle)
+	return inet.Accept(p.primary.loop, p.handle)
 }
 
 func (p *port) handOver(conn handles.Stream, s *share) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv/cluster"
 	"github.com/go-libuv/libuv/uv/uvexec"
@@ -97,6 +98,7 @@ func TestAPortCloses(t *testing.T) {
 			w, addr = r.listening()
 			r.kill(w)
 			testkit.Must(r.loop.Sleep(2 * time.Millisecond).Await(r.task))
+			assert.NoError(t, look.AwaitPoll(r.task))
 			assert.ErrorIs(t, testkit.ErrorOf(r.tryDial(addr)), libuv.ECONNREFUSED, "when no successor comes")
 		})
 	})

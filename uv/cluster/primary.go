@@ -76,7 +76,7 @@ type Primary struct {
 // NewPrimary returns a cluster that has no workers yet. It fails in a worker.
 func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 	const op = "cluster.NewPrimary"
-	if err := module.Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		return nil, err
 	}
 	switch {
@@ -95,12 +95,12 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 	if config.Args == nil {
 		config.Args = os.Args[1:]
 	}
-	config.Timeout = min(cmp.Or(config.Timeout, DefaultTimeout), uv.MaxDelay)
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
 	theirs, ours, err := handles.PipePair()
 	if err != nil {
 		return nil, err
 	}
-	module.AtExit(l, func() { _, _ = theirs.Close(), ours.Close() })
+	l.AddCleanup(func() { _, _ = theirs.Close(), ours.Close() })
 	return &Primary{loop: l, config: config, lifeline: theirs, ports: map[endpoint]*port{}, restarts: uv.NewMutex(l)}, nil
 }
 

@@ -105,3 +105,35 @@ func TestMisuse(t *testing.T) {
 		assert.Empty(t, r.Workers())
 	})
 }
+
+func TestAConnectionHasTheValuesOfListenOnlyAtFirst(t *testing.T) {
+	eachPolicy(t, func(t *testing.T, policy cluster.Policy) {
+		withPrimary(t, cluster.Config{Args: []string{"values"}, Policy: policy}, func(r rig) {
+			_, addr := r.listening()
+			c := r.dial(addr)
+			defer c.Close()
+			testkit.Must(io.WriteString(c, "a"))
+			assert.Equal(t, `"listener" ""`+"\n", testkit.Must(c.lines.ReadString('\n')))
+		})
+	})
+}
+
+func TestAWorkersEventsHaveTheValuesOfFork(t *testing.T) {
+	withPrimary(t, mirror, func(r rig) {
+		var w *cluster.Worker
+		user.Run(r.loop, "forker", func() { w = testkit.Must(r.Fork()) })
+		heard := map[string]string{}
+		note := func(event string) { heard[event], _ = user.Get(r.loop) }
+		user.Run(r.loop, "other", func() {
+			w.OnOnline(func() { note("online") })
+			w.OnDrain(func() { note("drain") })
+			w.OnExit(func(uvexec.Exit) { note("exit") })
+			testkit.Must(parcels.Send(w, parcel{}))
+			testkit.Must(blobs.Send(w, make([]byte, 1<<20)))
+			r.note(w)
+			parcels.On(w, func(parcel) { note("held message") })
+			testkit.Must(r.Shutdown().Await(r.task))
+		})
+		assert.Equal(t, map[string]string{"online": "forker", "drain": "forker", "held message": "forker", "exit": "forker"}, heard)
+	})
+}

@@ -34,9 +34,9 @@ func (p *Primary) RestartContext(ctx context.Context) *uv.Promise[struct{}] {
 	if ctx == nil {
 		return uv.Rejected[struct{}](p.loop, core.Refuse(op, core.ErrNilContext))
 	}
-	return uv.Async(p.loop, func(t *uv.Task) (none struct{}, err error) {
+	return p.loop.Async(func(t *uv.Task) error {
 		if err := p.restarts.LockContext(ctx, t); err != nil {
-			return none, err
+			return err
 		}
 		defer p.restarts.Unlock()
 		for _, old := range p.Workers() {
@@ -44,10 +44,10 @@ func (p *Primary) RestartContext(ctx context.Context) *uv.Promise[struct{}] {
 				continue
 			}
 			if err := p.replace(ctx, t, old); err != nil {
-				return none, fmt.Errorf("cluster: replacing worker %d: %w", old.id, err)
+				return fmt.Errorf("cluster: replacing worker %d: %w", old.id, err)
 			}
 		}
-		return none, nil
+		return nil
 	})
 }
 
@@ -88,7 +88,7 @@ func (w *Worker) readyToSucceed(ctx context.Context, old *Worker) *uv.Promise[st
 		_ = w.Kill(os.Kill) // or else it is dead already
 	}
 	check := func() {
-		if w.covers(old) {
+		if w.covers(old) && ctx.Err() == nil {
 			stopWaiting()
 			w.superseded = false
 			r.Resolve(struct{}{})
@@ -96,7 +96,7 @@ func (w *Worker) readyToSucceed(ctx context.Context, old *Worker) *uv.Promise[st
 	}
 	timeout := w.primary.config.Timeout
 	w.limit = look.After(w.loop, timeout, func() { giveUp(fmt.Errorf("its successor was not ready within %v", timeout)) })
-	stops = []func(){w.limit.Stop, module.Watch(ctx, w.loop, giveUp), w.OnOnline(check), w.OnListening(func(net.Addr) { check() })}
+	stops = []func(){w.limit.Stop, w.loop.OnDone(ctx, giveUp), w.OnOnline(check), w.OnListening(func(net.Addr) { check() })}
 	w.OnExit(func(exit uvexec.Exit) {
 		stopWaiting()
 		if w.primary.shutDown {
@@ -157,13 +157,14 @@ func (p *Primary) ShutdownContext(ctx context.Context) *uv.Promise[struct{}] {
 		open.close()
 	}
 	var interrupted error
-	unwatch := module.Watch(ctx, p.loop, func(cause error) {
+	unwatch := p.loop.OnDone(ctx, func(cause error) {
 		for _, w := range p.workers {
 			if w.Kill(os.Kill) == nil {
 				interrupted = cause
 			}
 		}
 	})
+
 	return uv.Then(uv.All(p.loop, exits...), func([]struct{}) (struct{}, error) {
 		unwatch()
 		return struct{}{}, interrupted

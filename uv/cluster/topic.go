@@ -67,7 +67,7 @@ func (t Topic[T]) check(op string) error {
 func (t Topic[T]) Send(to Peer, message T) (ready bool, err error) {
 	const op = "cluster.Topic.Send"
 	c := channelOf(to)
-	if err := module.Check(c.loop, op); err != nil {
+	if err := c.loop.Check(op); err != nil {
 		return false, err
 	}
 	if err := t.check(op); err != nil {

@@ -32,6 +32,8 @@ const (
 	notes   cluster.Topic[string] = "notes"
 )
 
+var user uv.Local[string]
+
 // The test binary is also the workers' program. Its first argument is a role.
 func TestMain(m *testing.M) {
 	if os.Getenv("GOUV_EMULATOR") == "qemu" {
@@ -92,6 +94,20 @@ var roles = map[string]func(l *uv.Loop){
 		m := join(l)
 		parcels.On(m, func(p parcel) { testkit.Must(parcels.Send(m, p)) })
 		blobs.On(m, func(p []byte) { testkit.Must(notes.Send(m, string(p))) })
+	},
+	// It tells each connection which values its callbacks had.
+	"values": func(l *uv.Loop) {
+		var m *cluster.Member
+		user.Run(l, "joiner", func() { m = join(l) })
+		user.Run(l, "listener", func() {
+			m.Listen("tcp", "127.0.0.1:0", func(s *uvnet.Socket) {
+				atAccept, _ := user.Get(l)
+				s.OnData(func([]byte) {
+					atData, _ := user.Get(l)
+					_, _ = s.Send(fmt.Appendf(nil, "%q %q\n", atAccept, atData))
+				})
+			})
+		})
 	},
 	"is primary": func(*uv.Loop) { fmt.Print(cluster.IsPrimary()) },
 	// A primary with a worker of the role that follows.

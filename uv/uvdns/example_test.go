@@ -15,12 +15,13 @@ import (
 
 func ExampleLookupContext() {
 	err := uv.Run(func(l *uv.Loop) {
-		uv.Async(l, func(t *uv.Task) (int, error) {
+		l.Async(func(t *uv.Task) error {
 			addresses, err := uvdns.LookupContext(context.Background(), l, "ip4", "localhost").Await(t)
 			if err != nil {
-				return 0, err
+				return err
 			}
-			return fmt.Println(addresses)
+			fmt.Println(addresses)
+			return nil
 		})
 	})
 	if err != nil {
@@ -35,18 +36,19 @@ func ExampleResolver() {
 
 	resolver := uvdns.Resolver{Servers: []string{server}}
 	err := uv.Run(func(l *uv.Loop) {
-		uv.Async(l, func(t *uv.Task) (struct{}, error) {
+		l.Async(func(t *uv.Task) error {
 			for _, domain := range []string{"example.test", "missing.test"} {
-				switch mail, err := resolver.ResolveMX(context.Background(), l, domain).Await(t); {
+				mail, err := resolver.ResolveMX(context.Background(), l, domain).Await(t)
+				switch {
 				case errors.Is(err, uvdns.ErrNotFound):
 					fmt.Println(domain, "does not exist")
 				case err != nil:
-					return struct{}{}, err
+					return err
 				default:
 					fmt.Println(domain, "takes mail at", mail[0].Host)
 				}
 			}
-			return struct{}{}, nil
+			return nil
 		})
 	})
 	if err != nil {

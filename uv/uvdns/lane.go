@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -22,7 +21,7 @@ type client struct {
 }
 
 func clientOf(l *uv.Loop) *client {
-	c := module.Shared[client](l)
+	c := uv.Shared[client](l)
 	if c.loop == nil {
 		c.loop, c.lanes = l, map[route]*lane{}
 	}
@@ -91,7 +90,7 @@ func (n *lane) forget() {
 
 // advance sends what can be sent. A send that fails leads back here.
 func (n *lane) advance() {
-	if n.sending || module.Stopped(n.client.loop) {
+	if n.sending || n.client.loop.Stopped() {
 		return
 	}
 	n.sending = true

@@ -29,7 +29,8 @@ func Lookup(l *uv.Loop, host string) *uv.Promise[[]netip.Addr] {
 func LookupContext(ctx context.Context, l *uv.Loop, network, host string) *uv.Promise[[]netip.Addr] {
 	return ask(ctx, l, "uvdns.Lookup", func(done func([]netip.Addr, error)) (cancel func()) {
 		family, known := families[network]
-		switch ip, err := netip.ParseAddr(host); {
+		ip, err := netip.ParseAddr(host)
+		switch {
 		case !known:
 			done(nil, dnsError(host, "", net.UnknownNetworkError(network)))
 		case host == "":
@@ -75,14 +76,18 @@ func ask[T any](ctx context.Context, l *uv.Loop, op string, start func(done func
 	}
 	promise, resolver := uv.WithResolvers[T](l)
 	var cancel func()
-	unwatch := module.Watch(ctx, l, func(cause error) {
+	unwatch := l.OnDone(ctx, func(cause error) {
 		resolver.Reject(cause)
 		cancel()
 	})
+
 	cancel = start(func(result T, err error) {
 		unwatch()
-		if !module.Stopped(l) {
-			module.Settle(resolver, result, err)
+		if ctx.Err() != nil { // the loop may not have heard yet
+			err = context.Cause(ctx)
+		}
+		if !l.Stopped() {
+			resolver.Settle(result, err)
 		}
 	})
 	return promise

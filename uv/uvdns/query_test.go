@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -221,5 +222,25 @@ func TestOptionsComeFromResolvConfUnlessTheyAreSet(t *testing.T) {
 	for want, r := range map[int]uvdns.Resolver{4: {}, 3: {Tries: 3}, 2: {Servers: r.Servers}} {
 		assert.ErrorIs(t, testkit.ErrorOf(resolveA(t, r, "host.test")), uvdns.ErrRefused)
 		assert.Len(t, asked.all(), want)
+	}
+}
+
+func TestQueriesThatShareASocketKeepTheirOwnValues(t *testing.T) {
+	var user uv.Local[int]
+	for _, handle := range []func(*request){answerWell, overTCP(answerWell)} {
+		r, heard := serve(t, handle), 0
+		testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
+			for i := range 50 {
+				user.Run(l, i, func() {
+					r.ResolveA(t.Context(), l, "host.test").OnSettled(func(_ []netip.Addr, err error) {
+						value, _ := user.Get(l)
+						assert.NoError(t, err)
+						assert.Equal(t, i, value)
+						heard++
+					})
+				})
+			}
+		})
+		assert.Equal(t, 50, heard)
 	}
 }

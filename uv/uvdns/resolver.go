@@ -7,8 +7,6 @@ import (
 	"net/netip"
 	"strings"
 	"time"
-
-	"github.com/go-libuv/libuv/uv"
 )
 
 const (
@@ -54,7 +52,7 @@ func (c *client) plan(r Resolver) (p plan, err error) {
 	if r.Timeout < 0 || r.Tries < 0 {
 		return p, errNegative
 	}
-	p.timeout = min(cmp.Or(r.Timeout, system.Timeout, defaultTimeout), uv.MaxDelay)
+	p.timeout = cmp.Or(r.Timeout, system.Timeout, defaultTimeout)
 	p.tries = cmp.Or(r.Tries, system.Tries, defaultTries)
 	for _, text := range r.Servers {
 		server, err := parseServer(text)

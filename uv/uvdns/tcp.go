@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/look"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
@@ -39,16 +38,16 @@ type idleSocket struct {
 func (t *tcpTransport) ready() bool { return t.busy < maxSockets }
 
 func (t *tcpTransport) send(a *attempt) {
-	ctx, cancel := context.WithCancel(context.Background())
+	l := t.lane.client.loop
+	ctx, cancel := l.WithCancel(context.Background())
 	a.id, a.release = randomID(), cancel
 	x := &exchange{socket: t.takeIdle(), id: a.id, question: a.query.question, limit: a.timer}
 	x.message = appendQuery(make([]byte, lengthPrefix), a.id, x.question, a.edns)
 	binary.BigEndian.PutUint16(x.message, uint16(len(x.message)-lengthPrefix))
 
 	t.busy++
-	l := t.lane.client.loop
 	exchanged := uv.Async(l, func(task *uv.Task) ([]record, error) { return x.run(ctx, task, t.lane.route) })
-	uv.Handle(exchanged, func(records []record, err error, _ uv.Resolver[struct{}]) {
+	exchanged.OnSettled(func(records []record, err error) {
 		t.busy--
 		if a.query == nil {
 			x.hangUp()
@@ -109,7 +108,7 @@ func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []
 }
 
 func (x *exchange) ask(ctx context.Context) ([]record, error) {
-	defer module.Watch(ctx, x.socket.Loop(), x.socket.CloseWithError)()
+	defer x.socket.Loop().OnDone(ctx, x.socket.CloseWithError)()
 	reply, err := roundTrip(x.socket, x.message)
 	if err != nil {
 		x.hangUp()

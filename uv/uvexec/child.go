@@ -56,7 +56,7 @@ type Child struct {
 }
 
 func (c *Child) reaped(exit handles.Exit) {
-	if module.Stopped(c.loop) {
+	if c.loop.Stopped() {
 		return
 	}
 	c.exit.Signal = exit.Signal
@@ -67,7 +67,8 @@ func (c *Child) reaped(exit handles.Exit) {
 	if c.stopper.group != nil {
 		c.stopper.group.leaderExited()
 	}
-	c.finish(func() { c.onExit.Emit(c.exit) })
+	defer c.finish(func() { c.onExit.Emit(c.exit) })
+	c.stopIfCancelled() // the loop may not have heard yet
 }
 
 // finish follows the exit, or the failure to start.
@@ -93,7 +94,7 @@ func (c *Child) emitError() {
 }
 
 func (c *Child) closeIfOver() {
-	if !c.exited || c.closed || module.Stopped(c.loop) {
+	if !c.exited || c.closed || c.loop.Stopped() {
 		return
 	}
 	for _, o := range c.outputs {
@@ -126,7 +127,7 @@ func (c *Child) Err() error {
 // [libuv.ESRCH] and [os.ErrProcessDone].
 func (c *Child) Kill(sig os.Signal) error {
 	const op = "uvexec.Kill"
-	if err := module.Check(c.loop, op); err != nil {
+	if err := c.loop.Check(op); err != nil {
 		return err
 	}
 	if c.exited || c.process == nil {
@@ -145,7 +146,7 @@ func (c *Child) Wait() *uv.Promise[Exit] {
 	}
 	promise, r := uv.WithResolvers[Exit](c.loop)
 	c.waited, c.awaited = promise, true
-	settle := func(exit Exit) { module.Settle(r, exit, c.err) }
+	settle := func(exit Exit) { r.Settle(exit, c.err) }
 	if c.closed {
 		settle(c.exit)
 	} else {

@@ -3,10 +3,12 @@
 package uvexec_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -132,4 +134,42 @@ func TestRefAndUnref(t *testing.T) {
 		testkit.Must(awaited.Wait().Await(tk))
 	})
 	assert.NoError(t, handles.Kill(pid, os.Kill), "it outlives the loop")
+}
+
+func TestEventsHaveTheValuesOfSpawn(t *testing.T) {
+	var user uv.Local[string]
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		var child *uvexec.Child
+		user.Run(l, "spawner", func() { child = uvexec.Spawn(l, uvexec.Command("cat")) })
+		var heard []string
+		note := func() {
+			value, _ := user.Get(l)
+			heard = append(heard, value)
+		}
+		user.Run(l, "other", func() {
+			child.OnSpawn(note)
+			child.Stdout.OnData(func([]byte) { note() })
+			child.OnExit(func(uvexec.Exit) { note() })
+			child.OnClose(func(uvexec.Exit) { note() })
+			testkit.Must(child.Stdin.Send([]byte("a")))
+			child.Stdin.End()
+		})
+		testkit.Must(child.Wait().Await(tk))
+		assert.Equal(t, []string{"spawner", "spawner", "spawner", "spawner"}, heard)
+	})
+}
+
+func TestACallbacksWritesToAChildThatIsNotReadingAreQueuedWhole(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		child, sent := uvexec.Spawn(l, uvexec.Command("cat")), testkit.Noise(1<<20)
+		l.SetImmediate(func() {
+			input := child.Stdin.Writer()
+			for piece := range slices.Chunk(sent, 10_000) {
+				testkit.Must(input.Write(piece))
+			}
+			child.Stdin.End()
+		})
+		assert.True(t, bytes.Equal(sent, testkit.Must(io.ReadAll(child.Stdout.Reader()))))
+		testkit.Must(child.Wait().Await(tk))
+	})
 }

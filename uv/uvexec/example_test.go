@@ -13,14 +13,15 @@ import (
 
 func ExampleRun() {
 	err := uv.Run(func(l *uv.Loop) {
-		uv.Async(l, func(t *uv.Task) (int, error) {
+		l.Async(func(t *uv.Task) error {
 			cmd := uvexec.Command("sort")
 			cmd.Input, cmd.Timeout = []byte("pear\napple\n"), time.Minute
 			result, err := uvexec.Run(l, cmd).Await(t)
 			if err != nil {
-				return 0, err
+				return err
 			}
-			return fmt.Printf("%s", result.Stdout)
+			fmt.Printf("%s", result.Stdout)
+			return nil
 		})
 	})
 	if err != nil {

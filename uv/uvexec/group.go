@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -78,7 +77,7 @@ func (g *group) holdLoop() {
 	if g.watch == nil || g.kill == nil {
 		return
 	}
-	g.forget = module.AtExit(g.loop, g.killNow)
+	g.forget = g.loop.AddCleanup(g.killNow)
 	if !g.unreferenced {
 		g.kill.Ref()
 	}

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/look"
-	"github.com/go-libuv/libuv/internal/module"
 )
 
 // A stopper ends a child that has run out of time, or printed too much.
 type stopper struct {
+	ctx     context.Context
 	signal  os.Signal
 	delay   time.Duration
 	group   *group   // nil unless the child leads one
@@ -26,7 +26,7 @@ func (s *stopper) dismiss() {
 	for _, cancel := range s.cancels {
 		cancel()
 	}
-	s.cancels = nil
+	s.ctx, s.cancels = nil, nil
 	if s.group != nil {
 		s.group.childClosed()
 	}
@@ -38,6 +38,7 @@ func timeoutError(d time.Duration) error {
 
 func (c *Child) supervise(ctx context.Context, cmd *Cmd) {
 	s := &c.stopper
+	s.ctx = ctx
 	s.signal, s.delay = cmp.Or[os.Signal](cmd.StopSignal, syscall.SIGTERM), cmp.Or(cmd.KillDelay, DefaultKillDelay)
 	if cmd.Detached && runtime.GOOS != "windows" {
 		s.group = &group{loop: c.loop, id: c.Pid()}
@@ -50,14 +51,16 @@ func (c *Child) supervise(ctx context.Context, cmd *Cmd) {
 		c.after(timeout, func() { c.timeOut(timeout) })
 	}
 	s.cancels = append(s.cancels,
-		module.Watch(ctx, c.loop, func(cause error) {
-			if c.err == nil {
-				c.stop(cause)
-				c.emitError()
-			}
-		}),
+		c.loop.OnDone(ctx, func(error) { c.stopIfCancelled() }),
 		// Nothing could stop it later, and the context may be what is ending the loop.
-		module.AtExit(c.loop, func() { c.signal(s.signal) }))
+		c.loop.AddCleanup(func() { c.signal(s.signal) }))
+}
+
+func (c *Child) stopIfCancelled() {
+	if cause := context.Cause(c.stopper.ctx); cause != nil && c.err == nil {
+		c.stop(cause)
+		c.emitError()
+	}
 }
 
 // after sets a timer that lasts until close, and keeps nothing alive.

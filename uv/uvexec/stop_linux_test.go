@@ -1,6 +1,7 @@
 package uvexec_test
 
 import (
+	"context"
 	"io"
 	"testing"
 	"time"
@@ -27,5 +28,17 @@ func TestAChildThatFinishedWhileTheLoopWasBusyHasNotTimedOut(t *testing.T) {
 		time.Sleep(2 * cmd.Timeout)
 		assert.Equal(t, uvexec.Exit{}, testkit.Must(child.Wait().Await(tk)))
 		assert.Len(t, testkit.Must(io.ReadAll(child.Stdout.Reader())), 65536)
+	})
+}
+
+func TestACancelThatCameBeforeTheExitWasHeardWins(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		for range 20 {
+			ctx, cancel := context.WithCancel(t.Context())
+			child := uvexec.SpawnContext(ctx, l, uvexec.Command("true"))
+			require.NoError(t, unix.Waitid(unix.P_PID, child.Pid(), new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil))
+			cancel()
+			assert.ErrorIs(t, testkit.ErrorOf(child.Wait().Await(tk)), context.Canceled)
+		}
 	})
 }

@@ -61,10 +61,10 @@ func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.
 		return uv.Rejected[*Socket](l, context.Cause(ctx))
 	}
 	promise, resolver := uv.WithResolvers[*Socket](l)
-	c := &dial{Dialer: d, loop: l, resolver: resolver, tracer: tracerOf(ctx), network: network}
-	c.undo = append(c.undo, module.Watch(ctx, l, c.fail))
+	c := &dial{Dialer: d, ctx: ctx, loop: l, resolver: resolver, tracer: tracerOf(ctx), network: network}
+	c.undo = append(c.undo, l.OnDone(ctx, c.fail))
 	if d.Timeout != 0 {
-		c.limit = look.After(l, min(d.Timeout, uv.MaxDelay), func() {
+		c.limit = look.After(l, d.Timeout, func() {
 			c.fail(&libuv.Error{Op: dialOp, Path: addr, Code: libuv.ETIMEDOUT, Cause: os.ErrDeadlineExceeded})
 		})
 	}
@@ -81,6 +81,7 @@ const dialOp = "uvnet.Dial"
 // A dial is the attempts to connect to one address.
 type dial struct {
 	Dialer
+	ctx      context.Context
 	loop     *uv.Loop
 	resolver uv.Resolver[*Socket]
 	tracer   tracer
@@ -137,7 +138,7 @@ func (c *dial) start(to string, handle handles.Stream, err error, connect func(d
 
 func (c *dial) attempted(index int, err error) {
 	a := c.attempts[index]
-	if a == nil || module.Stopped(c.loop) { // it was given up
+	if a == nil || c.loop.Stopped() { // it was given up
 		return
 	}
 	c.limit.Progress()
@@ -207,6 +208,9 @@ func (c *dial) finish(socket *Socket, err error) {
 		return
 	}
 	c.over = true
+	if c.ctx.Err() != nil { // the loop may not have heard yet
+		socket, err = nil, context.Cause(c.ctx)
+	}
 	c.limit.Stop()
 	c.giveUpAll(err)
 	for _, undo := range c.undo {
@@ -215,5 +219,5 @@ func (c *dial) finish(socket *Socket, err error) {
 	if err != nil && c.raw != nil {
 		c.raw.Close()
 	}
-	module.Settle(c.resolver, socket, err)
+	c.resolver.Settle(socket, err)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/uv"
 )
 
 // connectIP finds the addresses to try, and starts on the first.
@@ -42,7 +41,7 @@ func (c *dial) lookUp(family libuv.Family, use func([]netip.Addr, error)) {
 		traceDone(ips, err)
 	}
 	if c.Lookup != nil {
-		uv.Handle(c.Lookup(c.host), func(ips []netip.Addr, err error, _ uv.Resolver[struct{}]) { found(ips, err) })
+		c.Lookup(c.host).OnSettled(found)
 		return
 	}
 	request, err := module.LookUp(c.loop, c.host, family, found)

@@ -139,3 +139,22 @@ handshake
 localhost <nil>
 `, steps)
 }
+
+// unannounced is a context of whose end the loop has not yet been told.
+type unannounced struct {
+	context.Context
+	err error
+}
+
+func (c *unannounced) Err() error { return c.err }
+
+func TestACancelThatCameFirstWinsOverADial(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		server := testkit.Must(uvnet.Listen(l, "tcp", anyPort, func(s *uvnet.Socket) { s.Resume() }))
+		defer server.Close()
+		ctx := &unannounced{Context: context.WithoutCancel(t.Context())}
+		dial := uvnet.Dialer{}.Dial(ctx, l, "tcp", server.Addr().String())
+		ctx.err = context.Canceled
+		assert.ErrorIs(t, testkit.ErrorOf(dial.Await(tk)), context.Canceled)
+	})
+}

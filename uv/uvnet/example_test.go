@@ -14,24 +14,25 @@ import (
 // An echo server with events, and its client in the blocking style.
 func Example() {
 	err := uv.Run(func(l *uv.Loop) {
-		uv.Async(l, func(t *uv.Task) (int64, error) {
+		l.Async(func(t *uv.Task) error {
 			server, err := uvnet.Listen(l, "tcp", "127.0.0.1:0", func(s *uvnet.Socket) { uvio.Pipe(s, s) })
 			if err != nil {
-				return 0, err
+				return err
 			}
 			defer server.Close()
 
 			socket, err := uvnet.Dial(l, "tcp", server.Addr().String()).Await(t)
 			if err != nil {
-				return 0, err
+				return err
 			}
 			conn := socket.Conn()
 			defer conn.Close()
 			if _, err := fmt.Fprintln(conn, "hello"); err != nil {
-				return 0, err
+				return err
 			}
 			socket.End()
-			return io.Copy(os.Stdout, conn)
+			_, err = io.Copy(os.Stdout, conn)
+			return err
 		})
 	})
 	if err != nil {

@@ -42,10 +42,10 @@ func (r *renegotiation) read(p []byte) (int, error) {
 		err      error
 		returned bool
 	)
-	task := uv.Async(l, func(*uv.Task) (struct{}, error) {
+	task := l.Async(func(*uv.Task) error {
 		n, err = d.conn.Read(buffer[:min(len(p), len(buffer))])
 		returned = true
-		return struct{}{}, nil
+		return nil
 	})
 	if returned {
 		defer buffers.Put(buffer)
@@ -55,10 +55,7 @@ func (r *renegotiation) read(p []byte) (int, error) {
 	d.records.limit = limitHandshake(d.raw, DefaultHandshakeTimeout)
 	d.records.limit.Unref()
 	d.raw.Resume()
-	uv.Handle(task, func(_ struct{}, panicked error, _ uv.Resolver[struct{}]) {
-		// As a plain microtask, so that a listener's panic is uncaught.
-		l.QueueMicrotask(func() { r.finish(buffer[:n], cmp.Or(panicked, err)) })
-	})
+	task.OnSettled(func(_ struct{}, panicked error) { r.finish(buffer[:n], cmp.Or(panicked, err)) })
 	return 0, errNoRecord
 }
 
@@ -71,7 +68,7 @@ func (r *renegotiation) sentFlight() {
 	unlocked := uv.Go(r.device.raw.Loop(), func(context.Context) (tls.ConnectionState, error) {
 		return conn.ConnectionState(), nil
 	})
-	uv.Handle(unlocked, func(tls.ConnectionState, error, uv.Resolver[struct{}]) {
+	unlocked.OnSettled(func(tls.ConnectionState, error) {
 		if flight == r.flights {
 			r.needsReply = false
 			r.wake()

@@ -19,6 +19,7 @@ type secure struct {
 	conn    *tls.Conn
 	records records
 	stream  *uvio.Stream
+	values  uv.Snapshot // of the call that began the handshake
 
 	reading   bool // the stream wants data
 	ended     bool // reading is over
@@ -28,7 +29,7 @@ type secure struct {
 }
 
 func newSecure(raw *Socket) *secure {
-	d := &secure{raw: raw, records: records{raw: raw, pulls: true}}
+	d := &secure{raw: raw, records: records{raw: raw, pulls: true}, values: raw.Loop().Snapshot()}
 	raw.OffData()
 	raw.OnEnd(func() {
 		d.records.atEOF = true
@@ -39,7 +40,7 @@ func newSecure(raw *Socket) *secure {
 	raw.OnClose(func(error) {
 		d.rawClosed = true
 		if d.closing {
-			d.feed().Closed(nil)
+			d.values.Run(func() { d.feed().Closed(nil) })
 		}
 		d.drain()
 		d.finished()
@@ -108,12 +109,14 @@ func (d *secure) read(p []byte) (int, error) {
 }
 
 func (d *secure) deliver(text []byte, err error) {
-	if err != nil && !errors.Is(err, errNoRecord) {
-		d.ended = true
-		d.raw.Pause()
-		defer d.feed().Received(nil, err)
-	}
-	d.feed().Received(text, nil)
+	d.values.Run(func() {
+		if err != nil && !errors.Is(err, errNoRecord) {
+			d.ended = true
+			d.raw.Pause()
+			defer d.feed().Received(nil, err)
+		}
+		d.feed().Received(text, nil)
+	})
 }
 
 func (d *secure) StartReading(*uvio.Feed) error {
@@ -149,7 +152,7 @@ func (d *secure) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	_, sendErr := d.raw.Send(batch)
 	busy = sendErr != nil || d.raw.Buffered() > 0
 	if busy {
-		uv.Handle(d.raw.Flush(), func(_ struct{}, flushErr error, _ uv.Resolver[struct{}]) {
+		d.raw.Flush().OnSettled(func(_ struct{}, flushErr error) {
 			failure := cmp.Or(flushErr, sendErr)
 			defer f.Flushed(failure)
 			if failure != nil && d.raw.Closed() {

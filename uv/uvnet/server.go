@@ -63,7 +63,7 @@ func ListenTLS(l *uv.Loop, network, addr string, config *tls.Config, onConn func
 // Listen is [Listen] with options.
 func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Socket)) (*Server, error) {
 	const op = "uvnet.Listen"
-	if err := module.Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		return nil, err
 	}
 	if onConn == nil {
@@ -88,12 +88,12 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 }
 
 func (s *Server) accept(err error) {
-	if module.Stopped(s.loop) {
+	if s.loop.Stopped() {
 		return
 	}
 	var client handles.Stream
 	if err == nil {
-		client, err = inet.Accept(s.handle)
+		client, err = inet.Accept(s.loop, s.handle)
 	}
 	if err != nil {
 		if !s.onError.Emit(err) {
@@ -136,7 +136,7 @@ func (s *Server) Close() {
 
 func (s *Server) forget() {
 	s.connections--
-	s.closeIfDrained()
+	s.loop.EmptySnapshot().Run(s.closeIfDrained) // the last connection's values are not the server's
 }
 
 func (s *Server) closeIfDrained() {

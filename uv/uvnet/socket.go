@@ -39,7 +39,7 @@ type wire struct {
 // such as one that another process has passed. The socket will close it.
 func NewSocket(l *uv.Loop, handle handles.Stream) (*Socket, error) {
 	const op = "uvnet.NewSocket"
-	if err := module.Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		return nil, err
 	}
 	if handle == nil || handle.Loop() != l.Raw() {
@@ -100,7 +100,7 @@ func (s *Socket) RemoteAddr() net.Addr {
 }
 
 func (s *Socket) withTCP(op string, fn func(*handles.TCP) error) error {
-	if err := module.Check(s.Loop(), op); err != nil {
+	if err := s.Loop().Check(op); err != nil {
 		return err
 	}
 	if tcp, ok := s.Handle().(*handles.TCP); ok {

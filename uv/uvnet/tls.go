@@ -64,10 +64,14 @@ func upgrade(ctx context.Context, op string, raw *Socket, as role, config *tls.C
 		return uv.Rejected[*Socket](l, context.Cause(ctx))
 	}
 	promise, r := uv.WithResolvers[*Socket](l)
-	unwatch := module.Watch(ctx, l, raw.CloseWithError)
+	unwatch := l.OnDone(ctx, raw.CloseWithError)
 	done := func(s *Socket, err error) {
 		unwatch()
-		module.Settle(r, s, err)
+		if err == nil && ctx.Err() != nil { // the loop may not have heard yet
+			err = context.Cause(ctx)
+			s.CloseWithError(err)
+		}
+		r.Settle(s, err)
 	}
 	if as == asClient {
 		done = tracerOf(ctx).handshake(done)
@@ -81,8 +85,7 @@ func limitHandshake(raw *Socket, timeout time.Duration) *look.Timer {
 	return look.After(raw.Loop(), cmp.Or(timeout, DefaultHandshakeTimeout), func() { raw.CloseWithError(os.ErrDeadlineExceeded) })
 }
 
-// handshake runs in a task, since crypto/tls has to wait, and then stops limit. done is a
-// plain microtask, so that its panic is uncaught as any listener's is.
+// handshake runs in a task, since crypto/tls has to wait, and then stops limit.
 func handshake(raw *Socket, as role, config *tls.Config, limit *look.Timer, done func(*Socket, error)) {
 	l, d := raw.Loop(), newSecure(raw)
 	if as == asClient {
@@ -91,14 +94,13 @@ func handshake(raw *Socket, as role, config *tls.Config, limit *look.Timer, done
 		d.conn = tls.Server(&d.records, config)
 	}
 	d.records.limit = limit
-	shaken := uv.Async(l, func(*uv.Task) (struct{}, error) { return struct{}{}, d.conn.Handshake() })
-	uv.Handle(shaken, func(_ struct{}, err error, _ uv.Resolver[struct{}]) {
+	l.Async(func(*uv.Task) error { return d.conn.Handshake() }).OnSettled(func(_ struct{}, err error) {
 		limit.Stop()
 		d.records.limit = nil
 		if err != nil {
 			err = fmt.Errorf("TLS handshake with %v: %w", raw.RemoteAddr(), err)
 			raw.Close()
-			l.QueueMicrotask(func() { done(nil, err) })
+			done(nil, err)
 			return
 		}
 		if as == asClient && config.Renegotiation != tls.RenegotiateNever && d.conn.ConnectionState().Version < tls.VersionTLS13 {
@@ -106,7 +108,7 @@ func handshake(raw *Socket, as role, config *tls.Config, limit *look.Timer, done
 		}
 		socket := &Socket{secure: d}
 		d.open(socket)
-		l.QueueMicrotask(func() { done(socket, nil) })
+		done(socket, nil)
 	})
 }
 

@@ -1,11 +1,13 @@
 package uvnet_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"io"
 	"net"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -198,5 +200,28 @@ func TestWhatThePeerSentIsReadAfterAWriteHasFailed(t *testing.T) {
 		_, _ = client.Send([]byte("more"))
 		got, _ := io.ReadAll(reader)
 		assert.Equal(t, size, len(got))
+	})
+}
+
+func TestTasksAndCallbacksShareATLSSocketWithASlowPeer(t *testing.T) {
+	const writers, pieces, size = 3, 20, 100_000 // more than one batch of records
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		a, b := transports(t)["tls"](tk)
+		conn := a.Conn()
+		write := func(mark byte) {
+			for range pieces {
+				testkit.Must(conn.Write(bytes.Repeat([]byte{mark}, size)))
+			}
+		}
+		l.NextTick(func() { write(0) })
+		uv.All(l, testkit.Task(l, func(*uv.Task) { write(1) }), testkit.Task(l, func(*uv.Task) { write(2) })).
+			Finally(func() { _ = conn.Close() })
+		testkit.Must(l.Sleep(brief).Await(tk))
+		defer b.Close()
+		got := testkit.Must(io.ReadAll(b.Reader()))
+		require.Equal(t, writers*pieces*size, len(got))
+		for piece := range slices.Chunk(got, size) {
+			require.Equal(t, size, bytes.Count(piece, piece[:1]), "two writes are mixed")
+		}
 	})
 }

@@ -22,6 +22,7 @@ type UDPSocket struct {
 	loop       *uv.Loop
 	handle     *handles.UDP
 	local      netip.AddrPort
+	values     uv.Snapshot // of the call that opened it
 	queued     int
 	needsDrain bool
 	closed     bool
@@ -62,10 +63,10 @@ func DialUDP(l *uv.Loop, network, addr string) (*UDPSocket, error) {
 }
 
 func openUDP(l *uv.Loop, op, network, addr string, attach func(*handles.UDP, netip.AddrPort, bool) error) (*UDPSocket, error) {
-	if err := module.Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		return nil, err
 	}
-	s := &UDPSocket{loop: l}
+	s := &UDPSocket{loop: l, values: l.Snapshot()}
 	var err error
 	s.handle, err = inet.OpenOn(op, "udp", network, addr, func(at netip.AddrPort, only6 bool) (*handles.UDP, error) {
 		udp, err := handles.NewUDPWith(l.Raw(), handles.UDPOptions{Batch: true})
@@ -82,7 +83,7 @@ func openUDP(l *uv.Loop, op, network, addr string, attach func(*handles.UDP, net
 
 func (s *UDPSocket) receive(datagram handles.Datagram, err error) {
 	switch {
-	case s.closed || module.Stopped(s.loop):
+	case s.closed || s.loop.Stopped():
 	case err != nil:
 		s.fail(err)
 	default:
@@ -142,7 +143,7 @@ const (
 // [libuv.ENOBUFS]. An error leaves the socket open.
 func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) {
 	const op = "uvnet.SendTo"
-	if err := module.Check(s.loop, op); err != nil {
+	if err := s.loop.Check(op); err != nil {
 		return false, err
 	}
 	if s.closed {
@@ -160,7 +161,8 @@ func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) 
 	if s.queued+cost > maxQueued {
 		return false, core.Err(op, "", libuv.ENOBUFS)
 	}
-	if _, err := s.handle.Send(slices.Clone(p), to, func(err error) { s.sent(cost, err) }); err != nil {
+	s.values.Run(func() { _, err = s.handle.Send(slices.Clone(p), to, func(err error) { s.sent(cost, err) }) })
+	if err != nil {
 		return false, err
 	}
 	s.queued += cost
@@ -170,7 +172,7 @@ func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) 
 
 func (s *UDPSocket) sent(cost int, err error) {
 	s.queued -= cost
-	if module.Stopped(s.loop) {
+	if s.loop.Stopped() {
 		return
 	}
 	s.closeIfSent()

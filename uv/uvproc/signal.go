@@ -21,7 +21,7 @@ type watchers map[os.Signal]*watcher
 
 // OnSignal calls fn each time that the process gets sig, until remove is called or
 // the loop ends. Meanwhile the signal's default action is off. As in Node, a
-// listener does not keep the loop alive.
+// listener does not keep the loop alive. It has the [uv.Local] values of this call.
 //
 // It refuses the signals that [handles.Signal.Start] does, such as SIGKILL.
 func OnSignal(l *uv.Loop, sig os.Signal, fn func()) (remove func(), err error) {
@@ -35,29 +35,35 @@ func OnceSignal(l *uv.Loop, sig os.Signal, fn func()) (remove func(), err error)
 }
 
 func listen(l *uv.Loop, op string, sig os.Signal, fn func(), once bool) (remove func(), err error) {
-	if err := module.Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		return nil, err
 	}
 	if fn == nil {
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
 	}
-	all := module.Shared[watchers](l)
-	w, err := all.watch(l, sig)
+	all := uv.Shared[watchers](l)
+	var w *watcher
+	l.EmptySnapshot().Run(func() { w, err = all.watch(l, sig) })
 	if err != nil {
 		return nil, err
 	}
 	var listener events.Listener[struct{}]
 	remove = func() {
-		if module.OwnUnlessStopped(l, op) && w.event.Off(listener) && w.event.Len() == 0 {
+		if !module.OwnUnlessStopped(l, op) {
+			return
+		}
+		removed := w.event.Off(listener)
+		if removed && w.event.Len() == 0 {
 			delete(*all, sig)
 			core.Must(w.handle.Close(nil))
 		}
 	}
+	values := l.Snapshot() // the handle is shared, so it has none
 	listener = w.event.On(func(struct{}) {
 		if once {
 			remove()
 		}
-		fn()
+		values.Run(fn)
 	})
 	return remove, nil
 }
@@ -72,7 +78,7 @@ func (all *watchers) watch(l *uv.Loop, sig os.Signal) (*watcher, error) {
 	}
 	w := &watcher{handle: handle}
 	if err := handle.Start(sig, func(os.Signal) {
-		if !module.Stopped(l) {
+		if !l.Stopped() {
 			w.event.Emit(struct{}{})
 		}
 	}); err != nil {

@@ -74,3 +74,22 @@ func TestSignalMisuse(t *testing.T) {
 	assert.NotPanics(t, remove)
 	assert.ErrorIs(t, testkit.ErrorOf(uvproc.OnSignal(ended, os.Interrupt, func() {})), uv.ErrStopped)
 }
+
+func TestEachListenerHasItsOwnValues(t *testing.T) {
+	var user uv.Local[string]
+	var heard []string
+	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
+		for _, name := range []string{"first", "second"} {
+			release := l.Hold()
+			user.Run(l, name, func() {
+				testkit.Must(uvproc.OnceSignal(l, syscall.SIGUSR1, func() {
+					value, _ := user.Get(l)
+					heard = append(heard, value)
+					release()
+				}))
+			})
+		}
+		raise(syscall.SIGUSR1)
+	})
+	assert.Equal(t, []string{"first", "second"}, heard)
+}

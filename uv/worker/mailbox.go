@@ -21,6 +21,7 @@ type mailbox[T any] struct {
 	onEmpty atomic.Pointer[func()] // called once, when unread next falls to zero
 
 	// The receiver's own, once it runs.
+	values    uv.Snapshot
 	held      queue.Queue[T]
 	unposted  int // how many of held have no post on its way to deliver them
 	onMessage events.Emitter[T]
@@ -30,7 +31,7 @@ type mailbox[T any] struct {
 func (m *mailbox[T]) open(l *uv.Loop) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.loop, m.unposted = l, m.held.Len()
+	m.loop, m.values, m.unposted = l, l.Snapshot(), m.held.Len()
 	return !m.closed
 }
 
@@ -73,10 +74,10 @@ func (m *mailbox[T]) deliver() {
 	if unread == 0 {
 		m.noteEmpty()
 	}
-	m.onMessage.Emit(m.held.Pop())
+	m.values.Run(func() { m.onMessage.Emit(m.held.Pop()) })
 }
 
-func (m *mailbox[T]) listening() bool { return m.onMessage.Len() > 0 && !module.Stopped(m.loop) }
+func (m *mailbox[T]) listening() bool { return m.onMessage.Len() > 0 && !m.loop.Stopped() }
 
 // listen is OnMessage.
 func (m *mailbox[T]) listen(l *uv.Loop, fn func(T)) (remove func()) {

@@ -238,13 +238,40 @@ func TestAFlushThatIsGivenUpLetsTheWorkerEnd(t *testing.T) {
 		w := worker.Start(l, func(l *uv.Loop, parent *worker.Port[int, int]) {
 			testkit.Must(parent.Send(1))
 			ctx, cancel := context.WithCancel(t.Context())
-			parent.FlushContext(ctx).Catch(func(err error) (none struct{}, _ error) {
-				assert.ErrorIs(t, err, context.Canceled)
-				return none, nil
-			})
+			parent.FlushContext(ctx).OnSettled(func(_ struct{}, err error) { assert.ErrorIs(t, err, context.Canceled) })
 			cancel()
 		})
 		assert.Same(t, w.Wait(), w.Wait(), "waiting again costs no memory")
 		testkit.Must(w.Wait().Await(tk))
+	})
+}
+
+func TestEventsHaveTheValuesOfStartAndNoneCrosses(t *testing.T) {
+	var user uv.Local[string]
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		var w *worker.Worker[int, string]
+		user.Run(l, "starter", func() {
+			w = worker.Start(l, func(l *uv.Loop, parent *worker.Port[int, string]) {
+				user.Run(l, "late listener", func() {
+					parent.OnMessage(func(int) {
+						value, _ := user.Get(l)
+						testkit.Must(parent.Send(value))
+						parent.Close()
+					})
+				})
+			})
+		})
+		heard := map[string]string{}
+		note := func(event string) { heard[event], _ = user.Get(l) }
+		user.Run(l, "sender", func() {
+			w.SetHighWaterMark(1)
+			testkit.Must(w.Send(0))
+			w.OnOnline(func() { note("online") })
+			w.OnDrain(func() { note("drain") })
+			w.OnMessage(func(value string) { note("message " + value) })
+			w.OnExit(func(error) { note("exit") })
+		})
+		testkit.Must(w.Wait().Await(tk))
+		assert.Equal(t, map[string]string{"online": "starter", "drain": "starter", "message ": "starter", "exit": "starter"}, heard)
 	})
 }

@@ -55,7 +55,7 @@ func (p *Port[In, Out]) setRef(op string, referenced bool) {
 }
 
 func (p *Port[In, Out]) adjustHold() {
-	if module.OnLoop(p.loop) {
+	if p.loop.IsCurrent() {
 		p.keepAlive.set(p.loop, p.waits() || p.inbox.onMessage.Len() > 0 && !p.closed && !p.unreferenced)
 	}
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -21,6 +22,7 @@ var ErrClosed = errors.New("worker: the other side takes no more messages")
 // A sender is the half that a [Worker] and a [Port] have in common.
 type sender[T any] struct {
 	loop          *uv.Loop
+	values        uv.Snapshot // for every event: those of the call of Start, and none in the worker
 	outbox        *mailbox[T]
 	mark          int64
 	needsDrain    bool
@@ -31,11 +33,11 @@ type sender[T any] struct {
 }
 
 func newSender[T any](l *uv.Loop, outbox *mailbox[T], changed func()) sender[T] {
-	return sender[T]{loop: l, outbox: outbox, mark: DefaultHighWaterMark, changed: changed}
+	return sender[T]{loop: l, values: l.Snapshot(), outbox: outbox, mark: DefaultHighWaterMark, changed: changed}
 }
 
 func (s *sender[T]) send(message T) (ready bool, err error) {
-	if err := module.Check(s.loop, "worker.Send"); err != nil {
+	if err := s.loop.Check("worker.Send"); err != nil {
 		return false, err
 	}
 	unread := s.outbox.put(message)
@@ -89,15 +91,16 @@ func (s *sender[T]) FlushContext(ctx context.Context) *uv.Promise[struct{}] {
 	}
 	promise, resolver := uv.WithResolvers[struct{}](s.loop)
 	var listener events.Listener[error]
-	unwatch := module.Watch(ctx, s.loop, func(cause error) {
+	unwatch := s.loop.OnDone(ctx, func(cause error) {
 		s.onFlushed.Off(listener)
 		s.changed()
 		resolver.Reject(cause)
 	})
+
 	s.onFlushed.SetLimit(0)
 	listener = s.onFlushed.Once(func(err error) {
 		unwatch()
-		module.Settle(resolver, struct{}{}, err)
+		resolver.Settle(struct{}{}, cmp.Or(context.Cause(ctx), err))
 	})
 	if s.receiverEnded || s.Buffered() == 0 {
 		s.settleFlushes()
@@ -114,7 +117,7 @@ func (s *sender[T]) waits() bool {
 
 func (s *sender[T]) watch() {
 	s.changed()
-	s.outbox.whenEmpty(func() { post(s.loop, s.drained) })
+	s.outbox.whenEmpty(func() { s.post(s.drained) })
 }
 
 func (s *sender[T]) drained() {
@@ -140,10 +143,10 @@ func (s *sender[T]) settleFlushes() {
 }
 
 // post is [uv.Loop.Post] for an event, of which a loop that has stopped must not hear.
-func post(l *uv.Loop, emit func()) {
-	_ = l.Post(func() {
-		if !module.Stopped(l) {
-			emit()
+func (s *sender[T]) post(emit func()) {
+	_ = s.loop.Post(func() {
+		if !s.loop.Stopped() {
+			s.values.Run(emit)
 		}
 	})
 }
@@ -153,7 +156,7 @@ type keepAlive struct{ release func() }
 
 func (a *keepAlive) set(l *uv.Loop, held bool) {
 	switch {
-	case held && a.release == nil && !module.Stopped(l):
+	case held && a.release == nil && !l.Stopped():
 		a.release = l.Hold()
 	case !held && a.release != nil:
 		a.release()

@@ -3,7 +3,6 @@ package worker
 import (
 	"sync/atomic"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -27,7 +26,7 @@ type thread struct {
 type threadSet map[*thread]struct{}
 
 func startThread(parent *uv.Loop, j job) *thread {
-	t := &thread{job: j, siblings: module.Shared[threadSet](parent), finished: make(chan struct{})}
+	t := &thread{job: j, siblings: uv.Shared[threadSet](parent), finished: make(chan struct{})}
 	if *t.siblings == nil {
 		*t.siblings = threadSet{}
 	}

@@ -42,7 +42,7 @@ func Start[In, Out any](l *uv.Loop, main func(l *uv.Loop, parent *Port[In, Out])
 		opts: opts,
 		main: func(own *uv.Loop) {
 			if toWorker.open(own) {
-				post(l, func() { w.onOnline.Emit(struct{}{}) })
+				w.post(func() { w.onOnline.Emit(struct{}{}) })
 				main(own, newPort(own, toWorker, toParent))
 			}
 		},
@@ -54,7 +54,7 @@ func Start[In, Out any](l *uv.Loop, main func(l *uv.Loop, parent *Port[In, Out])
 		},
 		done: func(err error) {
 			toWorker.close()
-			post(l, func() { w.ended(err) })
+			w.post(func() { w.ended(err) })
 		},
 	})
 	return w
@@ -71,11 +71,11 @@ func StartWith[Data, In, Out any](
 // ended follows the worker's last message.
 func (w *Worker[In, Out]) ended(err error) {
 	if w.inbox.listening() && w.inbox.held.Len() > 0 { // a late listener is catching up
-		post(w.loop, func() { w.ended(err) })
+		w.post(func() { w.ended(err) })
 		return
 	}
 	w.err = err
-	post(w.loop, w.exited)                       // a callback of its own, which a panic below does not skip
+	w.post(w.exited)                             // a callback of its own, which a panic below does not skip
 	failed := err != nil && err != ErrTerminated //nolint:errorlint // a failure may wrap another worker's exit
 	if failed && !w.onError.Emit(err) && w.waited == nil {
 		panic(fmt.Errorf("a worker with no error listener failed: %w", err))
@@ -152,7 +152,7 @@ func (w *Worker[In, Out]) Terminate() *uv.Promise[struct{}] {
 
 func (w *Worker[In, Out]) promiseExit(outcome func() error) *uv.Promise[struct{}] {
 	promise, resolver := uv.WithResolvers[struct{}](w.loop)
-	settle := func() { module.Settle(resolver, struct{}{}, outcome()) }
+	settle := func() { resolver.Settle(struct{}{}, outcome()) }
 	if w.receiverEnded {
 		settle()
 	} else {
