@@ -43,7 +43,7 @@ func TestContainerBuildUsesTheFirstEngineThatWorks(t *testing.T) {
 		env      string
 	}{
 		`^\+ docker build --file docker/Dockerfile --target test \.\nbuilt \n$`: {programs{"docker": works, "podman": works}, "GOPROXY="},
-		`^\+ buildah build .* --build-arg LIBUV_VERSION \.\nbuilt 1.50.0\n$`:    {programs{"docker": broken, "buildah": works}, "LIBUV_VERSION=1.50.0"},
+		`^\+ buildah build .* --layers --build-arg LIBUV_VERSION \.\nbuilt 1.50.0\n$`:    {programs{"docker": broken, "buildah": works}, "LIBUV_VERSION=1.50.0"},
 		`^\+ podman build .*\nbuilt`:                                            {programs{"docker": works, "podman": works}, "CONTAINER_ENGINE=podman"},
 		`no container engine.*\ndocker info: no daemon`:                         {programs{"docker": broken}, "GOPROXY="},
 		`Install Docker, Podman or Buildah`:                                     {programs{}, "GOPROXY="},
