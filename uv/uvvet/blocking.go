@@ -2,12 +2,8 @@ package uvvet
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
-	"net"
-	"net/netip"
 	"regexp"
-	"slices"
 )
 
 // A blocker is a family of calls that block.
@@ -23,6 +19,8 @@ const (
 	useClient = "use uvhttp.Client(l) or uvhttp.Fetch, or call it in uv.Go"
 	useSocket = "use a socket of package uvnet, or call it in uv.Go"
 	useDNS    = "use package uvdns, or call it in uv.Go"
+
+	readsFromReader = `io\.(ReadAll|ReadFull|ReadAtLeast)|bufio\.(Scanner\.Scan|Reader\.(Read\w*|Peek))|encoding/json\.Decoder\.Decode`
 )
 
 var blockers = []blocker{
@@ -36,6 +34,7 @@ var blockers = []blocker{
 	{names: oneOf(`golang.org/x/time/rate\.Limiter\.WaitN?`), remedy: "use Reserve with l.Sleep, or call it in uv.Go"},
 	{names: oneOf(`os/exec\.Cmd\.(Run|Output|CombinedOutput|Wait)|os\.Process\.Wait`), remedy: "use uvexec.Run, or call it in uv.Go"},
 	{names: oneOf(`fmt\.Scan(f|ln)?`), remedy: "read from uvproc.Stdin(l)"},
+	{names: oneOf(readsFromReader + `|os\.File\.Read`), remedy: "read from uvproc.Stdin(l)", when: (*checker).readsStdin},
 
 	{names: oneOf(`net\.(Dial|DialTimeout|DialTCP|DialUnix|Dialer\.Dial\w*)`), remedy: "use uvnet.Dial, or call it in uv.Go"},
 	{names: oneOf(`crypto/tls\.(Dialer\.)?Dial\w*`), remedy: "use uvnet.DialTLS, or call it in uv.Go"},
@@ -45,6 +44,7 @@ var blockers = []blocker{
 	{names: oneOf(`net\.(conn|(TCP|UDP|Unix|IP)Conn)\.Read\w*|net\.TCPConn\.WriteTo`), remedy: useSocket},
 	{names: oneOf(`net\.conn\.Write`), remedy: useSocket, when: (*checker).isOnStream},
 	{names: oneOf(`net\.(Conn\.(Read|Write)|PacketConn\.ReadFrom)`), remedy: useSocket, when: (*checker).isOnGoSocket},
+	{names: oneOf(readsFromReader), remedy: useSocket, when: (*checker).readsGoSocket},
 
 	{names: oneOf(`net/http\.(Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).defaultClientIsGos},
 	{names: oneOf(`net/http\.Client\.(Do|Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).isOnGoClient},
@@ -94,102 +94,4 @@ func (c *checker) nameAsCalled(fn *types.Func, e ast.Expr) string {
 		}
 	}
 	return shortName(fn)
-}
-
-// mayNameHost reports whether the address in a call of net.ResolveTCPAddr may need a lookup.
-func (c *checker) mayNameHost(call *ast.CallExpr) bool {
-	address, known := c.constantString(call.Args[len(call.Args)-1])
-	if host, _, err := net.SplitHostPort(address); err == nil {
-		address = host
-	}
-	_, err := netip.ParseAddr(address)
-	return !known || address != "" && err != nil
-}
-
-func (c *checker) constantString(e ast.Expr) (text string, known bool) {
-	v := c.TypesInfo.Types[e].Value
-	if v == nil || v.Kind() != constant.String {
-		return "", false
-	}
-	return constant.StringVal(v), true
-}
-
-// isOnStream is false for a datagram socket, whose writes do not wait for the peer.
-func (c *checker) isOnStream(call *ast.CallExpr) bool {
-	return !isType(c.TypesInfo.TypeOf(c.receiver(call)), "net.UDPConn")
-}
-
-var makesGoSocket = oneOf(`(net|crypto/tls)\.((Dialer\.)?Dial\w*|ListenPacket|\w*Listener\.Accept\w*|Pipe)`)
-
-// isOnGoSocket tells package net's connections from the library's, which suspend a task.
-func (c *checker) isOnGoSocket(call *ast.CallExpr) bool {
-	writes := c.callee(call).Name() == "Write"
-	return c.allSources(c.receiver(call), func(source ast.Expr) bool {
-		made, ok := source.(*ast.CallExpr)
-		if !ok || !makesGoSocket.MatchString(fullName(c.callee(made))) {
-			return false
-		}
-		return !writes || !slices.ContainsFunc(made.Args, func(arg ast.Expr) bool {
-			network, _ := c.constantString(arg)
-			return network == "udp" || network == "udp4" || network == "udp6"
-		})
-	})
-}
-
-// defaultClientIsGos is false in a package that puts something else behind http.Get.
-func (c *checker) defaultClientIsGos(*ast.CallExpr) bool {
-	for v := range c.stores {
-		if name := fullName(v); name == "net/http.DefaultClient" || name == "net/http.DefaultTransport" {
-			return false
-		}
-	}
-	return !c.setsTransportOf(func(client ast.Expr) bool { return fullName(c.object(client)) == "net/http.DefaultClient" })
-}
-
-// isOnGoClient reports whether a call is on an http.Client with net/http's own transport.
-func (c *checker) isOnGoClient(call *ast.CallExpr) bool {
-	return c.allSources(c.receiver(call), func(source ast.Expr) bool {
-		if fullName(c.object(source)) == "net/http.DefaultClient" {
-			return c.defaultClientIsGos(call)
-		}
-		replaced := c.setsTransportOf(func(client ast.Expr) bool { return slices.Contains(c.sources(client), value{expr: source}) })
-		switch source := source.(type) {
-		case *ast.CallExpr:
-			return c.calledBuiltin(source) == "new" && !replaced
-		case *ast.CompositeLit:
-			for field, transport := range c.fields(source) {
-				if field.Name() == "Transport" && !c.isGoTransport(transport) {
-					return false
-				}
-			}
-			return isType(c.TypesInfo.TypeOf(source), "net/http.Client") && !replaced
-		}
-		return false
-	})
-}
-
-// setsTransportOf reports whether the package assigns to the Transport of a matching client.
-func (c *checker) setsTransportOf(matches func(client ast.Expr) bool) bool {
-	for n := range c.nodes() {
-		if assignment, ok := n.(*ast.AssignStmt); ok {
-			for _, target := range assignment.Lhs {
-				if field, ok := target.(*ast.SelectorExpr); ok && field.Sel.Name == "Transport" && matches(field.X) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func (c *checker) isOnGoTransport(call *ast.CallExpr) bool { return c.isGoTransport(c.receiver(call)) }
-
-// isGoTransport reports whether e is an http.Transport.
-func (c *checker) isGoTransport(e ast.Expr) bool {
-	return c.allSources(e, func(source ast.Expr) bool {
-		if fullName(c.object(source)) == "net/http.DefaultTransport" {
-			return c.defaultClientIsGos(nil)
-		}
-		return isType(c.TypesInfo.TypeOf(source), "net/http.Transport")
-	})
 }

@@ -86,48 +86,60 @@ func (c *checker) hasRoom(channel ast.Expr) bool {
 			return true
 		}
 		capacity, _ := constant.Int64Val(constant.ToInt(size))
-		return capacity > 0 && capacity <= c.countSends(made)
+		return capacity > 0 && capacity <= c.sends[made]
 	})
 }
 
-func (c *checker) countSends(made *ast.CallExpr) (sends int64) {
-	for n := range c.nodes() {
-		if send, ok := n.(*ast.SendStmt); ok && slices.Contains(c.sourceCalls(send.Chan), made) {
-			sends++
-		}
-	}
-	return sends
+// An extent is a part of the source.
+type extent struct{ from, to token.Pos }
+
+// takesBackToken reports whether a receive releases a channel that is used as a semaphore.
+func (c *checker) takesBackToken(receive *ast.UnaryExpr) bool {
+	return slices.ContainsFunc(c.tokens[c.variable(receive.X)], func(held extent) bool {
+		return held.from <= receive.Pos() && receive.Pos() < held.to
+	})
 }
 
-// takesBackToken reports whether a receive releases a channel that is used as a semaphore:
-// earlier in a block around it, a send on that channel was made without blocking.
-func (c *checker) takesBackToken(receive *ast.UnaryExpr) bool {
-	channel := c.variable(receive.X)
-	for n := range c.nodes() {
-		if channel == nil || n.Pos() >= receive.Pos() {
-			continue
+// addSends fills in the index's sends and tokens.
+func (c *checker) addSends() {
+	holds := func(channel ast.Expr, from, to token.Pos) {
+		if v := c.variable(channel); v != nil {
+			c.tokens[v] = append(c.tokens[v], extent{from, to})
 		}
+	}
+	for n := range c.nodes() {
 		switch n := n.(type) {
-		case *ast.SelectStmt:
-			for _, clause := range n.Body.List {
-				send, ok := clause.(*ast.CommClause).Comm.(*ast.SendStmt)
-				inClause := clause.Pos() < receive.Pos() && receive.Pos() < clause.End()
-				afterSelect := n.End() < receive.Pos() && c.blockHolds(n.Pos(), receive.Pos())
-				if ok && c.variable(send.Chan) == channel && (inClause && send.End() < receive.Pos() || afterSelect) {
-					return true
+		case *ast.SendStmt:
+			for _, made := range c.sourceCalls(n.Chan) {
+				c.sends[made]++
+			}
+		case *ast.BlockStmt:
+			for _, statement := range n.List {
+				for _, channel := range c.sentWithoutBlocking(statement) {
+					holds(channel, statement.End(), n.End())
 				}
 			}
-		case *ast.CallExpr:
-			if fullName(c.callee(n)) == "uv.Send" && c.variable(n.Args[2]) == channel && c.taskHolds(n.Args[1], receive.Pos()) {
-				return true
+		case *ast.CommClause:
+			if send, ok := n.Comm.(*ast.SendStmt); ok {
+				holds(send.Chan, send.End(), n.End())
 			}
 		}
 	}
-	return false
 }
 
-// taskHolds reports whether pos is in the function that has task as a parameter.
-func (c *checker) taskHolds(task ast.Expr, pos token.Pos) bool {
-	v := c.variable(task)
-	return v != nil && v.Parent() != nil && v.Parent().Contains(pos)
+// sentWithoutBlocking returns the channels that a statement sends on with a select or uv.Send.
+func (c *checker) sentWithoutBlocking(statement ast.Stmt) (channels []ast.Expr) {
+	for n := range ownNodes(statement) {
+		switch n := n.(type) {
+		case *ast.CommClause:
+			if send, ok := n.Comm.(*ast.SendStmt); ok {
+				channels = append(channels, send.Chan)
+			}
+		case *ast.CallExpr:
+			if fullName(c.callee(n)) == "uv.Send" && len(n.Args) > 2 {
+				channels = append(channels, n.Args[2])
+			}
+		}
+	}
+	return channels
 }

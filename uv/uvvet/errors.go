@@ -15,11 +15,7 @@ var errorTests = map[string]string{
 
 // checkErrorTests reports os.IsNotExist and its kin on the library's errors.
 func (c *checker) checkErrorTests() {
-	for n := range c.nodes() {
-		call, ok := n.(*ast.CallExpr)
-		if !ok {
-			continue
-		}
+	for _, call := range c.calls {
 		name := fullName(c.callee(call))
 		remedy, ok := errorTests[name]
 		if !ok {

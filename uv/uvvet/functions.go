@@ -188,7 +188,11 @@ func (s search) callees(call *ast.CallExpr, bound *binding) []function {
 	return callees
 }
 
+// holdsCode reports whether t is a function or a handler, or a list of them.
 func (c *checker) holdsCode(t types.Type) bool {
+	if list, ok := t.(*types.Slice); ok {
+		t = list.Elem()
+	}
 	return hasUnderlying[*types.Signature](t) || c.isHandler(t)
 }
 

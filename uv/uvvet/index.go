@@ -26,6 +26,11 @@ type index struct {
 	arguments  map[*types.Var][]value      // of a parameter, from every call
 	routes     map[*types.Var][]ast.Expr   // the handlers that are added to a mux
 	muxAliases map[*types.Var][]*types.Var // the parameters that a mux is passed for
+
+	calls   []*ast.CallExpr
+	sends   map[*ast.CallExpr]int64 // how many statements send on the channel that a call makes
+	tokens  map[*types.Var][]extent // where a channel is known to hold what was just sent
+	rewired []ast.Expr              // the clients whose Transport is assigned to, and net/http's defaults if they are
 }
 
 // declarations yields the package's functions and methods that have a body.
@@ -61,11 +66,12 @@ func (c *checker) buildIndex() {
 		arguments:  map[*types.Var][]value{},
 		routes:     map[*types.Var][]ast.Expr{},
 		muxAliases: map[*types.Var][]*types.Var{},
+		sends:      map[*ast.CallExpr]int64{},
+		tokens:     map[*types.Var][]extent{},
 	}
 	for fn, decl := range c.declarations() {
 		c.declared[fn] = decl
 	}
-	var calls []*ast.CallExpr
 	for n := range c.nodes() {
 		switch n := n.(type) {
 		case *ast.AssignStmt:
@@ -83,13 +89,14 @@ func (c *checker) buildIndex() {
 				c.stores[field] = append(c.stores[field], store{value: value{expr: e}})
 			}
 		case *ast.CallExpr:
-			calls = append(calls, n)
+			c.calls = append(c.calls, n)
 		}
 	}
-	for _, call := range calls { // last, since a callee may be in a variable
+	for _, call := range c.calls { // last, since a callee may be in a variable
 		c.addArguments(call)
 		c.addRoutes(call)
 	}
+	c.addSends()
 }
 
 // nth returns the ith value on the right of an assignment, or of a return statement.
@@ -103,6 +110,11 @@ func nth(values []ast.Expr, i int) value {
 func (c *checker) addStore(target ast.Expr, s store) {
 	if element, ok := target.(*ast.IndexExpr); ok {
 		target, s.end = element.X, token.NoPos
+	}
+	if field, ok := target.(*ast.SelectorExpr); ok && field.Sel.Name == "Transport" {
+		c.rewired = append(c.rewired, field.X)
+	} else if c.isDefault(target) {
+		c.rewired = append(c.rewired, target)
 	}
 	if v := c.variable(target); v != nil {
 		c.stores[v] = append(c.stores[v], s)

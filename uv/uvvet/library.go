@@ -49,11 +49,13 @@ func takesTask(signature *types.Signature) bool {
 }
 
 // isJob reports whether a parameter of the library's is for code that runs off the loop.
-// Those of uv.Go, uv.Work and their kin take a context and nothing else.
+// Those of uv.Go, uv.Work and their kin take only a context, and return a value and an
+// error.
 func isJob(fn *types.Func, param *types.Var) bool {
 	if signature, ok := param.Type().Underlying().(*types.Signature); ok {
 		params := signature.Params()
-		return param.Name() == "job" || params.Len() == 1 && isType(params.At(0).Type(), "context.Context")
+		takesContext := params.Len() == 1 && isType(params.At(0).Type(), "context.Context")
+		return takesContext && signature.Results().Len() == 2 || param.Name() == "job"
 	}
 	return strings.HasPrefix(fn.Name(), "OffLoop")
 }

@@ -1,11 +1,14 @@
 package blocking
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"database/sql"
+	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"sync"
 	"time"
@@ -97,4 +100,16 @@ func database(t *uv.Task, ctx context.Context, db *sql.DB, tx *sql.Tx) {
 	db.SetMaxOpenConns(1)
 	db.Stats()
 	uv.Go(t.Loop(), func(ctx context.Context) (sql.Result, error) { return db.ExecContext(ctx, "") }).Await(t)
+}
+
+var input = bufio.NewScanner(os.Stdin)
+
+func readers(t *uv.Task, socket *uvnet.Socket) {
+	input.Scan()         // want `bufio.Scanner.Scan blocks the loop: read from uvproc.Stdin`
+	io.ReadAll(os.Stdin) // want `io.ReadAll blocks the loop: read from uvproc.Stdin`
+	pipe, _ := net.Pipe()
+	bufio.NewReader(pipe).ReadString(0) // want `bufio.Reader.ReadString blocks the loop: use a socket`
+
+	bufio.NewScanner(socket.Conn()).Scan()
+	io.ReadAll(socket.Reader())
 }

@@ -12,6 +12,20 @@ func logging(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, r) })
 }
 
+func throttle(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(1) // want `time.Sleep`
+		next.ServeHTTP(w, r)
+	})
+}
+
+func chain(h http.Handler, all ...func(http.Handler) http.Handler) http.Handler {
+	for _, wrap := range all {
+		h = wrap(h)
+	}
+	return h
+}
+
 func wrapped(http.ResponseWriter, *http.Request)  { time.Sleep(1) } // want `time.Sleep`
 func stripped(http.ResponseWriter, *http.Request) { time.Sleep(1) } // want `time.Sleep`
 func added(http.ResponseWriter, *http.Request)    { time.Sleep(1) } // want `time.Sleep`
@@ -37,7 +51,7 @@ func routes() http.Handler {
 }
 
 func serve(l *uv.Loop) {
-	uvhttp.Listen(l, ":80", uvhttp.OnLoop(logging(routes())))
+	uvhttp.Listen(l, ":80", uvhttp.OnLoop(chain(routes(), logging, throttle)))
 
 	admin := http.NewServeMux()
 	admin.HandleFunc("/slow", slow)
