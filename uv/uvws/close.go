@@ -71,6 +71,9 @@ func (c *Conn) Terminate() {
 	}
 }
 
+// Closed reports whether the connection is closing or closed, so that nothing can be sent.
+func (c *Conn) Closed() bool { return !module.OwnUnlessStopped(c.loop, "uvws.Closed") || !c.isOpen() }
+
 // Status returns how the connection ended. It is zero until the close event.
 func (c *Conn) Status() Status {
 	module.Own(c.loop, "uvws.Status")
