@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/go-libuv/libuv/internal/testkit"
@@ -51,6 +53,33 @@ func (c client) behave() {
 	}
 }
 
+// converse has a WebSocket echo a message, and then closes it, drops it, or sends it noise.
+func (c client) converse() {
+	secure, _, text := c.pick()
+	start, url := time.Now(), fmt.Sprint("ws", strings.TrimPrefix(c.service.urls[secure], "http"), "/socket?events=", c.IntN(2))
+	conn, _, _, err := ws.Dialer{TLSConfig: c.tls}.Dial(c.t.Context(), url)
+	var answer []byte
+	if err == nil {
+		defer conn.Close()
+		_ = wsutil.WriteClientText(conn, []byte(text)) // if it fails, so does the read
+		answer, err = wsutil.ReadServerText(conn)
+	}
+	if time.Since(start) < patience {
+		assert.NoError(c.t, err, url)
+		assert.True(c.t, text == string(answer), "%s: %.100s", url, answer)
+	}
+	if err != nil {
+		return
+	}
+	switch c.IntN(3) {
+	case 0:
+		_ = wsutil.WriteClientMessage(conn, ws.OpClose, nil)
+		_, _ = io.Copy(io.Discard, conn)
+	case 1:
+		_, _ = conn.Write(testkit.Noise(c.IntN(1000)))
+	}
+}
+
 // misbehave sends all or part of a request and reads nothing. Then it resets, leaves, or
 // stalls until the service has given up.
 func (c client) misbehave(stalls bool) {
@@ -60,6 +89,10 @@ func (c client) misbehave(stalls bool) {
 	raw := testkit.Must(net.Dial("tcp", addr)).(*net.TCPConn)
 	defer raw.Close()
 	conn, request := net.Conn(raw), fmt.Sprintf("POST %s HTTP/1.1\r\nHost: soak\r\nContent-Length: %d\r\n\r\n%s", path, len(text), text)
+	if c.IntN(5) == 0 {
+		request = "GET /socket HTTP/1.1\r\nHost: soak\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n" +
+			"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n" + string(ws.MustCompileFrame(ws.MaskFrame(ws.NewTextFrame([]byte(text)))))
+	}
 	if secure == 1 && c.IntN(5) > 0 {
 		conn = tls.Client(raw, c.tls)
 	}

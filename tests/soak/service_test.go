@@ -18,6 +18,7 @@ import (
 	"github.com/go-libuv/libuv/uv/uvfs"
 	"github.com/go-libuv/libuv/uv/uvhttp"
 	"github.com/go-libuv/libuv/uv/uvio"
+	"github.com/go-libuv/libuv/uv/uvws"
 	"github.com/go-libuv/libuv/uv/worker"
 )
 
@@ -71,6 +72,24 @@ var routes = map[string]route{
 	},
 }
 
+// echoSocket echoes by events, or else by iteration.
+func echoSocket(t *uv.Task, w http.ResponseWriter, r *http.Request) {
+	c, err := uvws.Accept(w, r, uvws.Config{PingInterval: patience, CloseTimeout: patience})
+	if err != nil {
+		return
+	}
+	if r.FormValue("events") == "1" {
+		c.OnMessage(func(m uvws.Message) { _, _ = c.Send(m) })
+		return
+	}
+	for m, err := range c.Messages(context.Background(), t) {
+		if err == nil {
+			_, _ = c.Send(m)
+			_ = c.AwaitDrain(context.Background(), t)
+		}
+	}
+}
+
 // A service is the routes over HTTP and HTTPS.
 type service struct {
 	dir  string
@@ -100,6 +119,7 @@ func startService(l *uv.Loop, dir string, id testkit.Identity, log io.Writer) *s
 			_, err = w.Write(piece)
 		}
 	})))
+	mux.Handle("/socket", uvhttp.Handler(echoSocket))
 	mux.HandleFunc("/abort", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 
 	options := []uvhttp.Option{

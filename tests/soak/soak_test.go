@@ -97,14 +97,17 @@ func load(t *testing.T, s *service, id testkit.Identity, round int, d time.Durat
 	var made atomic.Int64
 	var clients sync.WaitGroup
 	end := time.Now().Add(d)
-	for i := range 24 {
+	for i := range 26 {
 		c := client{rand.New(rand.NewPCG(uint64(round), uint64(i))), t, s, id.Client, &http.Client{Transport: transport}}
 		clients.Go(func() {
 			for ; time.Now().Before(end) && !t.Failed(); made.Add(1) {
-				if i < 6 {
+				switch {
+				case i < 6:
 					c.behave()
-				} else {
-					c.misbehave(i >= 10)
+				case i < 8:
+					c.converse()
+				default:
+					c.misbehave(i >= 12)
 				}
 			}
 		})
