@@ -7,6 +7,7 @@ var topics = []topic{
 	files,
 	sockets,
 	web,
+	webSockets,
 	resolving,
 	workers,
 	processes,
