@@ -36,14 +36,14 @@ func gouvRunJob(job unsafe.Pointer) { (*(*func())(job))() }
 // bridge implements [core.Bridge].
 type bridge struct{}
 
-func (bridge) AwaitRequest(request unsafe.Pointer) Errno {
-	return Errno(C.gouv_req_await((*C.uv_req_t)(request)))
+func (bridge) PeekRequest(request unsafe.Pointer) (status Errno, over bool) {
+	var result C.ssize_t
+	over = C.gouv_req_peek((*C.uv_req_t)(request), &result) != 0
+	return Errno(result), over
 }
 
 func (bridge) FreeRequest(request unsafe.Pointer) { C.gouv_req_free((*C.uv_req_t)(request)) }
 
-func (bridge) Quiet(loop unsafe.Pointer) bool { return C.gouv_loop_quiet((*C.uv_loop_t)(loop)) != 0 }
+func (bridge) RingIsAllowed() bool { return C.gouv_ring_is_allowed() != 0 }
 
-func (bridge) DiscardLoop(loop unsafe.Pointer) Errno {
-	return Errno(C.gouv_loop_discard((*C.uv_loop_t)(loop)))
-}
+func (bridge) ForgetStack() { C.gouv_forget_stack() }

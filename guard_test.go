@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"net/netip"
 	"runtime"
-	"slices"
 	"testing"
 	"time"
 
@@ -104,45 +103,11 @@ func TestEveryPanicOfATurnIsReported(t *testing.T) {
 	assert.Regexp(t, "(?s)^panic: first.*panic: second", err.Error())
 }
 
-func TestGoexitClosesTheLoop(t *testing.T) {
-	for kind, arrange := range callbackKinds {
-		t.Run(kind, func(t *testing.T) {
-			loop := spinningLoop(t)
-			// Several at once, so that libuv holds the others in a list on its stack.
-			calls, closes, jobs := 0, 0, 0
-			for range 3 {
-				require.NoError(t, arrange(loop, func() {
-					calls++
-					runtime.Goexit()
-				}))
-			}
-			time.Sleep(2 * time.Millisecond)
-			require.NoError(t, callbackKinds["close"](loop, func() { closes++ }))
-			for range 10 {
-				testkit.Must(reqs.QueueWork(loop, func() { time.Sleep(5 * time.Millisecond) }, func(error) { jobs++ }))
-			}
-			testkit.Elsewhere(func() {
-				testkit.Run(t, loop)
-				t.Error("Run returned")
-			})
-			assert.ErrorIs(t, loop.Close(), libuv.ErrClosed)
-			assert.Equal(t, 1, closes)
-			assert.Equal(t, 10, jobs)
-			if owed := slices.Contains([]string{"close", "work", "stat", "write", "random"}, kind); owed {
-				assert.Equal(t, 3, calls)
-			} else {
-				assert.Equal(t, 1, calls)
-			}
-		})
-	}
-}
-
 func TestNilCallbacksAreRefused(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	_, jobErr := reqs.QueueWork(loop, nil, func(error) {})
-	_, doneErr := reqs.QueueWork(loop, func() {}, nil)
 	_, statErr := reqs.Stat(".").Start(loop, nil)
-	errs := []error{jobErr, doneErr, statErr}
+	errs := []error{jobErr, statErr}
 	for _, kind := range []string{"timer", "idle", "prepare", "check"} {
 		errs = append(errs, callbackKinds[kind](loop, nil))
 	}
@@ -170,19 +135,10 @@ func TestWhatNothingRefersToSurvivesCollection(t *testing.T) {
 	}
 }
 
-func TestGoexitDuringAnFSPollStillClosesTheHandles(t *testing.T) {
-	if !testkit.Isolated(t, "ASAN_OPTIONS=detect_leaks=0") { // this is the one case that leaks the loop
-		return
-	}
-	loop, closed := testkit.Must(libuv.NewLoop()), false
-	release := testkit.BlockPool(t, loop)
-	require.NoError(t, testkit.Must(handles.NewFSPoll(loop)).Start(".", time.Hour, func(_, _ fs.FileInfo, _ error) {}))
-	after(t, loop, 0, func() {
-		assert.NoError(t, lonePipe(loop).Close(func() { closed = true }))
-		release()
-		runtime.Goexit()
-	})
-	testkit.Elsewhere(func() { testkit.Run(t, loop) })
-	assert.True(t, closed)
-	assert.ErrorIs(t, loop.Close(), libuv.ErrClosed)
+func TestAJobWithNoCallbackStillReportsItsPanic(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	testkit.Must(reqs.QueueWork(loop, func() {}, nil))
+	testkit.Run(t, loop)
+	testkit.Must(reqs.QueueWork(loop, explode, nil))
+	assert.ErrorIs(t, testkit.PanicOf(func() { testkit.Run(t, loop) }), errBoom)
 }

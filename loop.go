@@ -39,18 +39,36 @@ const (
 var errRunMode = errors.New("unknown run mode")
 
 // NewLoop wraps uv_loop_init.
-func NewLoop() (*Loop, error) {
+func NewLoop() (*Loop, error) { return newLoop(func() {}) }
+
+// newLoop calls onClose once the loop is closed.
+func newLoop(onClose func()) (*Loop, error) {
 	const op = "uv_loop_init"
-	native := (*C.uv_loop_t)(C.malloc(C.uv_loop_size()))
-	free := func() { C.free(unsafe.Pointer(native)) }
-	if err := core.Err(op, "", Errno(C.gouv_loop_init(native))); err != nil {
-		free()
+	if err := prepare(op); err != nil {
 		return nil, err
 	}
-	return register(native, free), nil
+	native := (*C.uv_loop_t)(C.malloc(C.uv_loop_size()))
+	if err := core.Err(op, "", Errno(C.gouv_loop_init(native))); err != nil {
+		C.free(unsafe.Pointer(native))
+		return nil, err
+	}
+	return register(native, func(leaked bool) {
+		if !leaked {
+			C.free(unsafe.Pointer(native))
+		}
+		onClose()
+	}), nil
 }
 
-func register(native *C.uv_loop_t, release func()) *Loop {
+// prepare precedes the making of any loop.
+func prepare(op string) error {
+	if err := core.CheckGoroutineIDs(); err != nil {
+		return core.Refuse(op, err)
+	}
+	return core.Err(op, "", Errno(C.gouv_prepare_process()))
+}
+
+func register(native *C.uv_loop_t, release func(leaked bool)) *Loop {
 	loop, id := core.NewLoop(unsafe.Pointer(native), bridge{}, release)
 	C.gouv_loop_set_id(native, C.uintptr_t(id))
 	return (*Loop)(loop)
@@ -58,26 +76,40 @@ func register(native *C.uv_loop_t, release func()) *Loop {
 
 var defaultLoop struct {
 	sync.Mutex
-	loop *Loop
+	loop   *Loop
+	leaked bool // libuv's own is beyond use, after a Goexit
 }
 
 // DefaultLoop wraps uv_default_loop: it returns the same loop until that is
 // closed, and then a new one. Any goroutine may call it.
-func DefaultLoop() (*Loop, error) {
+func DefaultLoop() (loop *Loop, err error) {
 	defaultLoop.Lock()
 	defer defaultLoop.Unlock()
 	if defaultLoop.loop == nil {
-		native := C.uv_default_loop()
-		if native == nil { // libuv does not say why
-			return nil, core.Err("uv_default_loop", "", UNKNOWN)
-		}
-		defaultLoop.loop = register(native, func() {
-			defaultLoop.Lock()
-			defer defaultLoop.Unlock()
-			defaultLoop.loop = nil
-		})
+		defaultLoop.loop, err = newDefaultLoop()
 	}
-	return defaultLoop.loop, nil
+	return defaultLoop.loop, err
+}
+
+func newDefaultLoop() (*Loop, error) {
+	const op = "uv_default_loop"
+	if defaultLoop.leaked {
+		return newLoop(func() { forgetDefaultLoop(true) })
+	}
+	if err := prepare(op); err != nil {
+		return nil, err
+	}
+	native := C.uv_default_loop()
+	if native == nil { // libuv does not say why
+		return nil, core.Err(op, "", UNKNOWN)
+	}
+	return register(native, forgetDefaultLoop), nil
+}
+
+func forgetDefaultLoop(leaked bool) {
+	defaultLoop.Lock()
+	defer defaultLoop.Unlock()
+	defaultLoop.loop, defaultLoop.leaked = nil, leaked
 }
 
 func (l *Loop) core() *core.Loop { return (*core.Loop)(l) }
@@ -99,6 +131,8 @@ func (l *Loop) do(op string, fn func(*C.uv_loop_t)) error {
 // If a callback calls [runtime.Goexit], as a failed test does, the loop cannot
 // go on. Before the goroutine ends, the loop cancels or awaits its requests,
 // closes its handles, calls the callbacks that it owes, and closes itself.
+// If the Goexit was in a request's callback, libuv may have lost track of other
+// requests. One that cannot show its result gets [UNKNOWN], and keeps its buffers.
 func (l *Loop) Run(mode RunMode) (alive bool, err error) {
 	const op = "uv_run"
 	if mode != RunDefault && mode != RunOnce && mode != RunNoWait {

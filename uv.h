@@ -66,32 +66,39 @@ GOUV_NEWER int uv_udp_try_send2(uv_udp_t*, unsigned, uv_buf_t*[], unsigned[], st
 // The type of a buffer's length, which differs between systems.
 typedef __typeof__(((uv_buf_t*)0)->len) gouv_length;
 
-// libuv's queue has these two pointers in every version, under different types.
-typedef struct __attribute__((may_alias)) gouv_links {
-  struct gouv_links *next, *prev;
-} gouv_links;
-
-// What uv_signal.c does for Unix, and uv_windows.c for Windows.
+// What uv_start.c, uv_signal.c and uv_spawn.c do for Unix, and uv_windows.c for Windows.
 void gouv_start(void);
-int gouv_signal_status(int signum);
+int gouv_prepare_process(void);
+int gouv_signal_prepare(int signum);
 void gouv_queue_first_job(uv_loop_t* loop, uv_work_t* req, uv_work_cb work);
-int gouv_loop_quiet(uv_loop_t* loop);
+int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options);
+
+// Whether the user has let file requests go through io_uring.
+void gouv_allow_ring(void);
+int gouv_ring_is_allowed(void);
 
 // Loops.
 int gouv_loop_init(uv_loop_t* loop);
 int gouv_loop_configure(uv_loop_t* loop, int option);
+void gouv_forget_stack(void);
 void gouv_loop_set_id(uv_loop_t* loop, uintptr_t id);
 size_t gouv_loop_handle_ids(uv_loop_t* loop, uintptr_t* ids, size_t capacity);
-int gouv_loop_discard(uv_loop_t* loop);
 
 // Handles.
 uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id);
 intptr_t gouv_fileno(const uv_handle_t* handle);
-int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options);
+int gouv_handle_is_listed(uv_loop_t* loop, const uv_handle_t* handle);
 
-// Requests.
+// Requests. A job is a uv_work_t that tells whether it has run.
+typedef struct {
+  uv_work_t req;
+  int has_run;
+} gouv_job_t;
+
+size_t gouv_req_size(uv_req_type type);
 uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size);
-ssize_t gouv_req_await(uv_req_t* req);
+int gouv_req_peek(uv_req_t* req, ssize_t* status);
+void gouv_job_has_run(uv_work_t* req);
 void gouv_req_free(uv_req_t* req);
 int gouv_pool_start(const char* size);
 int gouv_queue_work(uv_loop_t* loop, uv_work_t* req);
@@ -130,7 +137,13 @@ typedef struct {
 // The transfer follows the request in memory.
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req);
 
-// Signals, on Unix.
+// Only on Unix.
+int gouv_is_program(void);
+void gouv_note_file_limit(void);
+void gouv_post_sentinels(void);
+int gouv_signal_is_shared(int signum);
+int gouv_signal_is_default(int signum);
+void gouv_signal_set_default(int signum);
 int gouv_signal_needs_no_channel(int signum);
 void gouv_signal_share(int signum);
 #ifndef _WIN32

@@ -32,7 +32,7 @@ void gouvRunJob(void* job);
 #define SIGPROF 0  // on Windows, which refuses the option
 #endif
 
-static void empty_queue(void* queue) { *(gouv_links*)queue = (gouv_links){queue, queue}; }
+void gouv_forget_stack(void) { FORGET_STACK(); }
 
 // Loops
 
@@ -43,9 +43,18 @@ int gouv_loop_init(uv_loop_t* loop) {
   return status;
 }
 
+static _Atomic int ring_allowed;
+
+void gouv_allow_ring(void) { ring_allowed = 1; }
+int gouv_ring_is_allowed(void) { return ring_allowed; }
+
 // Go cannot call a variadic function. The one option with an argument takes
 // only SIGPROF.
-int gouv_loop_configure(uv_loop_t* loop, int option) { return uv_loop_configure(loop, option, SIGPROF); }
+int gouv_loop_configure(uv_loop_t* loop, int option) {
+  int status = uv_loop_configure(loop, option, SIGPROF);
+  if (status == 0 && option == GOUV_LOOP_USE_IO_URING_SQPOLL) gouv_allow_ring();
+  return status;
+}
 
 void gouv_loop_set_id(uv_loop_t* loop, uintptr_t id) { loop->data = (void*)id; }
 
@@ -63,25 +72,6 @@ size_t gouv_loop_handle_ids(uv_loop_t* loop, uintptr_t* ids, size_t capacity) {
   id_list list = {ids, 0, capacity};
   uv_walk(loop, collect_id, &list);
   return list.length;
-}
-
-static void find_polling(uv_handle_t* handle, void* found) {
-  if (handle->type == UV_FS_POLL && ((uv_fs_poll_t*)handle)->poll_ctx) *(int*)found = 1;
-}
-
-// An abandoned uv_run takes with it the callbacks that it had collected, so
-// the loop counts them for ever, and no public call can close its descriptors.
-// The caller has closed every handle and waited for every request of its own.
-// It cannot wait for an fs poll's stat, and then the loop has to stay.
-int gouv_loop_discard(uv_loop_t* loop) {
-  FORGET_STACK();
-  int polling = 0;
-  uv_walk(loop, find_polling, &polling);
-  if (polling) return UV_EBUSY;
-  loop->active_reqs.count = 0;
-  empty_queue(&loop->handle_queue);
-  empty_queue(&loop->wq);
-  return uv_loop_close(loop);
 }
 
 // Handles
@@ -111,25 +101,24 @@ void gouv_on_fs_poll(uv_fs_poll_t* h, int status, const uv_stat_t* previous, con
   FIRE(h, status, 0, previous, current);
 }
 
-// A failed spawn leaves the handle in the loop's list, except after some errors
-// in newer versions. Nothing else refers to it, so it needs no close phase.
-int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options) {
-  int status = uv_spawn(loop, process, options);
-  gouv_links* place = (gouv_links*)&process->handle_queue;
-  if (status < 0 && place->next->prev == place) {
-    place->next->prev = place->prev;
-    place->prev->next = place->next;
-  }
-  return status;
+static void clear_if_found(uv_handle_t* handle, void* sought) {
+  if (*(uv_handle_t**)sought == handle) *(uv_handle_t**)sought = NULL;
+}
+
+int gouv_handle_is_listed(uv_loop_t* loop, const uv_handle_t* handle) {
+  uv_walk(loop, clear_if_found, &handle);
+  return handle == NULL;
 }
 
 // Requests
+
+size_t gouv_req_size(uv_req_type type) { return type == UV_WORK ? sizeof(gouv_job_t) : uv_req_size(type); }
 
 // size covers the request, and after it whatever Go lays out there.
 uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size) {
   uv_req_t* req = malloc(size);
   if (!req) return NULL;
-  memset(req, 0, uv_req_size(type));
+  memset(req, 0, gouv_req_size(type));
   req->data = (void*)id;
   return req;
 }
@@ -163,32 +152,24 @@ void gouv_after_random(uv_random_t* r, int status, UNUSED void* buffer, UNUSED s
   complete(r->loop, r, status);
 }
 
-// A pool thread clears the work function, under the loop's lock, as the last
-// thing that it does with a request.
-static void await_work(uv_loop_t* loop, const struct uv__work* work) {
-  for (;; uv_sleep(1)) {
-    uv_mutex_lock(&loop->wq_mutex);
-    int done = work->work == NULL;
-    uv_mutex_unlock(&loop->wq_mutex);
-    if (done) return;
-  }
+void gouv_job_has_run(uv_work_t* req) { __atomic_store_n(&((gouv_job_t*)req)->has_run, 1, __ATOMIC_RELEASE); }
+
+// Reports whether a request shows that it is over, before its callback. A file request
+// begins with a result of zero, so it cannot show every success.
+int gouv_req_peek(uv_req_t* req, ssize_t* status) {
+  *status = 0;
+  if (req->type == UV_WORK) return __atomic_load_n(&((gouv_job_t*)req)->has_run, __ATOMIC_ACQUIRE);
+  if (req->type != UV_FS) return 0;
+  uv_fs_t* fs = (uv_fs_t*)req;
+  *status = __atomic_load_n(&fs->result, __ATOMIC_ACQUIRE);
+  return *status != 0 || __atomic_load_n(&fs->ptr, __ATOMIC_ACQUIRE) == &fs->statbuf;
 }
 
-ssize_t gouv_req_await(uv_req_t* req) {
-  union uv_any_req* any = (union uv_any_req*)req;
-#define AWAIT(kind) await_work(any->kind.loop, &any->kind.work_req)
-  switch (req->type) {
-    case UV_WORK: return AWAIT(work), 0;
-    case UV_FS: return AWAIT(fs), any->fs.result;
-    case UV_GETADDRINFO: return AWAIT(getaddrinfo), any->getaddrinfo.retcode;
-    case UV_GETNAMEINFO: return AWAIT(getnameinfo), any->getnameinfo.retcode;
-    case UV_RANDOM: return AWAIT(random), any->random.status;
-    default: return UV_ECANCELED;  // its handle is closed
-  }
+// After the job is a pinned pointer to its Go function.
+static void on_work(uv_work_t* req) {
+  gouvRunJob(*(void**)((gouv_job_t*)req + 1));
+  gouv_job_has_run(req);
 }
-
-// After the request is a pinned pointer to its job.
-static void on_work(uv_work_t* req) { gouvRunJob(*(void**)(req + 1)); }
 
 int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop, req, on_work, gouv_after_work); }
 
@@ -198,7 +179,8 @@ static void no_work(UNUSED uv_work_t* req) {}
 int gouv_pool_start(const char* size) {
   static const char name[] = "UV_THREADPOOL_SIZE";
   uv_loop_t loop;
-  int status = gouv_loop_init(&loop);
+  int status = gouv_prepare_process();
+  if (status == 0) status = gouv_loop_init(&loop);
   if (status < 0) return status;
 
   char saved[256];

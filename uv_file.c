@@ -140,8 +140,9 @@ static void run_transfer(uv_work_t* req) {
       [GOUV_READ] = read_some,        [GOUV_FILL] = read_some,      [GOUV_WRITE] = write_all,
       [GOUV_READ_REST] = read_rest,   [GOUV_STAT] = describe,       [GOUV_LSTAT] = describe,
   };
-  gouv_transfer_t* t = (gouv_transfer_t*)(req + 1);
+  gouv_transfer_t* t = (gouv_transfer_t*)((gouv_job_t*)req + 1);
   t->status = jobs[t->kind](t);
+  gouv_job_has_run(req);
 }
 
 int gouv_queue_transfer(uv_loop_t* loop, uv_work_t* req) {

@@ -8,7 +8,13 @@
 // not. Coming after Go's runtime, its console handler is also asked before Go's.
 void gouv_start(void) { uv_hrtime(); }
 
-int gouv_signal_status(int signum) {
+int gouv_prepare_process(void) { return 0; }
+
+int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options) {
+  return uv_spawn(loop, process, options);
+}
+
+int gouv_signal_prepare(int signum) {
   return signum == SIGINT || signum == SIGBREAK || signum == SIGHUP || signum == SIGWINCH ? 0 : UV_ENOTSUP;
 }
 
@@ -20,25 +26,4 @@ void gouv_queue_first_job(uv_loop_t* loop, uv_work_t* req, uv_work_cb work) {
   uv_os_getenv(name, size, &(size_t){sizeof size});
   _putenv_s(name, size);
   uv_queue_work(loop, req, work, NULL);
-}
-
-static void find_io(uv_handle_t* handle, void* quiet) {
-  switch (handle->type) {
-    case UV_TIMER: case UV_IDLE: case UV_PREPARE: case UV_CHECK: case UV_ASYNC: case UV_SIGNAL:
-      return;
-    case UV_TCP:  // libuv would close it after the last write's callback
-      if (((uv_tcp_t*)handle)->socket != INVALID_SOCKET) closesocket(((uv_tcp_t*)handle)->socket);
-      break;
-    default:
-      break;
-  }
-  *(int*)quiet = 0;
-}
-
-// Reports whether the system has let go of an abandoned loop's handles. It writes to
-// one after its I/O is cancelled, and only uv_run learns when that is over.
-int gouv_loop_quiet(uv_loop_t* loop) {
-  int quiet = 1;
-  uv_walk(loop, find_io, &quiet);
-  return quiet;
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/forks"
 	"github.com/go-libuv/libuv/internal/native"
 )
 
@@ -68,15 +67,15 @@ type Exit struct {
 
 var errEveryProcess = errors.New("the id would signal this process's group, or every process")
 
-// Spawn wraps uv_spawn. onExit runs when the child has ended, unless the handle is
-// closed first; the child then goes on, and a goroutine waits for it.
+// Spawn wraps uv_spawn. onExit, which may be nil, runs when the child has ended, unless
+// the handle is closed first; the child then goes on, and a goroutine waits for it.
 //
 // After an error there is no handle to close, but the pipes of [CreatePipe] may
 // have been opened.
 func Spawn(loop *libuv.Loop, options ProcessOptions, onExit func(Exit)) (*Process, error) {
 	const op = "uv_spawn"
 	if onExit == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		onExit = func(Exit) {}
 	}
 	var memory native.Strings
 	defer memory.Free()
@@ -85,18 +84,42 @@ func Spawn(loop *libuv.Loop, options ProcessOptions, onExit func(Exit)) (*Proces
 		return nil, err
 	}
 	p := &Process{onExit: onExit}
-	err = withStdio(op, loop, options.Stdio, nativeOptions.stdio, func() error {
-		return p.open(loop, op, libuv.ProcessHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
-			var status C.int
-			forks.WithoutHeap(func() { status = C.gouv_spawn(loop, (*C.uv_process_t)(h), nativeOptions) })
-			p.pid = int(C.uv_process_get_pid((*C.uv_process_t)(h)))
-			return status
-		})
-	})
+	err = withStdio(op, loop, options.Stdio, nativeOptions.stdio, func() error { return p.start(op, loop, nativeOptions) })
 	return opened(p, core.At(err, options.File))
 }
 
+func (p *Process) start(op string, loop *libuv.Loop, options *C.uv_process_options_t) error {
+	var status C.int
+	subscribeToExits(+1)
+	err := p.open(loop, op, libuv.ProcessHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
+		status = C.gouv_spawn(loop, (*C.uv_process_t)(h), options)
+		p.pid = int(C.uv_process_get_pid((*C.uv_process_t)(h)))
+		// A failure leaves the handle to be closed, except for some in newer releases.
+		if status < 0 && C.gouv_handle_is_listed(loop, (*C.uv_handle_t)(h)) != 0 {
+			p.object.Hidden, p.object.Internal = true, true
+			return 0
+		}
+		return status
+	})
+	if err == nil && status == 0 {
+		return nil
+	}
+	p.stopWatching()
+	if err == nil {
+		err = cmp.Or(p.Close(nil), core.Err(op, "", libuv.Errno(status)))
+	}
+	return err
+}
+
+func (p *Process) stopWatching() {
+	p.onExit = nil
+	subscribeToExits(-1)
+}
+
 func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_process_options_t, error) {
+	if o.File == "" { // which newer releases would look for, and find PATH's folders
+		return nil, core.Err(op, "", libuv.ENOENT)
+	}
 	if len(o.Args) == 0 {
 		o.Args = []string{o.File}
 	}
@@ -111,7 +134,7 @@ func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_proce
 	); err != nil {
 		return nil, err
 	}
-	converted := (*C.uv_process_options_t)(memory.Zeroed(C.sizeof_uv_process_options_t)) // the child reads it
+	converted := (*C.uv_process_options_t)(memory.Zeroed(C.sizeof_uv_process_options_t))
 	*converted = C.uv_process_options_t{
 		exit_cb: C.uv_exit_cb(C.gouv_on_exit),
 		file:    (*C.char)(memory.Add(o.File)),
@@ -163,7 +186,8 @@ func (p *Process) Kill(sig os.Signal) error {
 
 func (p *Process) event(event core.Event) {
 	onExit, exit := p.onExit, Exit{Code: int(event.Status)}
-	if p.onExit = nil; event.Detail != 0 {
+	p.stopWatching()
+	if event.Detail != 0 {
 		exit.Signal = syscall.Signal(event.Detail)
 	}
 	onExit(exit)
@@ -174,7 +198,7 @@ func (p *Process) afterClose() {
 	if p.onExit == nil {
 		return
 	}
-	p.onExit = nil
+	p.stopWatching()
 	reap(p.pid)
 }
 

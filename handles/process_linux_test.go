@@ -3,6 +3,7 @@ package handles_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"syscall"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/testkit"
 )
@@ -37,4 +39,46 @@ func TestDisableStdioInheritance(t *testing.T) {
 	assert.Equal(t, "open\n", output(t, loop, probe))
 	handles.DisableStdioInheritance()
 	assert.Equal(t, "closed\n", output(t, loop, probe))
+}
+
+func TestAChildHasTheFirstFileLimitAndTheSameRights(t *testing.T) {
+	testkit.SkipIfEmulated(t, "qemu", "the limit is the emulator's")
+	if !testkit.InChild(t) {
+		child := testkit.Child(t)
+		child.Path, child.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -Sn 200 && exec "$@"`, "sh"}, child.Args...)
+		testkit.Pass(t, child)
+		return
+	}
+	_ = syscall.Setgroups([]int{7, 8}) // only root may, and only root could lose them
+	const script = "ulimit -n; grep -E '^(Uid|Gid|Groups|Cap)' /proc/self/status"
+	want := string(must(exec.CommandContext(t.Context(), "sh", "-c", script).Output()))
+	require.Regexp(t, "^200\n", want)
+	loop := testkit.NewLoop(t)
+	for range 20 {
+		require.Equal(t, want, output(t, loop, shell(script)))
+	}
+}
+
+func TestAFailedSpawnLeavesNothingToClose(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	for _, outOfDescriptors := range []bool{false, true} {
+		for _, file := range []string{"", "/no/such/program"} {
+			loop := must(libuv.NewLoop())
+			stdin, want, release := must(handles.NewPipe(loop, false)), libuv.ENOENT, func() {}
+			if outOfDescriptors && file != "" {
+				want, release = libuv.EMFILE, testkit.ExhaustDescriptors(t, 0)
+			}
+			_, err := handles.Spawn(loop, handles.ProcessOptions{File: file, Stdio: []handles.Stdio{handles.CreatePipe(stdin, handles.ChildReads)}}, nil)
+			release()
+			assert.ErrorIs(t, err, want)
+			require.NoError(t, loop.Walk(func(h libuv.Handle) { assert.Same(t, stdin, h) }))
+			require.NoError(t, stdin.Close(nil))
+			testkit.Run(t, loop)
+
+			assert.Error(t, testkit.ErrorOf(handles.Spawn(loop, handles.ProcessOptions{File: file}, nil)))
+			assert.NoError(t, loop.Close(), "with no turn in between")
+		}
+	}
 }

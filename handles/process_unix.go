@@ -7,6 +7,7 @@ import "C"
 
 import (
 	"os"
+	"syscall"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
@@ -14,8 +15,10 @@ import (
 
 // checkForSystem refuses a child whose exit would go unheard.
 func (*ProcessOptions) checkForSystem(op string) error {
-	return core.Err(op, "", libuv.Errno(C.gouv_signal_status(C.SIGCHLD)))
+	return core.Err(op, "", libuv.Errno(C.gouv_signal_prepare(C.SIGCHLD)))
 }
+
+func subscribeToExits(change int) { subscribe(syscall.SIGCHLD, change) }
 
 func reap(pid int) {
 	if child, err := os.FindProcess(pid); err == nil {

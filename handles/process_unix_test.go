@@ -172,7 +172,7 @@ func TestAFailedSpawnLeavesNothing(t *testing.T) {
 		assert.Nil(t, child, "case %d", i)
 		assert.ErrorContains(t, err, c.want, "case %d", i)
 	}
-	assert.False(t, loop.Alive())
+	assert.False(t, must(loop.Run(libuv.RunNoWait)))
 	assertNoChildren(t)
 
 	empty := must(libuv.NewLoop())

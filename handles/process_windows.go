@@ -19,5 +19,8 @@ func (o *ProcessOptions) checkForSystem(op string) error {
 	return nil
 }
 
+// subscribeToExits has nothing to do, as libuv waits for the child itself.
+func subscribeToExits(int) {}
+
 // reap has nothing to do, as a child leaves no zombie.
 func reap(int) {}

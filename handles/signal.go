@@ -17,9 +17,13 @@ import (
 // channel given to [signal.Notify]. While one is active, the signal's default
 // action is off.
 //
-// [signal.Ignore] silences the handles for those signals too, until the last has
-// stopped, and [signal.Reset] brings back the default action. Ignoring SIGCHLD
-// also hides the exits of processes.
+// [signal.Ignore] silences the handles for those signals too, until another is
+// started, and [signal.Reset] brings back the default action. Ignoring SIGCHLD
+// also hides the exits of processes, until the next [Spawn].
+//
+// Go cannot give SIGTSTP, SIGTTIN or SIGTTOU its default action back, except by way
+// of [signal.Ignore]. So the last handle for one of those also ends any
+// [signal.Notify] for it that began after the first handle did.
 //
 // On Windows, an active handle takes its signal away from [signal.Notify].
 type Signal struct {
@@ -68,7 +72,8 @@ func (s *Signal) start(op string, sig os.Signal, onSignal func(os.Signal), oneSh
 	case onSignal == nil:
 		return core.Refuse(op, libuv.ErrNilCallback)
 	}
-	switch status := libuv.Errno(C.gouv_signal_status(watchedAs(number))); {
+	status := libuv.Errno(C.gouv_signal_prepare(watchedAs(number)))
+	switch {
 	case status == libuv.EINVAL:
 		return core.At(core.Refuse(op, errReservedSignal), sig.String())
 	case status < 0:

@@ -2,12 +2,14 @@ package handles_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -212,4 +214,49 @@ func TestAProgramStartedWithClosedStandardDescriptors(t *testing.T) {
 		assert.Equal(t, os.DevNull, must(os.Readlink("/proc/self/fd/"+fd)))
 	}
 	assert.Equal(t, "ok\n", output(t, testkit.NewLoop(t), shell("echo ok")))
+}
+
+func handlerMask(t *testing.T, field string) (mask uint64) {
+	_, rest, _ := strings.Cut(string(must(os.ReadFile("/proc/self/status"))), field+":")
+	_, err := fmt.Sscanf(rest, "%x", &mask)
+	require.NoError(t, err)
+	return mask
+}
+
+func TestStopSignalsGetTheirDefaultActionBack(t *testing.T) {
+	testkit.SkipIfEmulated(t, "qemu", "the actions in /proc are the emulator's")
+	if !testkit.Isolated(t) {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	for _, sig := range []syscall.Signal{syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU} {
+		isDefault := func() bool { return (handlerMask(t, "SigCgt")|handlerMask(t, "SigIgn"))&(1<<(sig-1)) == 0 }
+		if !isDefault() {
+			t.Skip("the test was started with the signal ignored")
+		}
+		for range 2 {
+			other := must(handles.NewSignal(loop))
+			require.NoError(t, errors.Join(other.Start(sig, func(os.Signal) {}), other.Unref()))
+			hear(t, loop, sig, func() { raise(t, sig) })
+			assert.False(t, isDefault())
+			require.NoError(t, other.Close(nil))
+			assert.True(t, isDefault())
+		}
+
+		notified := make(chan os.Signal, 2)
+		signal.Notify(notified, sig)
+		hear(t, loop, sig, func() { raise(t, sig) })
+		assert.Equal(t, sig, <-notified)
+		raise(t, sig)
+		assert.Equal(t, sig, <-notified, "an earlier Notify outlives the watchers")
+	}
+}
+
+func TestSpawnUndoesIgnoringExits(t *testing.T) {
+	if !testkit.Isolated(t) {
+		return
+	}
+	signal.Ignore(syscall.SIGCHLD)
+	_, wait := spawn(t, testkit.NewLoop(t), shell("exit 3"))
+	assert.Equal(t, 3, wait().Code)
 }

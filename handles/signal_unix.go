@@ -19,6 +19,8 @@ func watchedAs(number C.int) C.int { return number }
 type subscription struct {
 	watchers int
 	unread   chan os.Signal
+	// Go would keep its handler after the last channel, and so never stop the process.
+	restoresStop bool
 }
 
 var subscriptions struct {
@@ -27,21 +29,49 @@ var subscriptions struct {
 }
 
 func subscribe(sig syscall.Signal, change int) {
-	if sig == 0 || sig == syscall.SIGCHLD { // which is shared from the start
+	if sig == 0 {
 		return
 	}
 	subscriptions.Lock()
 	defer subscriptions.Unlock()
 	s := &subscriptions.bySignal[sig]
-	switch s.watchers += change; {
+	s.watchers += change
+	switch {
 	case s.watchers == 0:
-		signal.Stop(s.unread)
-	case s.watchers == 1 && change > 0:
-		s.unread = make(chan os.Signal, 1)
-		signal.Notify(s.unread, sig) // this also undoes signal.Ignore
-		C.gouv_signal_share(C.int(sig))
-		if C.gouv_signal_needs_no_channel(C.int(sig)) != 0 {
-			signal.Stop(s.unread) // or each arrival would wake a second thread
-		}
+		s.end(sig)
+	case change > 0:
+		s.renew(sig)
 	}
+}
+
+// renew has Go's handler and libuv's both hear the signal, whatever came before.
+func (s *subscription) renew(sig syscall.Signal) {
+	number := C.int(sig)
+	needsChannel := C.gouv_signal_needs_no_channel(number) == 0
+	if !needsChannel && C.gouv_signal_is_shared(number) != 0 {
+		return
+	}
+	if s.watchers == 1 {
+		stops := sig == syscall.SIGTSTP || sig == syscall.SIGTTIN || sig == syscall.SIGTTOU
+		s.restoresStop = stops && C.gouv_signal_is_default(number) != 0
+	}
+	if s.unread == nil {
+		s.unread = make(chan os.Signal, 1)
+	}
+	signal.Notify(s.unread, sig) // this also undoes signal.Ignore
+	C.gouv_signal_share(number)
+	if !needsChannel {
+		signal.Stop(s.unread) // or each arrival would wake a second thread
+	}
+}
+
+func (s *subscription) end(sig syscall.Signal) {
+	if s.unread != nil {
+		signal.Stop(s.unread)
+	}
+	if s.restoresStop && C.gouv_signal_is_shared(C.int(sig)) != 0 {
+		signal.Ignore(sig) // so that Go installs its handler again for a later channel
+		C.gouv_signal_set_default(C.int(sig))
+	}
+	*s = subscription{}
 }

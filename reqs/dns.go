@@ -4,7 +4,6 @@ package reqs
 import "C"
 
 import (
-	"errors"
 	"net/netip"
 	"unsafe"
 
@@ -60,11 +59,6 @@ type AddrInfo struct {
 	CanonicalName string // on the first result, with [AddrCanonicalName]
 }
 
-// Before 1.48, libuv would look up the start of a longer name.
-const maxHostLength = 255
-
-var errLongHost = errors.New("the host name is longer than 255 bytes")
-
 // GetAddrInfo wraps uv_getaddrinfo. Either host or service may be empty.
 func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func([]AddrInfo, error)) (*AddrLookup, error) {
 	const op = "uv_getaddrinfo"
@@ -73,7 +67,7 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 		return nil, err
 	case done == nil:
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
-	case len(host) > maxHostLength:
+	case hostIsTooLong(host):
 		return nil, core.Refuse(op, errLongHost)
 	}
 	r, payload := new(AddrLookup), native.Payload{Kind: C.UV_GETADDRINFO, Text: [2]string{host, service}}
@@ -92,14 +86,21 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 				}))
 		},
 		native.CompletionFunc(func(status libuv.Errno) {
+			if status < 0 {
+				done(nil, core.Err(op, host, status))
+				return
+			}
+			first := (*C.uv_getaddrinfo_t)(r.state.Ptr()).addrinfo
 			var found []AddrInfo
-			for ai := (*C.uv_getaddrinfo_t)(r.state.Ptr()).addrinfo; ai != nil; ai = ai.ai_next {
+			for ai := first; ai != nil; ai = ai.ai_next {
 				found = append(found, AddrInfo{
-					native.AddrPort(unsafe.Pointer(ai.ai_addr)),
-					SocketType(ai.ai_socktype), int(ai.ai_protocol), C.GoString(ai.ai_canonname),
+					Addr: native.AddrPort(unsafe.Pointer(ai.ai_addr)), Socket: SocketType(ai.ai_socktype), Protocol: int(ai.ai_protocol),
 				})
 			}
-			done(found, core.Err(op, host, status))
+			if first != nil && hints.Flags&AddrCanonicalName != 0 { // musl gives it to every result, unasked
+				found[0].CanonicalName = C.GoString(first.ai_canonname)
+			}
+			done(found, nil)
 		}))
 	return submitted(r, core.At(err, host))
 }

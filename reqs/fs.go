@@ -30,6 +30,7 @@ type operation struct {
 	payload native.Payload
 	refusal error
 	uses    [2]use
+	route   route
 	call    func(call) C.int
 	// tidy, if there is one, follows the result whatever the status.
 	tidy func(*C.uv_fs_t)
@@ -99,22 +100,30 @@ func (q *Query[T]) outcome(req *C.uv_fs_t, status libuv.Errno) (result T, err er
 }
 
 // Start runs the operation on the pool, and then calls done on the loop.
-func (q Query[T]) Start(loop *libuv.Loop, done func(T, error)) (*FS, error) {
+func (q Query[T]) Start(loop *libuv.Loop, done func(T, error)) (r *FS, err error) {
 	if done == nil {
 		return nil, core.Refuse(q.op, libuv.ErrNilCallback)
 	}
 	if err := q.begin(); err != nil {
 		return nil, err
 	}
-	r := &started[T]{query: q, done: done}
-	err := r.submit(loop, q.op, &q.payload, func(m native.Memory) libuv.Errno {
-		return libuv.Errno(q.call(newCall(m, C.uv_fs_cb(C.gouv_after_fs))))
-	}, r)
+	if q.route.needsJob() {
+		r, err = q.startJob(loop, done)
+	} else {
+		r, err = q.startRequest(loop, done)
+	}
 	if err != nil {
 		q.end(false)
 		return nil, core.At(err, q.subject())
 	}
-	return &r.FS, nil
+	return r, nil
+}
+
+func (q *Query[T]) startRequest(loop *libuv.Loop, done func(T, error)) (*FS, error) {
+	r := &started[T]{query: *q, done: done}
+	return &r.FS, r.submit(loop, q.op, &q.payload, func(m native.Memory) libuv.Errno {
+		return libuv.Errno(q.call(newCall(m, C.uv_fs_cb(C.gouv_after_fs))))
+	}, r)
 }
 
 // started is a query on the pool.
@@ -125,6 +134,9 @@ type started[T any] struct {
 }
 
 func (r *started[T]) Complete(status libuv.Errno) {
+	if r.state.Lost() && status == libuv.UNKNOWN { // it may be running, so it keeps what it has
+		r.query.tidy, r.query.uses = nil, [2]use{}
+	}
 	result, err := r.query.outcome((*C.uv_fs_t)(r.state.Ptr()), status)
 	r.query.end(status != libuv.ECANCELED)
 	done := r.done
@@ -137,6 +149,11 @@ func (q Query[T]) Run() (result T, err error) {
 	if err := q.begin(); err != nil {
 		return result, err
 	}
+	defer q.end(true)
+	return q.perform()
+}
+
+func (q *Query[T]) perform() (result T, err error) {
 	unallocated := q.payload.With(func(m native.Memory) libuv.Errno {
 		c := newCall(m, nil)
 		status := libuv.Errno(q.call(c))
@@ -146,7 +163,6 @@ func (q Query[T]) Run() (result T, err error) {
 		result, err = q.outcome(c.req, status)
 		return 0
 	})
-	q.end(unallocated == 0)
 	return result, cmp.Or(err, core.Err(q.op, q.subject(), unallocated))
 }
 

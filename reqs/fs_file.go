@@ -12,8 +12,9 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
-	"time"
+	"unsafe"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
 )
@@ -71,12 +72,27 @@ func (f File) Name() string {
 // Close wraps uv_fs_close. It is refused with EBUSY while another request is
 // using the file. If it is cancelled, the file stays open.
 func (f File) Close() Action {
-	return Action{using("uv_fs_close", use{resource: f.state, closes: true}, func(c call) C.int {
+	o := using("uv_fs_close", use{resource: f.state, closes: true}, func(c call) C.int {
 		return C.uv_fs_close(c.loop, c.req, f.fd, c.cb)
-	})}
+	})
+	o.route = besideRingBefore(49) // on some kernels, it leaves the file open for a while
+	return Action{o}
 }
 
 func countOf(req *C.uv_fs_t, _ string) int { return int(req.result) }
+
+// The ring of libuv 1.45 fails with more buffers than one system call takes.
+const maxRingBuffers = 1024
+
+func (o *operation) setBuffers(buffers [][]byte) {
+	o.payload.Buffers = buffers
+	switch {
+	case len(buffers) == 0 && o.refusal == nil:
+		o.refusal = core.Err(o.op, o.subject(), libuv.EINVAL)
+	case len(buffers) > maxRingBuffers:
+		o.route = besideRing
+	}
+}
 
 // Read wraps uv_fs_read: it fills the buffers in turn, and gives the number of
 // bytes, which may be less than asked for. As in C, that is zero at the end of
@@ -85,19 +101,53 @@ func (f File) Read(offset int64, buffers ...[]byte) Query[int] {
 	o := f.operation("uv_fs_read", func(c call) C.int {
 		return C.uv_fs_read(c.loop, c.req, f.fd, (*C.uv_buf_t)(c.memory.Buffers), C.uint(c.memory.Count), C.int64_t(offset), c.cb)
 	})
-	o.payload.Buffers, o.payload.Filled = buffers, true
+	o.setBuffers(buffers)
+	o.payload.Filled = true
 	return Query[int]{o, countOf}
 }
 
 // Write wraps uv_fs_write, and gives the number of bytes. That is short if an
-// error came after some were written; the next write reports it.
+// error came after some were written; the next write reports it. Through
+// io_uring, a write to a pipe or a socket may be short for no such reason.
 func (f File) Write(offset int64, buffers ...[]byte) Query[int] {
 	o := f.operation("uv_fs_write", func(c call) C.int {
 		return C.uv_fs_write(c.loop, c.req, f.fd, (*C.uv_buf_t)(c.memory.Buffers), C.uint(c.memory.Count), C.int64_t(offset), c.cb)
 	})
-	o.payload.Buffers = buffers
+	o.setBuffers(buffers)
+	size := 0
+	for _, buffer := range buffers {
+		size += len(buffer)
+	}
+	if size > native.MaxBuffer {
+		o.call, o.route = func(c call) C.int { return f.writeInTurn(c, offset) }, alwaysAsJob
+	}
 	return Query[int]{o, countOf}
 }
+
+// writeInTurn writes one buffer at a time, as libuv after 1.52 refuses 2 GiB at once.
+func (f File) writeInTurn(c call, offset int64) C.int {
+	var total C.ssize_t
+	buffers := unsafe.Slice((*C.uv_buf_t)(c.memory.Buffers), c.memory.Count)
+	for i := range buffers {
+		wanted := C.ssize_t(buffers[i].len)
+		count := C.uv_fs_write(nil, c.req, f.fd, &buffers[i], 1, C.int64_t(offset), nil)
+		if count < 0 && total == 0 {
+			return count
+		}
+		total += C.ssize_t(max(count, 0))
+		if C.ssize_t(count) != wanted {
+			break
+		}
+		if offset >= 0 {
+			offset += int64(count)
+		}
+	}
+	c.req.result = total
+	return 0
+}
+
+// Linux sends no more at once, and libuv after 1.52 refuses a larger length.
+const maxSend = 0x7ffff000
 
 var errNegativeLength = errors.New("negative length")
 
@@ -105,9 +155,10 @@ var errNegativeLength = errors.New("negative length")
 // and gives their number.
 func (f File) SendTo(out File, offset int64, length int) Query[int] {
 	o := f.operation("uv_fs_sendfile", func(c call) C.int {
-		return C.uv_fs_sendfile(c.loop, c.req, out.fd, f.fd, C.int64_t(offset), C.size_t(length), c.cb)
+		return C.uv_fs_sendfile(c.loop, c.req, out.fd, f.fd, C.int64_t(offset), C.size_t(min(length, maxSend)), c.cb)
 	})
-	switch o.uses[1].resource = out.state; {
+	o.uses[1].resource = out.state
+	switch {
 	case out.state == nil:
 		o.refusal = core.Refuse(o.op, core.ErrZeroValue)
 	case length < 0:
@@ -139,9 +190,11 @@ func (f File) SyncData() Action {
 
 // Truncate wraps uv_fs_ftruncate.
 func (f File) Truncate(size int64) Action {
-	return Action{f.operation("uv_fs_ftruncate", func(c call) C.int {
+	o := f.operation("uv_fs_ftruncate", func(c call) C.int {
 		return C.uv_fs_ftruncate(c.loop, c.req, f.fd, C.int64_t(size), c.cb)
-	})}
+	})
+	o.route = besideRingBefore(52) // it is given the size in the wrong field
+	return Action{o}
 }
 
 // Chmod wraps uv_fs_fchmod.
@@ -155,13 +208,6 @@ func (f File) Chmod(mode fs.FileMode) Action {
 func (f File) Chown(uid, gid int) Action {
 	return withOwner(f.operation("uv_fs_fchown", func(c call) C.int {
 		return C.uv_fs_fchown(c.loop, c.req, f.fd, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	}))
-}
-
-// Utime wraps uv_fs_futime. It is [Utime] for an open file.
-func (f File) Utime(accessed, modified time.Time) Action {
-	return withTimes(accessed, modified, f.operation("uv_fs_futime", func(c call) C.int {
-		return C.uv_fs_futime(c.loop, c.req, f.fd, secondsOf(accessed), secondsOf(modified), c.cb)
 	}))
 }
 

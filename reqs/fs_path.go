@@ -5,9 +5,7 @@ import "C"
 
 import (
 	"io/fs"
-	"math"
 	"runtime"
-	"time"
 	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
@@ -181,33 +179,4 @@ func withOwner(o operation) Action {
 		o.refusal = core.Unsupported(o.op, "numeric owners")
 	}
 	return Action{o}
-}
-
-// Utime wraps uv_fs_utime, which is exact to about a microsecond. A zero time
-// is left as it is, which needs libuv 1.51.
-func Utime(path string, accessed, modified time.Time) Action {
-	return withTimes(accessed, modified, onPath("uv_fs_utime", path, func(c call) C.int {
-		return C.uv_fs_utime(c.loop, c.req, c.path, secondsOf(accessed), secondsOf(modified), c.cb)
-	}))
-}
-
-// Lutime wraps uv_fs_lutime. It is [Utime] for a symbolic link itself.
-func Lutime(path string, accessed, modified time.Time) Action {
-	return withTimes(accessed, modified, onPath("uv_fs_lutime", path, func(c call) C.int {
-		return C.uv_fs_lutime(c.loop, c.req, c.path, secondsOf(accessed), secondsOf(modified), c.cb)
-	}))
-}
-
-func withTimes(accessed, modified time.Time, o operation) Action {
-	if o.refusal == nil && (accessed.IsZero() || modified.IsZero()) {
-		o.refusal = core.Require(o.op, 51)
-	}
-	return Action{o}
-}
-
-func secondsOf(t time.Time) C.double {
-	if t.IsZero() {
-		return C.double(math.NaN()) // UV_FS_UTIME_OMIT
-	}
-	return C.double(t.Unix()) + C.double(t.Nanosecond())/1e9
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func TestReadingAndWriting(t *testing.T) {
 		file := get(r, reqs.Mkstemp("tempXXXXXX"))
 		assert.Equal(r, 6, get(r, file.Write(reqs.CurrentOffset, []byte("abc"), []byte("def"))))
 		assert.Equal(r, 2, get(r, file.Write(1, []byte("XY"))))
-		assert.Equal(r, 3, get(r, r.open("file", os.O_RDONLY).SendTo(file, 2, 100)))
+		assert.Equal(r, 3, get(r, r.open("file", os.O_RDONLY).SendTo(file, 2, math.MaxInt)))
 		r.do(file.Truncate(8))
 		r.do(file.Sync())
 		r.do(file.SyncData())
@@ -116,6 +117,8 @@ func TestReadingAndWriting(t *testing.T) {
 		assert.Equal(r, 7, get(r, file.Read(1, first, nil, second)))
 		assert.Equal(r, "XYd efll", string(first)+" "+string(second[:4]))
 		assert.Zero(r, get(r, file.Read(8, first)))
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, file.Read(0))), libuv.EINVAL)
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, file.Write(0))), libuv.EINVAL)
 
 		assert.ErrorIs(r, testkit.Must(file.SyscallConn()).Read(nil), errors.ErrUnsupported)
 		require.NoError(r, native.Control("", file, func(fd int) error {
@@ -142,7 +145,7 @@ func TestEmptyBuffersToAPipeAndToDevNull(t *testing.T) {
 		pipe := testkit.Must(reqs.NewFile(writeEnd, "pipe"))
 		require.NoError(r, writeEnd.Close())
 		null := r.open(os.DevNull, os.O_WRONLY)
-		for _, buffers := range [][][]byte{nil, {nil}, {nil, []byte("a")}, {[]byte("b"), nil}, append(make([][]byte, 3000), large, nil)} {
+		for _, buffers := range [][][]byte{{nil}, {nil, []byte("a")}, {[]byte("b"), nil}, append(make([][]byte, 3000), large, nil)} {
 			want := len(bytes.Join(buffers, nil))
 			assert.Equal(r, want, get(r, null.Write(reqs.CurrentOffset, buffers...)))
 			assert.Equal(r, want, get(r, pipe.Write(reqs.CurrentOffset, buffers...)))

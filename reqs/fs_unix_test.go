@@ -41,16 +41,16 @@ func TestTimesAndOwners(t *testing.T) {
 	bothWays(t, func(r runner) {
 		r.do(reqs.Symlink("file", "link", 0))
 		file := r.open("file", os.O_RDWR)
-		at := func(year int) time.Time { return time.Date(year, 1, 2, 3, 4, 5, 5e8, time.Local) }
+		at := func(year int) time.Time { return time.Date(year, 1, 2, 3, 4, 5, 123456789, time.Local) }
 		statOf := func(path string) *reqs.FileStat { return get(r, reqs.Lstat(path)).Sys().(*reqs.FileStat) }
 		r.do(reqs.Utime("link", at(2001), at(2002)))
 		r.do(reqs.Lutime("link", at(2003), at(2004)))
 		assert.Equal(r, at(2001), statOf("file").Accessed)
 		assert.Equal(r, at(2004), statOf("link").Modified)
 		r.do(file.Utime(at(2005), at(2006)))
-		if testkit.Since(r, 51, r.try(file.Utime(at(2007), time.Time{}))) {
-			assert.Equal(r, at(2007), statOf("file").Accessed)
-		}
+		r.do(file.Utime(at(2007), time.Time{}))
+		assert.Equal(r, at(2007), statOf("file").Accessed)
+		assert.ErrorIs(r, r.try(reqs.Utime("missing", at(2001), at(2002))), libuv.ENOENT)
 		assert.Equal(r, at(2006), statOf("file").Modified)
 
 		uid, gid := os.Geteuid(), os.Getegid()

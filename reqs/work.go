@@ -22,21 +22,26 @@ type Work struct{ request }
 // use the loop, and must undo any [runtime.LockOSThread] before it returns.
 //
 // done then runs on the loop. Its error is nil, [libuv.ECANCELED], a
-// [*libuv.PanicError] or [libuv.ErrGoexit].
+// [*libuv.PanicError] or [libuv.ErrGoexit]. If done is nil, a panic of job's is
+// raised again on the loop.
 func QueueWork(loop *libuv.Loop, job func(), done func(error)) (*Work, error) {
 	const op = "uv_queue_work"
-	if job == nil || done == nil {
+	if job == nil {
 		return nil, core.Refuse(op, libuv.ErrNilCallback)
 	}
 	j := &queuedJob{job: job, done: done}
 	j.run = j.contain
-	return submitted(&j.Work, j.submit(loop, op, &native.Payload{Kind: C.UV_WORK, Scratch: int(unsafe.Sizeof(&j.run))},
-		func(m native.Memory) libuv.Errno {
-			// A pool thread cannot read the loop's registry.
-			j.state.Pin(unsafe.Pointer(j))
-			*(**func())(m.Scratch) = &j.run
-			return libuv.Errno(C.gouv_queue_work((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request)))
-		}, j))
+	return submitted(&j.Work, j.queue(loop, op, &j.run, j))
+}
+
+// queue has a pool thread call *run, which must neither panic nor call Goexit.
+func (r *request) queue(loop *libuv.Loop, op string, run *func(), completion native.Completion) error {
+	payload := native.Payload{Kind: C.UV_WORK, Scratch: int(unsafe.Sizeof(run))}
+	return r.submit(loop, op, &payload, func(m native.Memory) libuv.Errno {
+		r.state.Pin(unsafe.Pointer(run)) // a pool thread cannot read the loop's registry
+		*(**func())(m.Scratch) = run
+		return libuv.Errno(C.gouv_queue_work((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request)))
+	}, completion)
 }
 
 type queuedJob struct {
@@ -54,6 +59,9 @@ func (j *queuedJob) Complete(status libuv.Errno) {
 	done := j.done
 	j.job, j.done = nil, nil // users may keep the request
 	switch {
+	case done == nil && j.failure != nil:
+		panic(j.failure)
+	case done == nil:
 	case j.failure != nil:
 		done(j.failure)
 	case j.exited:

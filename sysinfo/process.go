@@ -3,7 +3,14 @@ package sysinfo
 // #include "uv.h"
 import "C"
 
-import "time"
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/go-libuv/libuv"
+)
 
 // Pid wraps uv_os_getpid.
 func Pid() int { return int(C.uv_os_getpid()) }
@@ -67,6 +74,14 @@ func SetPriority(pid, priority int) error {
 
 // ResidentMemory wraps uv_resident_set_memory, in bytes.
 func ResidentMemory() (uint64, error) {
+	if runtime.GOOS == "linux" && !libuv.Version().AtLeast(1, 49) {
+		// libuv would misread /proc if the program's name, or its title, had a ")".
+		var size, resident uint64
+		pages, _ := os.ReadFile("/proc/self/statm")
+		if _, err := fmt.Sscan(string(pages), &size, &resident); err == nil {
+			return resident * uint64(os.Getpagesize()), nil
+		}
+	}
 	var bytes C.size_t
 	err := check("uv_resident_set_memory", C.uv_resident_set_memory(&bytes))
 	return uint64(bytes), err
@@ -101,6 +116,9 @@ func ThreadUsage() (Usage, error) {
 func usageOf(u *C.uv_rusage_t) Usage {
 	duration := func(t C.uv_timeval_t) time.Duration {
 		return time.Duration(t.tv_sec)*time.Second + time.Duration(t.tv_usec)*time.Microsecond
+	}
+	if runtime.GOOS == "darwin" && !libuv.Version().AtLeast(1, 45) {
+		u.ru_maxrss /= 1024 // it passes the system's bytes on
 	}
 	return Usage{
 		duration(u.ru_utime), duration(u.ru_stime),

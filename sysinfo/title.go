@@ -8,17 +8,34 @@ package sysinfo
 static size_t room;
 static size_t title_room(void) { return room; }
 
-// A title overwrites the command line, which the strings of os.Args would point
-// into. So before Go's runtime starts, argv is pointed at libuv's copy. Only these
-// C libraries pass argv to a constructor.
-#if defined(__GLIBC__) || defined(__APPLE__)
-__attribute__((constructor)) static void move_arguments(int argc, char** argv) {
-  char** copy = uv_setup_args(argc, argv);
+#if defined(__linux__) || defined(__APPLE__)
+
+// A title overwrites the command line, which the strings of os.Args, and all that were
+// cut from them, would point into. So before Go's runtime starts, argv is pointed at
+// libuv's copy. A library leaves its host's alone.
+static void move_arguments(int argc, char** argv) {
+  char** copy = gouv_is_program() ? uv_setup_args(argc, argv) : argv;
   for (int i = 0; i < argc && copy != argv; i++) {
     room += strlen(argv[i]) + 1;
     argv[i] = copy[i];
   }
 }
+
+#if defined(__GLIBC__) || defined(__APPLE__)
+__attribute__((constructor)) static void allow_title(int argc, char** argv) { move_arguments(argc, argv); }
+#else
+// Other C libraries pass a constructor nothing. But a process begins with argc, argv and
+// the environment in a row on its stack, and the environment is there unless it has changed.
+extern char** environ;
+__attribute__((constructor)) static void allow_title(void) {
+  if (!gouv_is_program() || (void*)environ < __builtin_frame_address(0)) return;
+  char** argv = environ - 1;
+  uintptr_t argc = 0;
+  while ((uintptr_t)argv[-1] != argc) argv--, argc++;
+  move_arguments(argc, argv);
+}
+#endif
+
 #elif defined(_WIN32)
 // There the title is the console's, and libuv takes up to 8192 UTF-16 units.
 __attribute__((constructor)) static void allow_title(void) { room = 3 * 8192 + 1; }
@@ -33,7 +50,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 )
 
-var errNoTitle = fmt.Errorf("%w: this C library does not reveal the command line", errors.ErrUnsupported)
+var errNoTitle = fmt.Errorf("%w: the command line is out of reach, as in a library", errors.ErrUnsupported)
 
 // Title wraps uv_get_process_title. At first it is the program's name.
 func Title() (string, error) {

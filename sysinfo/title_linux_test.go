@@ -23,6 +23,8 @@ func TestTitle(t *testing.T) {
 	require.NoError(t, sysinfo.SetTitle("a new title"))
 	assert.Equal(t, "a new title", must(sysinfo.Title()))
 	assert.Equal(t, "a new title", strings.TrimRight(string(must(os.ReadFile("/proc/self/cmdline"))), "\x00"))
+	require.NoError(t, sysinfo.SetTitle("a) 1 2 3 4"))
+	assert.InEpsilon(t, testkit.Memory("VmRSS"), must(sysinfo.ResidentMemory()), 0.5)
 	require.NoError(t, sysinfo.SetTitle(strings.Repeat("x", 1<<16)))
 	assert.Len(t, must(sysinfo.Title()), len(strings.Join(os.Args, " ")))
 	assert.Equal(t, args, fmt.Sprint(os.Args))

@@ -26,6 +26,10 @@ func Finish(loopID uintptr, id registry.ID, status Errno) (free bool) {
 	if object == nil {
 		return false
 	}
+	if l.salvage != nil {
+		l.salvage.owe(object, status)
+		return false
+	}
 	l.finish(object, status)
 	l.objects.Remove(id)
 	return object.retained == 0
@@ -118,46 +122,4 @@ func (l *Loop) abandonUnless(returned *bool) {
 	if !*returned {
 		l.guard(l.abandon)
 	}
-}
-
-// abandon closes a loop whose uv_run will never get control back. It must run
-// before the Goexit leaves the callback, as libuv links handles into lists on
-// the C stack. It starts again if one of the last callbacks also calls Goexit.
-func (l *Loop) abandon() {
-	if l.ptr == nil {
-		return // such a second start has finished the job
-	}
-	if l.host != nil {
-		l.host.Abandon()
-	}
-	l.Abort()
-	for object := range l.objects.All() {
-		if object.Handle == nil && object.state != finished {
-			status := eCanceled
-			if object.state == open {
-				status = l.bridge.AwaitRequest(object.ptr)
-			}
-			l.finish(object, status)
-		}
-	}
-	for object := range l.objects.All() {
-		if object.state != finished {
-			l.finish(object, 0)
-		}
-	}
-	quiet := l.bridge.Quiet(l.ptr)
-	if quiet && l.bridge.DiscardLoop(l.ptr) == 0 {
-		l.release()
-	}
-	for object := range l.objects.All() {
-		switch {
-		case !quiet: // the system may yet write to it
-		case object.Handle == nil:
-			l.bridge.FreeRequest(object.ptr)
-		default:
-			free(object.ptr)
-		}
-		l.objects.Remove(object.id)
-	}
-	l.forget()
 }

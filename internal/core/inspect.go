@@ -81,11 +81,23 @@ func PoolLoad() int { return int(poolLoad.Load()) }
 
 // weigh adds to the pool's load, if o is a request that runs there.
 func (o *Object) weigh(change int64) {
-	if o.Handle != nil {
-		return
-	}
-	switch (*C.uv_req_t)(o.ptr)._type {
-	case C.UV_FS, C.UV_WORK, C.UV_GETADDRINFO, C.UV_GETNAMEINFO, C.UV_RANDOM:
+	if o.usesPool() {
 		poolLoad.Add(change)
 	}
+}
+
+func (o *Object) usesPool() bool {
+	switch o.requestType() {
+	case C.UV_FS, C.UV_WORK, C.UV_GETADDRINFO, C.UV_GETNAMEINFO, C.UV_RANDOM:
+		return true
+	}
+	return false
+}
+
+// requestType returns UV_UNKNOWN_REQ for a handle.
+func (o *Object) requestType() C.uv_req_type {
+	if o.Handle != nil {
+		return C.UV_UNKNOWN_REQ
+	}
+	return (*C.uv_req_t)(o.ptr)._type
 }

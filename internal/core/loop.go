@@ -24,7 +24,7 @@ type Loop struct {
 	ptr     unsafe.Pointer // the uv_loop_t; nil once closed
 	id      uintptr
 	bridge  Bridge
-	release func() // gives up the uv_loop_t
+	release func(leaked bool) // gives up the uv_loop_t
 	pinner  runtime.Pinner
 	host    Host
 	tap     Tap
@@ -35,20 +35,20 @@ type Loop struct {
 	firing  *Object
 	shared  []any
 	yielder yielder
+	salvage *salvage // after a Goexit
 }
 
 // Bridge is the C code that [Loop] needs from the root package.
 type Bridge interface {
-	// AwaitRequest waits until no pool thread is using the request, and
-	// returns its result.
-	AwaitRequest(request unsafe.Pointer) Errno
-	// FreeRequest frees a request whose C callback will never run.
+	// PeekRequest returns the result of a request that has not called back, if it
+	// shows that it is over.
+	PeekRequest(request unsafe.Pointer) (status Errno, over bool)
+	// FreeRequest frees a request that libuv is done with.
 	FreeRequest(request unsafe.Pointer)
-	// Quiet reports whether the system has let go of a loop whose handles are closing.
-	Quiet(loop unsafe.Pointer) bool
-	// DiscardLoop closes a loop, whatever it still counts as active. It fails
-	// if a pool thread may still use the loop.
-	DiscardLoop(loop unsafe.Pointer) Errno
+	// RingIsAllowed reports whether file requests may go through io_uring.
+	RingIsAllowed() bool
+	// ForgetStack says that the C frames of this thread will never return.
+	ForgetStack()
 }
 
 // Host is the layer that drives a loop, if there is one.
@@ -72,8 +72,8 @@ type Host interface {
 type Scope interface{ Enter() }
 
 // NewLoop takes charge of an initialised uv_loop_t, and calls release once that
-// is closed. It returns the id that belongs in its data field.
-func NewLoop(ptr unsafe.Pointer, bridge Bridge, release func()) (l *Loop, id uintptr) {
+// is closed, or has to be leaked. It returns the id that belongs in its data field.
+func NewLoop(ptr unsafe.Pointer, bridge Bridge, release func(leaked bool)) (l *Loop, id uintptr) {
 	l = &Loop{ptr: ptr, bridge: bridge, release: release}
 	editLoops(func(table []*Loop) []*Loop {
 		vacancy := slices.Index(table, nil)
@@ -132,12 +132,29 @@ func (l *Loop) Close() error {
 	if l.running {
 		return Refuse(op, ErrRunning)
 	}
-	if err := Err(op, "", Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr)))); err != nil {
+	for l.awaitsOnlyItsOwn() {
+		l.Run(C.UV_RUN_NOWAIT)
+	}
+	if err := Err(op, "", l.closeNative()); err != nil {
 		return err
 	}
-	l.release()
+	l.release(false)
+	l.pinner.Unpin()
 	l.forget()
 	return nil
+}
+
+func (l *Loop) closeNative() Errno { return Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr))) }
+
+// awaitsOnlyItsOwn reports whether all that is left are closing handles that users
+// know nothing of, such as a failed spawn's.
+func (l *Loop) awaitsOnlyItsOwn() bool {
+	for object := range l.objects.All() {
+		if object.Handle == nil || !object.Hidden || !object.Internal || object.state != ending {
+			return false
+		}
+	}
+	return l.objects.Len() > 0
 }
 
 func (l *Loop) forget() {
@@ -146,7 +163,6 @@ func (l *Loop) forget() {
 			listener.LoopClosed()
 		}
 	}
-	l.pinner.Unpin()
 	l.ptr, l.host, l.tap, l.shared = nil, nil, nil, nil
 	editLoops(func(table []*Loop) []*Loop {
 		table[l.id] = nil

@@ -30,6 +30,7 @@ type Object struct {
 	Internal bool
 
 	state    state
+	lost     bool
 	retained int32
 	loop     *Loop
 	scope    Scope
@@ -109,6 +110,10 @@ func (o *Object) Ptr() unsafe.Pointer { return o.ptr }
 
 // Finished reports whether the last callback has begun.
 func (o *Object) Finished() bool { return o.state == finished }
+
+// Lost reports whether libuv lost track of o in a Goexit. The system or a pool thread
+// may then go on using it, and whatever it points to.
+func (o *Object) Lost() bool { return o.lost }
 
 // Retain keeps a handle's C memory, even after its close callback, until release
 // is called.

@@ -45,7 +45,7 @@ const (
 
 var requestSizes = func() (sizes [C.UV_REQ_TYPE_MAX]int) {
 	for kind := C.UV_REQ; kind <= C.UV_RANDOM; kind++ {
-		sizes[kind] = int(C.uv_req_size(C.uv_req_type(kind)))
+		sizes[kind] = int(C.gouv_req_size(C.uv_req_type(kind)))
 	}
 	return sizes
 }()
@@ -169,12 +169,17 @@ type lastCallback Request
 func (r *lastCallback) Finish(status libuv.Errno) {
 	completion := r.completion
 	r.completion = nil
-	r.pinner.Unpin()
+	if !r.object.Lost() {
+		r.pinner.Unpin()
+	}
 	completion.Complete(status)
 }
 
 // Ptr returns the C request, which is valid until its completion returns.
 func (r *Request) Ptr() unsafe.Pointer { return r.object.Ptr() }
+
+// Lost is [core.Object.Lost].
+func (r *Request) Lost() bool { return r.object.Lost() }
 
 // Cancel wraps uv_cancel.
 func (r *Request) Cancel() error { return r.object.Cancel() }

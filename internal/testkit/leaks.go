@@ -22,11 +22,14 @@ func NoLeaks(t testing.TB) {
 		return
 	}
 	loops, before, goroutines := core.OpenLoops(), descriptors(t), goleak.IgnoreCurrent()
+	leaked := core.LeakedLoops()
 	t.Cleanup(func() {
 		watched.Delete(t)
 		assert.NoError(t, goleak.Find(goroutines))
 		assert.Equal(t, loops, core.OpenLoops(), "open loops")
-		assert.ElementsMatch(t, before, descriptors(t), "open descriptors")
+		if core.LeakedLoops() == leaked { // a Goexit may leave a loop with its own descriptors
+			assert.ElementsMatch(t, before, descriptors(t), "open descriptors")
+		}
 	})
 }
 

@@ -1,0 +1,50 @@
+package reqs
+
+/*
+#cgo nocallback gouv_ring_is_allowed
+#include "uv.h"
+*/
+import "C"
+
+import (
+	"cmp"
+
+	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
+)
+
+// A route says how [Query.Start] reaches the system.
+type route uint8
+
+const (
+	asRequest   route = iota // libuv's own, on the pool or the ring
+	besideRing               // the same, unless that could use the ring, which would get it wrong
+	alwaysAsJob              // a job on the pool makes the synchronous call
+)
+
+func (r route) needsJob() bool {
+	return r == alwaysAsJob || r == besideRing && C.gouv_ring_is_allowed() != 0
+}
+
+// besideRingBefore is the route of an operation that the ring gets right from libuv 1.minor.
+func besideRingBefore(minor int) route {
+	if libuv.Version().AtLeast(1, minor) {
+		return asRequest
+	}
+	return besideRing
+}
+
+// startJob is the part of [Query.Start] for a query that needs a job.
+func (q Query[T]) startJob(loop *libuv.Loop, done func(T, error)) (*FS, error) {
+	var (
+		r       FS
+		result  T
+		failure error
+	)
+	run := func() { result, failure = q.perform() }
+	return &r, r.queue(loop, q.op, &run, native.CompletionFunc(func(status libuv.Errno) {
+		q.end(status == 0)
+		done(result, cmp.Or(core.Err(q.op, q.subject(), status), failure))
+	}))
+}
