@@ -25,7 +25,7 @@ func (in *inside) Work() iter.Seq[probe.Key] {
 	return func(yield func(probe.Key) bool) {
 		for object := range in.core.Objects() {
 			child, _ := object.Handle.(*handles.Process)
-			if (object.Handle == nil || child != nil && child.IsActive()) && !yield(probe.Key(object)) {
+			if (object.Handle == nil || child != nil && !child.IsClosing()) && !yield(probe.Key(object)) {
 				return
 			}
 		}

@@ -3,6 +3,7 @@ package main
 // topics are the report, in its order.
 var topics = []topic{
 	scheduling,
+	handOffs,
 	thinLayer,
 	files,
 	sockets,
