@@ -47,7 +47,7 @@ func (in *inside) DeliverCancels() bool {
 	if len(l.endedGroups(everyWatch)) > 0 {
 		l.post(func() { wakeGroups(l.endedGroups(everyWatch)) })
 	}
-	return l.stopped.Load() || !l.inbox.isEmpty()
+	return l.stopped.Load() || l.inbox.len() > 0
 }
 
 func (in *inside) NextTimer() (due time.Duration, ok bool) {

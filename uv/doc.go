@@ -16,14 +16,29 @@
 // # Goroutines
 //
 // Callbacks and tasks run one at a time on the loop's thread, so they need no
-// locks, and must not block. Give blocking work to [Go], and computation to
-// [Work].
+// locks, and must not block. Give blocking work to [Go], or to a [Lane] if its
+// order matters, and computation to [Work]. A task uses a channel through [Recv]
+// and [Send], waits for a context with [Task.Wait], and shares with other tasks
+// through a [Queue], a [Mutex] or a [SingleFlight]. A callback that is parked on a
+// lock or a channel for ten seconds is logged through [log/slog].
 //
 // Any goroutine may call [Loop.Post], [Loop.Stop], [Loop.Wait], [Loop.Context],
-// [Call], the methods of a [Resolver], and the function that [Loop.Hold]
-// returns. Everything else belongs to the loop: from another goroutine it
-// returns [ErrWrongGoroutine], or panics with it if it returns no error. After
-// the loop has ended the error is [ErrStopped].
+// [Call], the methods of a [Resolver], the function that [Loop.Hold] returns, and
+// whatever else says so. Everything else belongs to the loop: from another
+// goroutine it returns [ErrWrongGoroutine], or panics with it if it returns no
+// error. After the loop has stopped the error is [ErrStopped].
+//
+// # Cancellation and request values
+//
+// [Loop.WithCancel] and [Loop.WithTimeout] make contexts whose end has a fixed place
+// among the callbacks. A [Local] carries a value, such as a request's id, into all
+// that its code schedules.
+//
+// # Writing a module
+//
+// A package that adds a kind of resource begins its methods with [Loop.Check], keeps
+// its state in [Shared], frees it in [Loop.AddCleanup], and follows contexts with
+// [Loop.OnDone].
 //
 // # Errors
 //

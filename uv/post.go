@@ -127,10 +127,10 @@ func (in *inbox) close() {
 	in.closed = true
 }
 
-func (in *inbox) isEmpty() bool {
+func (in *inbox) len() int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return in.posted.Len() == 0
+	return in.posted.Len()
 }
 
 func (in *inbox) closeIfEmpty() (closed bool) {
@@ -140,17 +140,18 @@ func (in *inbox) closeIfEmpty() (closed bool) {
 	return in.closed
 }
 
-// lastBatches is how many batches of posts in a row may start nothing before a loop
-// that has run out of work refuses more. Without it, a flood would keep it alive.
-const lastBatches = 16
+// lastPosts is how many posts a loop that has run out of work takes before it refuses
+// more, unless one gives it work. Without a limit, a flood would keep it alive.
+const lastPosts = 64
 
 // revivedByLastPosts runs the posts that came as the loop ran out of work. Unless
 // they give it more, it closes the inbox.
 func (l *Loop) revivedByLastPosts() bool {
 	in := &l.inbox
 	defer in.refusing.Store(false)
-	for batch := 1; !in.closeIfEmpty(); batch++ {
-		in.refusing.Store(batch >= lastBatches)
+	for taken := 0; !in.closeIfEmpty(); {
+		taken += in.len()
+		in.refusing.Store(taken >= lastPosts)
 		l.invoke(func() { l.runPosts(probe.PollPhase) })
 		if l.alive() {
 			return true

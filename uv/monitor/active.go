@@ -23,7 +23,8 @@ type Place = probe.Place
 
 // A Resource is something that is open or pending on a loop.
 type Resource struct {
-	// Kind is "timeout", "interval", "immediate", "task", "goroutine" for a
+	// Kind is "timeout", "interval", "immediate", "task", "channel" for a
+	// [uv.Recv] or [uv.Send] that waits, "goroutine" for a
 	// function given to [uv.Go], "hold", "post" for those that the loop made
 	// itself, or "uv.Start" for what keeps such a loop going. Otherwise it is
 	// libuv's name for a type of handle or request, such as "tcp", "fs" or "work".

@@ -94,6 +94,8 @@ func TestWorkAndLoopbackTakeNoVirtualTime(t *testing.T) {
 		testkit.Must(uv.Go(l, slow).Timeout(time.Millisecond).Await(tk))
 		testkit.Must(uvfs.ReadFile(l, "doc.go").Timeout(time.Millisecond).Await(tk))
 		testkit.Must(uvexec.Run(l, uvexec.Shell(testkit.ByPlatform("sleep 0.01", "exit 0"))).Timeout(time.Millisecond).Await(tk))
+		outlivedByItsOutput := uvexec.Shell(testkit.ByPlatform("sleep 0.01 &", "exit 0"))
+		testkit.Must(uvexec.Run(l, outlivedByItsOutput).Timeout(time.Millisecond).Await(tk))
 		assert.Zero(t, uvtest.Elapsed(l))
 
 		server := testkit.Must(uvnet.Listen(l, "tcp", "127.0.0.1:0", func(s *uvnet.Socket) {
