@@ -246,7 +246,7 @@ func (w *writer) writeOne() (more bool) {
 	n, err := w.call(p)
 	clear(p)
 	record.err = err
-	if !w.reply { // a reply's error closes it, whatever was sent
+	if !w.reply && !errors.Is(err, uv.ErrStopped) { // or else nothing follows, whatever was sent
 		record.data = record.data[:n]
 	}
 	return err == nil && len(w.writes) < 24
