@@ -107,25 +107,18 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req);
 typedef enum {
   GOUV_STAT,        // describes path
   GOUV_LSTAT,       // or the link at path
-  GOUV_OPEN,        // opens path
   GOUV_READ_FILE,   // opens path and, if it is small, reads and closes it
-  GOUV_WRITE_FILE,  // opens path, writes all of data and closes it
   GOUV_READ_REST,   // reads file into data and, if that reaches the end, closes it
-  GOUV_READ,        // reads file once
-  GOUV_FILL,        // reads file until data is full, or the end
-  GOUV_WRITE,       // writes all of data to file
 } gouv_transfer_kind;
 
-typedef enum { GOUV_OPENING, GOUV_MOVING, GOUV_CLOSING } gouv_transfer_step;
+typedef enum { GOUV_OPENING, GOUV_READING, GOUV_CLOSING } gouv_transfer_step;
 
 typedef struct {
   gouv_transfer_kind kind;
   const char* path;
-  int flags, mode;
   uv_file file;  // afterwards, -1 unless it is still open
   char* data;    // GOUV_READ_FILE allocates it, and the caller frees it
   size_t size;
-  int64_t offset;  // -1 for the file's own position
 
   gouv_transfer_step step;  // that status belongs to
   int status;

@@ -11,7 +11,6 @@
 #define fstat _fstati64  // the plain one has sizes of 32 bits
 typedef struct _stati64 file_info;
 #else
-#include <poll.h>
 typedef struct stat file_info;
 #endif
 
@@ -23,28 +22,17 @@ enum {
   MAX_CALL = 1 << 30,
 };
 
-static int is_fifo(const uv_fs_t* stat) { return stat->result == 0 && S_ISFIFO(stat->statbuf.st_mode); }
-
-static int open_file(gouv_transfer_t* t) {
+// uv_fs_fstat would ask for far more than fstat, through statx.
+static int open_and_measure(gouv_transfer_t* t) {
   uv_fs_t req;
+  file_info info;
   t->step = GOUV_OPENING;
-  int file = uv_fs_open(NULL, &req, t->path, t->flags | UV_FS_O_NONBLOCK | UV_FS_O_NOCTTY, t->mode, NULL);
+  int file = uv_fs_open(NULL, &req, t->path, UV_FS_O_RDONLY | UV_FS_O_NONBLOCK | UV_FS_O_NOCTTY, 0, NULL);
   uv_fs_req_cleanup(&req);  // on Windows, it has a copy of the path
-  if (file == UV_ENXIO) {
-    uv_fs_stat(NULL, &req, t->path, NULL);
-    if (is_fifo(&req)) return UV_EAGAIN;  // it has no reader yet
-  }
   if (file < 0) return file;
   t->file = file;
+  if (fstat(file, &info) == 0 && S_ISREG(info.st_mode)) t->file_size = info.st_size;
   return 0;
-}
-
-// uv_fs_fstat would ask for far more, through statx.
-static int open_and_measure(gouv_transfer_t* t) {
-  file_info info;
-  int status = open_file(t);
-  if (status == 0 && fstat(t->file, &info) == 0 && S_ISREG(info.st_mode)) t->file_size = info.st_size;
-  return status;
 }
 
 static int close_file(gouv_transfer_t* t, int status) {
@@ -56,54 +44,24 @@ static int close_file(gouv_transfer_t* t, int status) {
   return closed;
 }
 
-// move makes one call of uv_fs_read or uv_fs_write, and returns its count.
-static int move(gouv_transfer_t* t, __typeof__(uv_fs_read)* call) {
+// read_once makes one call of uv_fs_read, and returns its count.
+static int read_once(gouv_transfer_t* t) {
   uv_fs_t req;
   size_t left = t->size - t->count;
   uv_buf_t buffer = uv_buf_init(t->data + t->count, left < MAX_CALL ? left : MAX_CALL);
   int count;
-  t->step = GOUV_MOVING;
-  do count = call(NULL, &req, t->file, &buffer, 1, t->offset < 0 ? -1 : t->offset + (int64_t)t->count, NULL);
+  t->step = GOUV_READING;
+  do count = uv_fs_read(NULL, &req, t->file, &buffer, 1, -1, NULL);
   while (count == UV_EINTR);
   if (count > 0) t->count += count;
   return count;
-}
-
-// A FIFO that no writer has opened yet reads as if it had ended, but has not hung up.
-static int awaits_writer(__attribute__((unused)) uv_file file) {
-#ifdef _WIN32
-  return 0;
-#else
-  uv_fs_t req;
-  struct pollfd state = {.fd = file, .events = POLLIN};
-  uv_fs_fstat(NULL, &req, file, NULL);
-  return is_fifo(&req) && (poll(&state, 1, 0) < 1 || state.revents != POLLHUP);
-#endif
-}
-
-static int read_some(gouv_transfer_t* t) {
-  while (t->count < t->size) {
-    int count = move(t, uv_fs_read);
-    if (count == 0 && awaits_writer(t->file)) return UV_EAGAIN;
-    if (count <= 0) return count;
-    if (t->kind == GOUV_READ) break;
-  }
-  return 0;
-}
-
-static int write_all(gouv_transfer_t* t) {
-  while (t->count < t->size) {
-    int count = move(t, uv_fs_write);
-    if (count <= 0) return count < 0 ? count : UV_EIO;
-  }
-  return 0;
 }
 
 // read_rest leaves the file open if there may be more to read. Given a byte to
 // spare, a read that stops at the stated size has found the end.
 static int read_rest(gouv_transfer_t* t) {
   while (t->count < t->size) {
-    int count = move(t, uv_fs_read);
+    int count = read_once(t);
     if (count == UV_EAGAIN) break;
     if (count <= 0 || (int64_t)t->count == t->file_size) return close_file(t, count < 0 ? count : 0);
   }
@@ -118,14 +76,6 @@ static int read_file(gouv_transfer_t* t) {
   return t->data ? read_rest(t) : close_file(t, UV_ENOMEM);
 }
 
-// write_file leaves the file open if it takes no more for now.
-static int write_file(gouv_transfer_t* t) {
-  int status = open_file(t);
-  if (status < 0) return status;
-  status = write_all(t);
-  return status == UV_EAGAIN ? 0 : close_file(t, status);
-}
-
 static int describe(gouv_transfer_t* t) {
   uv_fs_t req;
   int status = (t->kind == GOUV_STAT ? uv_fs_stat : uv_fs_lstat)(NULL, &req, t->path, NULL);
@@ -136,9 +86,7 @@ static int describe(gouv_transfer_t* t) {
 
 static void run_transfer(uv_work_t* req) {
   static int (*const jobs[])(gouv_transfer_t*) = {
-      [GOUV_OPEN] = open_and_measure, [GOUV_READ_FILE] = read_file, [GOUV_WRITE_FILE] = write_file,
-      [GOUV_READ] = read_some,        [GOUV_FILL] = read_some,      [GOUV_WRITE] = write_all,
-      [GOUV_READ_REST] = read_rest,   [GOUV_STAT] = describe,       [GOUV_LSTAT] = describe,
+      [GOUV_STAT] = describe, [GOUV_LSTAT] = describe, [GOUV_READ_FILE] = read_file, [GOUV_READ_REST] = read_rest,
   };
   gouv_transfer_t* t = (gouv_transfer_t*)((gouv_job_t*)req + 1);
   t->status = jobs[t->kind](t);

@@ -22,7 +22,6 @@ type Payload struct {
 	Text    [2]string
 	Buffers [][]byte
 	Filled  bool // libuv writes to the buffers, so a copy would not do
-	Lent    bool // the buffers may change at once, so only a copy would do
 	Scratch int  // bytes for the caller, directly after the request
 }
 
@@ -57,7 +56,7 @@ func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok b
 	for _, buffer := range p.Buffers {
 		count, total = count+(len(buffer)+MaxBuffer-1)/MaxBuffer, total+len(buffer)
 	}
-	copied := p.Lent || !p.Filled && total <= maxCopy
+	copied := !p.Filled && total <= maxCopy
 	if copied {
 		count = 1
 	} else {

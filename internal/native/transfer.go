@@ -22,89 +22,57 @@ type TransferKind int
 
 // The kinds of transfer, which uv.h describes.
 const (
-	Stat      TransferKind = C.GOUV_STAT
-	Lstat     TransferKind = C.GOUV_LSTAT
-	Open      TransferKind = C.GOUV_OPEN
-	ReadFile  TransferKind = C.GOUV_READ_FILE
-	WriteFile TransferKind = C.GOUV_WRITE_FILE
-	ReadRest  TransferKind = C.GOUV_READ_REST
-	Read      TransferKind = C.GOUV_READ
-	Fill      TransferKind = C.GOUV_FILL
-	Write     TransferKind = C.GOUV_WRITE
+	Stat     TransferKind = C.GOUV_STAT
+	Lstat    TransferKind = C.GOUV_LSTAT
+	ReadFile TransferKind = C.GOUV_READ_FILE
+	ReadRest TransferKind = C.GOUV_READ_REST
 )
 
 // A Transfer is the file calls that go together, as one job on the pool. It never
 // waits for another process: where it would have to, its status is EAGAIN.
 type Transfer struct {
-	Kind   TransferKind
-	Path   string // for the kinds up to WriteFile, with Flags and Mode if they open it
-	Flags  int
-	Mode   fs.FileMode
-	FD     int   // with Offset, for the others
-	Offset int64 // -1 for the file's own position
-	Data   []byte
-	Lent   bool  // Data is to be copied, as it may change at once
-	Size   int64 // that the file has stated, for ReadRest
+	Kind TransferKind
+	Path string // for all but ReadRest, which has the other fields
+	FD   int
+	Size int64 // that the file has stated
+	Data []byte
 }
 
 // Transferred is what came of a [Transfer].
 type Transferred struct {
 	Status  libuv.Errno
-	Step    string      // that Status belongs to: open, read, write or close
-	Count   int         // of bytes, even after an error
-	Content []byte      // what ReadFile or ReadRest has read, or WriteFile has yet to write
+	Step    string      // that Status belongs to: open, read or close
+	Content []byte      // what ReadFile or ReadRest has read
 	FD      int         // the file, or -1 unless it is open
 	Size    int64       // of that file, or -1 unless it is known to be regular
 	Info    fs.FileInfo // what Stat or Lstat has found
-}
-
-func (k TransferKind) takesPath() bool { return k <= WriteFile }
-
-// Writes reports whether the kind writes its data.
-func (k TransferKind) Writes() bool { return k == WriteFile || k == Write }
-
-// Verb is "read" or "write".
-func (k TransferKind) Verb() string {
-	if k.Writes() {
-		return "write"
-	}
-	return "read"
 }
 
 type transferJob struct {
 	Request
 	state *C.gouv_transfer_t
 	path  string
-	data  []byte // nil if it was lent
+	data  []byte
 	done  func(Transferred)
 }
 
 // Start queues the job, on a loop of package uv. Unless it returns an error it calls
-// done, once, on the loop. Data that is not lent belongs to the job until then.
+// done, once, on the loop. Data belongs to the job until then.
 func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 	const op = "uv_queue_work"
 	if err := CheckText(op, t.Path); err != nil {
 		return err
 	}
-	payload := Payload{
-		Kind: C.UV_WORK, Scratch: C.sizeof_gouv_transfer_t,
-		Text: [2]string{t.Path}, Buffers: [][]byte{t.Data}, Filled: !t.Kind.Writes(), Lent: t.Lent,
-	}
-	j := &transferJob{path: t.Path, done: done}
-	if !t.Lent {
-		j.data = t.Data
-	}
+	payload := Payload{Kind: C.UV_WORK, Scratch: C.sizeof_gouv_transfer_t, Text: [2]string{t.Path}, Buffers: [][]byte{t.Data}, Filled: true}
+	j := &transferJob{path: t.Path, data: t.Data, done: done}
 	m, err := j.PrepareJob(loop, op, &payload, j)
 	if err != nil {
 		return err
 	}
 	s := (*C.gouv_transfer_t)(m.Scratch)
-	s.kind, s.file, s.offset, s.file_size = C.gouv_transfer_kind(t.Kind), C.uv_file(t.FD), C.int64_t(t.Offset), C.int64_t(t.Size)
-	if t.Kind.takesPath() {
-		s.path, s.flags, s.mode = (*C.char)(m.Text[0]), C.int(OpenFlags(t.Flags)), C.int(Permissions(t.Mode))
-		s.file, s.offset, s.file_size = -1, -1, -1
-	}
-	if len(t.Data) > 0 {
+	s.kind, s.path, s.file, s.file_size = C.gouv_transfer_kind(t.Kind), (*C.char)(m.Text[0]), -1, -1
+	if t.Kind == ReadRest {
+		s.file, s.file_size = C.uv_file(t.FD), C.int64_t(t.Size)
 		s.data, s.size = (*C.uv_buf_t)(m.Buffers).base, C.size_t(len(t.Data))
 	}
 	j.state = s
@@ -114,8 +82,8 @@ func (t Transfer) Start(loop *libuv.Loop, done func(Transferred)) error {
 func (j *transferJob) Complete(status libuv.Errno) {
 	s, kind := j.state, TransferKind(j.state.kind)
 	result := Transferred{
-		Status: cmp.Or(status, libuv.Errno(s.status)), Count: int(s.count), FD: int(s.file), Size: int64(s.file_size),
-		Step: [...]string{C.GOUV_OPENING: "open", C.GOUV_MOVING: kind.Verb(), C.GOUV_CLOSING: "close"}[s.step],
+		Status: cmp.Or(status, libuv.Errno(s.status)), FD: int(s.file), Size: int64(s.file_size),
+		Step: [...]string{C.GOUV_OPENING: "open", C.GOUV_READING: "read", C.GOUV_CLOSING: "close"}[s.step],
 	}
 	switch data := unsafe.Pointer(s.data); {
 	case kind == ReadFile && data != nil:
@@ -125,10 +93,6 @@ func (j *transferJob) Complete(status libuv.Errno) {
 		result.Info = FileInfo(j.path, unsafe.Pointer(&s.stat))
 	case kind == ReadRest:
 		result.Content = j.data[:s.count:s.count] // the rest may never have been zeroed
-	case kind == WriteFile && j.data != nil:
-		result.Content = j.data[s.count:]
-	case kind == WriteFile && (result.FD >= 0 || result.Status == libuv.EAGAIN):
-		result.Content = slices.Clone(unsafe.Slice((*byte)(data), s.size)[s.count:])
 	}
 	j.done(result)
 }

@@ -2,10 +2,8 @@ package native_test
 
 import (
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -56,8 +54,8 @@ func TestTheEndOfALoopDropsTransfersThatHaveNotBegun(t *testing.T) {
 		calls := 0
 		testkit.Elsewhere(func() {
 			assert.NoError(t, uv.Run(func(l *uv.Loop) {
-				for i := range 100 {
-					job := native.Transfer{Kind: native.WriteFile, Path: strconv.Itoa(i), Flags: os.O_WRONLY | os.O_CREATE}
+				for range 100 {
+					job := native.Transfer{Kind: native.ReadFile, Path: "missing"}
 					testkit.Must(0, job.Start(l.Raw(), func(result native.Transferred) {
 						assert.Equal(t, libuv.ECANCELED, result.Status)
 						calls++
@@ -67,6 +65,5 @@ func TestTheEndOfALoopDropsTransfersThatHaveNotBegun(t *testing.T) {
 			}))
 		})
 		assert.Equal(t, 100, calls)
-		assert.Empty(t, testkit.Must(os.ReadDir(".")))
 	}
 }

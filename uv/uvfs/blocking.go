@@ -28,7 +28,7 @@ func (f *File) Blocking() *BlockingFile { return &BlockingFile{f} }
 // be a job that holds the pool's last thread. So the file's operations get goroutines of
 // their own from then on.
 func (f *File) expectWait() {
-	if !module.OnLoop(f.loop) && !f.avoidsPool.Swap(true) {
+	if !f.loop.IsCurrent() && !f.avoidsPool.Swap(true) {
 		_ = f.loop.Post(func() {
 			f.inOrder.interruptAll()
 			f.reads.interruptAll()
@@ -39,7 +39,7 @@ func (f *File) expectWait() {
 // block waits for an operation, and keeps its value even beside an error.
 func block[T any](f *File, op string, start func(done func(T, error))) (v T, err error) {
 	if f.owner() == nil {
-		return v, module.Check(nil, op)
+		return v, f.owner().Check(op)
 	}
 	f.expectWait()
 	outcome, err := module.Blocking(f.loop, func(t *uv.Task) (uv.Result[T], error) {
@@ -86,7 +86,7 @@ func (b *BlockingFile) WriteAt(p []byte, offset int64) (int, error) { return b.w
 
 func (b *BlockingFile) write(p []byte, from position) (int, error) {
 	if b.file.owner() == nil {
-		return 0, module.Check(nil, "write")
+		return 0, b.file.owner().Check("write")
 	}
 	return b.file.writeInPlace(p, from)
 }
@@ -101,7 +101,7 @@ type waitingWriter struct{ view *BlockingFile }
 
 func (w waitingWriter) Write(p []byte) (int, error) {
 	f := w.view.file
-	if !module.OnLoop(f.owner()) || f.loop.CurrentTask() == nil {
+	if !f.owner().IsCurrent() || f.loop.CurrentTask() == nil {
 		return w.view.Write(p)
 	}
 	return block(f, "write", func(done func(int, error)) { f.write(&transfer{data: p, from: current}, done) })
@@ -130,7 +130,7 @@ func (b *BlockingFile) Stat() (fs.FileInfo, error) {
 // that, so there a failure is an unhandled rejection.
 func (b *BlockingFile) Close() error {
 	if b.file.owner() == nil {
-		return module.Check(nil, "close")
+		return b.file.owner().Check("close")
 	}
 	b.file.expectWait()
 	_, err := module.Blocking(b.file.loop, func(t *uv.Task) (struct{}, error) {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/module"
 )
 
 // A buffer is bytes that a file has copied, to write them later. No promise waits for it,
@@ -92,7 +91,7 @@ func (f *File) loss() error {
 // neither the loop nor the pool. What a FIFO or a device does not take at once is left
 // with the loop.
 func (f *File) writeInPlace(p []byte, from position) (int, error) {
-	onLoop := module.OnLoop(f.loop)
+	onLoop := f.loop.IsCurrent()
 	if err := f.drainTo(maxAcknowledged, onLoop); err != nil {
 		return 0, err
 	}
@@ -107,7 +106,7 @@ func (f *File) writeInPlace(p []byte, from position) (int, error) {
 	default:
 		_ = f.loop.Post(func() { f.inOrder.adopt(left) })
 	}
-	if !onLoop && module.Stopped(f.loop) { // which may be past finishing the queue
+	if !onLoop && f.loop.Stopped() { // which may be past finishing the queue
 		err = f.drainTo(0, false)
 	}
 	return len(p), err
@@ -150,7 +149,7 @@ func (f *File) catchUpUntil(enough func() bool, onLoop bool) bool {
 			progress, since = now, time.Now()
 		}
 		idle := time.Since(since)
-		if idle > patience && (onLoop || module.Stopped(f.loop)) {
+		if idle > patience && (onLoop || f.loop.Stopped()) {
 			return false
 		}
 		time.Sleep(min(max(idle/4, 50*time.Microsecond), reopenDelay))

@@ -65,7 +65,7 @@ func (f *File) closeInTurn() error {
 
 // release has the loop forget a file that is closed, or was never open.
 func (f *File) release() {
-	module.Shared[openFiles](f.loop).Remove(f.listed)
+	uv.Shared[openFiles](f.loop).Remove(f.listed)
 	if f.forgetExit != nil {
 		f.forgetExit()
 	}

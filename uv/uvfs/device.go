@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
@@ -86,10 +85,7 @@ func (d *device) Shutdown(feed *uvio.Feed) {
 
 func (d *device) Close(feed *uvio.Feed) {
 	d.wanted = false
-	uv.Handle(d.file.abandon(), func(_ struct{}, err error, _ uv.Resolver[struct{}]) {
-		// On a tick, where a listener's panic is uncaught and not a rejection.
-		d.file.loop.NextTick(func() { feed.Closed(err) })
-	})
+	d.file.abandon().OnSettled(func(_ struct{}, err error) { feed.Closed(err) })
 }
 
 func (d *device) SetRef(referenced bool) {

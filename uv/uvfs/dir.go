@@ -38,7 +38,7 @@ func ReadDir(l *uv.Loop, name string) *uv.Promise[[]fs.DirEntry] {
 			r.Adopt(uv.Work(l, func(context.Context) ([]fs.DirEntry, error) { return entriesOf(l, name, found) }))
 		default:
 			entries, err := entriesOf(l, name, found)
-			module.Settle(r, entries, err)
+			r.Settle(entries, err)
 		}
 	}
 	if _, err := reqs.Scandir(name).Start(l.Raw(), done); err != nil {
@@ -101,7 +101,7 @@ func (e *dirEntry) String() string    { return fs.FormatDirEntry(e) }
 
 func (e *dirEntry) Info() (fs.FileInfo, error) {
 	l, name := e.in.loop, within(e.in.name, e.entry.Name)
-	if module.OnLoop(l) && l.CurrentTask() != nil {
+	if l.IsCurrent() && l.CurrentTask() != nil {
 		return Lstat(l, name).Await(l.CurrentTask())
 	}
 	return lstat(name)

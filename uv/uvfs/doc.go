@@ -8,6 +8,10 @@
 //   - Names and folders: [Stat], [ReadDir], [MkdirAll], [Rename], [RemoveAll] and others.
 //   - Changes: [Watch] and [WatchTree].
 //
+// A call that writes copies its data, unless its name says Borrowed. One that can wait
+// long has a form whose name says Context. However a loop ends, it finishes the writes that
+// regular files have accepted.
+//
 // An error is an [*io/fs.PathError] or an [*os.LinkError]. [errors.Is] matches it with
 // [io/fs.ErrNotExist], [syscall.ENOENT] and [libuv.ENOENT] alike. Use that, as
 // [os.IsNotExist], [os.IsExist] and [os.IsPermission] are false for all of them.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -32,12 +31,13 @@ func (f *File) finishAtExit() {
 	if f.forgetExit != nil {
 		return
 	}
-	f.forgetExit = module.AtExit(f.loop, func() {
+	f.forgetExit = f.loop.AddCleanup(func() {
 		f.forgetExit = nil
 		if err := f.finishWrites(); err != nil {
-			panic(err)
+			f.loop.Fail(err)
 		}
 	})
+
 }
 
 // finishWrites performs the changes that are queued, and drops the other operations where

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
@@ -73,7 +72,7 @@ func TestEveryWayOutFinishesAcceptedWrites(t *testing.T) {
 						f, unwound := await(tk, uvfs.Create(l, "file")), create(tk, "deferred")
 						l.OnExit(func(error) { uvfs.WriteFile(l, "hook", data, 0o600) })
 						l.SetImmediate(func() {
-							module.AtExit(l, testkit.BlockPool(t, l.Raw()))
+							l.AddCleanup(testkit.BlockPool(t, l.Raw()))
 							writeInEveryWay(l, f, data)
 							end(l, cancel)
 						})

@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
@@ -49,13 +48,14 @@ type File struct {
 	reported     bool // its stream has emitted the error that broke it
 	closed       *uv.Promise[struct{}]
 	forgetExit   func()
+	opener       *uv.Snapshot // the values of its stream's maker, until it is open
 }
 
 // newFile returns a file that is yet to be opened. The caller must close or release it.
 func newFile(l *uv.Loop, name string) *File {
 	f := &File{loop: l, name: name}
 	f.inOrder.file, f.reads.file, f.readLane = f, f, &f.inOrder
-	f.listed = module.Shared[openFiles](l).PushBack(f)
+	f.listed = uv.Shared[openFiles](l).PushBack(f)
 	return f
 }
 
@@ -210,7 +210,7 @@ func (f *File) change(caller, verb string, perform func(reqs.File) error) *uv.Pr
 // this package lacks. Any goroutine may call it.
 func (f *File) SyscallConn() (syscall.RawConn, error) {
 	if f.owner() == nil {
-		return nil, module.Check(nil, "uvfs.File.SyscallConn")
+		return nil, f.owner().Check("uvfs.File.SyscallConn")
 	}
 	return f.raw.Load().SyscallConn()
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -28,18 +27,21 @@ func (q *lane) add(op *operation) {
 // adopt takes charge of an operation that is in the queue.
 func (q *lane) adopt(op *operation) {
 	q.file.finishAtExit()
-	op.listed = q.waiting.PushBack(op)
+	op.listed, op.values = q.waiting.PushBack(op), q.file.loop.Snapshot()
+	if opener := q.file.opener; opener != nil { // Node's streams begin their work from the callback of the open
+		op.values = *opener
+	}
 	if op.buffer != nil {
 		q.buffers++
 	}
 	if op.ctx != nil {
-		op.unwatch = module.Watch(op.ctx, q.file.loop, func(cause error) { q.cancel(op, cause) })
+		op.unwatch = q.file.loop.OnDone(op.ctx, func(cause error) { q.cancel(op, cause) })
 	}
 	q.advance()
 }
 
 func (q *lane) advance() {
-	for q.waiting.Len() > 0 && !module.Stopped(q.file.loop) {
+	for q.waiting.Len() > 0 && !q.file.loop.Stopped() {
 		op := q.waiting.Front().Value.(*operation)
 		if ahead := q.started.Front(); ahead != nil && (op.effect != readsAt || ahead.Value.(*operation).effect != readsAt) {
 			return
@@ -78,7 +80,7 @@ func (q *lane) startJob(op *operation) {
 
 // proceed follows a job or a wait. It settles op, or takes the next step if op has yet to finish.
 func (q *lane) proceed(op *operation, next func(*operation)) {
-	if module.Stopped(q.file.loop) {
+	if q.file.loop.Stopped() {
 		return
 	}
 	finished, err := q.outcome(op)
@@ -96,7 +98,7 @@ func (q *lane) proceed(op *operation, next func(*operation)) {
 		op.unwatch()
 	}
 	q.advance()
-	op.settle(err)
+	op.values.Run(func() { op.settle(err) })
 }
 
 func (q *lane) fail(op *operation, err error) {

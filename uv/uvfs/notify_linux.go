@@ -12,7 +12,6 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
@@ -56,7 +55,7 @@ func subscribe(l *uv.Loop, name string, _ bool, notify func(Event)) (*subscripti
 }
 
 func addWatch(l *uv.Loop, name string, mask uint32, filter string, notify func(Event)) (*subscription, error) {
-	q := module.Shared[inotify](l)
+	q := uv.Shared[inotify](l)
 	if err := q.open(l); err != nil {
 		return nil, err
 	}
@@ -92,7 +91,7 @@ func (s *subscription) cancel() {
 		return
 	}
 	delete(q.watches, s.watch)
-	if !module.Stopped(q.loop) { // or the descriptor may be closed
+	if !q.loop.Stopped() { // or the descriptor may be closed
 		_, _ = unix.InotifyRmWatch(q.fd, uint32(s.watch)) // fails if the file has gone
 	}
 }
@@ -107,7 +106,8 @@ func (q *inotify) open(l *uv.Loop) error {
 	}
 	file, _ := reqs.NewFile(native.Surrendered(fd), "inotify") // fails only to duplicate
 	defer func() { _ = file.Close().Run() }()
-	poll, err := handles.NewPoll(l.Raw(), file)
+	var poll *handles.Poll
+	l.EmptySnapshot().Run(func() { poll, err = handles.NewPoll(l.Raw(), file) }) // it outlives its first watcher
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (q *inotify) open(l *uv.Loop) error {
 // for the next turn, so that they cannot starve the loop.
 func (q *inotify) read() {
 	left, _ := unix.IoctlGetInt(q.fd, unix.TIOCINQ)
-	for left > 0 && !module.Stopped(q.loop) {
+	for left > 0 && !q.loop.Stopped() {
 		n, err := unix.Read(q.fd, q.buffer)
 		if err != nil {
 			return
@@ -162,7 +162,7 @@ func (q *inotify) deliver(watch int32, mask uint32, name string) {
 		audience = q.watches[watch].appendTo(nil, anyName, event.Name)
 	}
 	for _, s := range audience {
-		if s.place != nil && !module.Stopped(q.loop) {
+		if s.place != nil && !q.loop.Stopped() {
 			s.notify(event)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -40,7 +39,7 @@ func subscribe(l *uv.Loop, name string, tree bool, notify func(Event)) (*subscri
 			entry = itself
 		}
 		switch {
-		case module.Stopped(l):
+		case l.Stopped():
 		case err != nil || entry == "": // the handle has failed, or its buffer has overflowed
 			notify(Event{Missed, itself})
 		case changes&handles.Renamed != 0:

@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -87,7 +86,7 @@ var errWouldBlock = refuse(libuv.EINVAL, "a pipe, a socket or a terminal would h
 // terminals.
 func NewFile(l *uv.Loop, source syscall.Conn, name string) (*File, error) {
 	const caller = "uvfs.NewFile"
-	if err := module.Check(l, caller); err != nil {
+	if err := l.Check(caller); err != nil {
 		return nil, err
 	}
 	kind, err := handles.Guess(source)

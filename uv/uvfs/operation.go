@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/uv"
 )
 
 // An operation is one call on a [File]. A job on the pool usually performs it. But any
@@ -35,6 +36,7 @@ type operation struct {
 	listed    *list.Element
 	interrupt func() // cuts its job or its wait short; nil until it has had one
 	unwatch   func()
+	values    uv.Snapshot // that it is settled with
 }
 
 // An effect is what an operation does to its file.

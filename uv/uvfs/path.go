@@ -31,7 +31,7 @@ func statOf(l *uv.Loop, caller, op, name string, kind native.TransferKind) *uv.P
 	promise, r := uv.WithResolvers[fs.FileInfo](l)
 	job := native.Transfer{Kind: kind, Path: name}
 	err := job.Start(l.Raw(), func(result native.Transferred) {
-		module.Settle(r, result.Info, pathError(op, name, errorOf(result.Status)))
+		r.Settle(result.Info, pathError(op, name, errorOf(result.Status)))
 	})
 	if err != nil {
 		r.Reject(pathError(op, name, err))

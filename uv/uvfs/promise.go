@@ -13,14 +13,14 @@ import (
 func promised[T any](l *uv.Loop, caller string) (*uv.Promise[T], func(T, error)) {
 	module.Own(l, caller)
 	promise, r := uv.WithResolvers[T](l)
-	return promise, func(v T, err error) { module.Settle(r, v, err) }
+	return promise, func(v T, err error) { r.Settle(v, err) }
 }
 
 // query runs one of libuv's requests about a name.
 func query[T any](l *uv.Loop, caller, op, name string, q reqs.Query[T]) *uv.Promise[T] {
 	module.Own(l, caller)
 	promise, r := uv.WithResolvers[T](l)
-	if _, err := q.Start(l.Raw(), func(v T, err error) { module.Settle(r, v, pathError(op, name, err)) }); err != nil {
+	if _, err := q.Start(l.Raw(), func(v T, err error) { r.Settle(v, pathError(op, name, err)) }); err != nil {
 		r.Reject(pathError(op, name, err))
 	}
 	return promise

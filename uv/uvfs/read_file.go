@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"strings"
 	"sync"
 	"unsafe"
@@ -50,14 +49,14 @@ func readFile(ctx context.Context, l *uv.Loop, caller, name string) *uv.Promise[
 	promise, resolver := uv.WithResolvers[[]byte](l)
 	r := &wholeRead{ctx: ctx, loop: l, name: name, resolver: resolver}
 	// A job cannot be interrupted, but it has no buffer of the caller's.
-	r.unwatch = module.Watch(ctx, l, func(cause error) { r.settle(nil, cause) })
+	r.unwatch = l.OnDone(ctx, func(cause error) { r.settle(nil, cause) })
 	r.open()
 	return promise
 }
 
 func (r *wholeRead) settle(content []byte, err error) {
 	r.unwatch()
-	module.Settle(r.resolver, content, pathError("read", r.name, err))
+	r.resolver.Settle(content, pathError("read", r.name, err))
 }
 
 func (r *wholeRead) open() {
@@ -65,7 +64,7 @@ func (r *wholeRead) open() {
 		r.settle(nil, err)
 		return
 	}
-	job := native.Transfer{Kind: native.ReadFile, Path: r.name, Flags: os.O_RDONLY}
+	job := native.Transfer{Kind: native.ReadFile, Path: r.name}
 	if err := job.Start(r.loop.Raw(), r.afterJob); err != nil {
 		r.settle(nil, pathError("open", r.name, err))
 	}
@@ -73,11 +72,11 @@ func (r *wholeRead) open() {
 
 func (r *wholeRead) afterJob(result native.Transferred) {
 	switch size := result.Size; {
-	case module.Stopped(r.loop) || r.ctx.Err() != nil:
+	case r.loop.Stopped() || r.ctx.Err() != nil:
 		if result.FD >= 0 {
 			native.Close(result.FD)
 		}
-		if !module.Stopped(r.loop) {
+		if !r.loop.Stopped() {
 			r.settle(nil, context.Cause(r.ctx))
 		}
 	case result.Status == libuv.EAGAIN && result.Step == "open":
@@ -85,7 +84,7 @@ func (r *wholeRead) afterJob(result native.Transferred) {
 	case result.FD < 0:
 		r.settle(result.Content, pathError(result.Step, r.name, errorOf(result.Status)))
 	case result.Content == nil && size > 0 && size <= maxSize():
-		rest := native.Transfer{Kind: native.ReadRest, FD: result.FD, Offset: current.offset, Size: size, Data: unzeroed(int(size) + 1)}
+		rest := native.Transfer{Kind: native.ReadRest, FD: result.FD, Size: size, Data: unzeroed(int(size) + 1)}
 		if err := rest.Start(r.loop.Raw(), r.afterJob); err != nil {
 			native.Close(result.FD)
 			r.settle(nil, err)
@@ -100,10 +99,10 @@ func (r *wholeRead) finish(begun native.Transferred) {
 	raw, _ := reqs.NewFile(native.Surrendered(begun.FD), r.name) // fails only to duplicate
 	f := newFile(r.loop, r.name)
 	f.raw.Store(&raw)
-	uv.Async(r.loop, func(*uv.Task) (struct{}, error) {
+	r.loop.Async(func(*uv.Task) error {
 		content, err := readOn(r.ctx, f.Blocking(), begun.Content, begun.Size)
 		r.settle(content, cmp.Or(err, f.Blocking().Close()))
-		return struct{}{}, nil
+		return nil
 	})
 }
 

@@ -66,8 +66,12 @@ func (f *File) WriteStream() uvio.Writable {
 func openStream(l *uv.Loop, caller, name string, flags int, perm fs.FileMode) *stream {
 	module.Own(l, caller)
 	f := newFile(l, name)
+	f.opener = new(l.Snapshot())
 	s := newStream(f, flags != os.O_RDONLY)
-	op := &operation{verb: "open", perform: func() error { return f.open(flags, perm) }, settle: s.failOn}
+	op := &operation{verb: "open", perform: func() error { return f.open(flags, perm) }, settle: func(err error) {
+		f.opener = nil
+		s.failOn(err)
+	}}
 	if flags != os.O_RDONLY {
 		op.effect = changes
 	}

@@ -43,6 +43,7 @@ type Watcher struct {
 	name      string // absolute, so that it outlasts a change of working directory
 	label     string // its last element
 	recursive bool
+	values    uv.Snapshot // of its maker
 
 	resolved string // name, with no symbolic links
 	top      *node  // nil while the name leads nowhere
@@ -73,7 +74,7 @@ func WatchTree(l *uv.Loop, name string, fn func(Event)) (*Watcher, error) {
 }
 
 func watch(l *uv.Loop, caller, name string, recursive bool, fn func(Event)) (*Watcher, error) {
-	if err := module.Check(l, caller); err != nil {
+	if err := l.Check(caller); err != nil {
 		return nil, err
 	}
 	if fn == nil {
@@ -91,6 +92,7 @@ func watch(l *uv.Loop, caller, name string, recursive bool, fn func(Event)) (*Wa
 		return nil, pathError("watch", name, err)
 	}
 	w := &Watcher{loop: l, name: full, label: filepath.Base(filepath.Clean(full)), recursive: recursive, timer: timer}
+	w.values = l.Snapshot()
 	w.onChange.On(fn)
 	if err := cmp.Or(w.attach(true), timer.Start(checkInterval, checkInterval, w.check)); err != nil {
 		w.Close()

@@ -102,12 +102,12 @@ func (w *Watcher) check() {
 	w.checking = err == nil
 }
 
-func (w *Watcher) isOpen() bool { return !w.closed && !module.Stopped(w.loop) }
+func (w *Watcher) isOpen() bool { return !w.closed && !w.loop.Stopped() }
 
 // report emits each event as a callback of its own, as libuv would. An error closes the
 // watcher instead.
 func (w *Watcher) report(events []Event, err error) {
-	callback := (*core.Loop)(w.loop.Raw()).Callback
+	callback := func(fn func()) { (*core.Loop)(w.loop.Raw()).Callback(func() { w.values.Run(fn) }) }
 	if err != nil {
 		w.Close()
 		callback(func() { module.Fail(&w.onError, err) })

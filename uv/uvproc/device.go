@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/console"
-	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -56,10 +55,11 @@ func openTerminal(l *uv.Loop, file *os.File) (*terminal, error) {
 		return nil, err
 	}
 	t := &terminal{HandleDevice: uvio.HandleDevice{Handle: tty}, tty: tty}
-	module.AtExit(l, func() {
+	l.AddCleanup(func() {
 		t.loopEnded = true
-		_ = t.leaveRawMode() // fails only if the terminal is gone
+		_ = t.leaveRawMode()
 	})
+
 	return t, nil
 }
 

@@ -99,7 +99,7 @@ func (in *Input) IsTerminal() bool { return in.terminal != nil }
 // first: call log.Fatal with the error that [uv.Run] returns, and not in a callback.
 func (in *Input) SetRawMode(raw bool) (err error) {
 	const op = "uvproc.SetRawMode"
-	if err := module.Check(in.Loop(), op); err != nil {
+	if err := in.Loop().Check(op); err != nil {
 		return err
 	}
 	switch t := in.terminal; {

@@ -23,7 +23,7 @@ type standard struct {
 
 func standardOf(l *uv.Loop, op string) *standard {
 	module.Own(l, op)
-	return module.Shared[standard](l)
+	return uv.Shared[standard](l)
 }
 
 // An Output is standard output or standard error.
@@ -62,7 +62,7 @@ func (o *Output) IsTerminal() bool {
 // Size returns the terminal's present size, or [ErrNotTerminal].
 func (o *Output) Size() (columns, rows int, err error) {
 	const op = "uvproc.Size"
-	if err := module.Check(o.Loop(), op); err != nil {
+	if err := o.Loop().Check(op); err != nil {
 		return 0, 0, err
 	}
 	if o.tty == nil {
