@@ -44,7 +44,8 @@ var files = topic{workloads: fileWorkloads(), fixtures: map[string]fixture{
 		{"stream-copy", 100, 2, node, 0},
 		{"read-dir", 1e4, 10, node, 0},
 		{"remove-all", 3e3, 2, node, 0},
-	}, note: "An operation is one MiB of a file, or one entry of a folder. The page cache holds them all."},
+	}, note: "An operation is one MiB of a file, or one entry of a folder. The page cache holds them all. " +
+		"Like Node's call, `write-large` borrows its data."},
 }}
 
 func fileWorkloads() map[string]workload {
@@ -67,7 +68,7 @@ func fileWorkloads() map[string]workload {
 			if large == nil {
 				large = bytes.Repeat([]byte{1}, n*mib)
 			}
-			return uvfs.WriteFile(l, fmt.Sprint("file", next()), large, 0o600)
+			return uvfs.WriteFileBorrowed(l, fmt.Sprint("file", next()), large, 0o600)
 		}),
 		"copy-large": one(func(l *uv.Loop, _ int) *uv.Promise[struct{}] {
 			return uvfs.CopyFile(l, "file", fmt.Sprint("file", next()))
@@ -98,7 +99,7 @@ func one[T any](start func(l *uv.Loop, n int) *uv.Promise[T]) workload {
 }
 
 func whenFulfilled[T any](p *uv.Promise[T], fn func()) {
-	uv.Then(p, func(T) (struct{}, error) { fn(); return struct{}{}, nil })
+	p.OnSettled(func(_ T, err error) { check(err); fn() })
 }
 
 func putFile(dir string, size int) {

@@ -6,6 +6,7 @@ var topics = []topic{
 	handOffs,
 	thinLayer,
 	files,
+	pipelines,
 	sockets,
 	web,
 	webSockets,
