@@ -48,6 +48,9 @@ func Listen(listener Listener, backlog int, onConnection func(error)) error {
 // [uv.Local] values.
 func Accept(l *uv.Loop, listener Listener) (conn handles.Stream, err error) {
 	l.EmptySnapshot().Run(func() { conn, err = accept(listener) })
+	if err == nil {
+		warnNearLimit(l, conn)
+	}
 	return conn, err
 }
 
