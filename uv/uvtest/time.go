@@ -20,7 +20,8 @@ var errRealTime = errors.New("the loop is on real time; give it uvtest.VirtualTi
 // [uv.Go] function, a [uv.Loop.Hold] and a child process, each for its first
 // [Patience] of real time. It does not wait for data on a socket.
 //
-// Package time, contexts' deadlines and the thin layer's timers stay real.
+// Package time, the deadlines of package context and the thin layer's timers stay
+// real. [uv.Loop.WithTimeout] is on the virtual clock.
 func VirtualTime() uv.Option { return withClock(true) }
 
 // ManualTime is [VirtualTime] with a clock that moves only for [Advance] and
