@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"maps"
 )
 
 // A value is an expression, or one result of a call that has several.
@@ -61,16 +62,13 @@ func (c *checker) nodes() iter.Seq[ast.Node] {
 
 func (c *checker) buildIndex() {
 	c.index = index{
-		declared:   map[*types.Func]*ast.FuncDecl{},
+		declared:   maps.Collect(c.declarations()),
 		stores:     map[*types.Var][]store{},
 		arguments:  map[*types.Var][]value{},
 		routes:     map[*types.Var][]ast.Expr{},
 		muxAliases: map[*types.Var][]*types.Var{},
 		sends:      map[*ast.CallExpr]int64{},
 		tokens:     map[*types.Var][]extent{},
-	}
-	for fn, decl := range c.declarations() {
-		c.declared[fn] = decl
 	}
 	for n := range c.nodes() {
 		switch n := n.(type) {
