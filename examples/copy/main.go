@@ -17,12 +17,14 @@ func main() {
 		log.Fatal("usage: copy FROM TO")
 	}
 	err := uv.Run(func(l *uv.Loop) {
-		uv.Async(l, func(t *uv.Task) (int, error) {
+		l.Async(func(t *uv.Task) error {
 			copied, err := copyFile(l, t, os.Args[1], os.Args[2])
 			if err != nil {
-				log.Fatal(err)
+				l.Fail(err)
+				return nil
 			}
-			return fmt.Println("copied", copied, "bytes")
+			_, err = fmt.Println("copied", copied, "bytes")
+			return err
 		})
 	})
 	if err != nil {

@@ -17,7 +17,8 @@ var (
 )
 
 // CopyFile gives newName the content and the permissions of oldName. Both must be
-// regular files, if newName exists. A failure may leave part of the content in it.
+// regular files, if newName exists. If the copying fails part way, or the loop stops,
+// newName is removed, so that a part cannot pass for the whole.
 func CopyFile(l *uv.Loop, oldName, newName string) *uv.Promise[struct{}] {
 	return startCopy(context.Background(), l, "uvfs.CopyFile", oldName, newName)
 }
@@ -58,7 +59,13 @@ func copyFile(ctx context.Context, oldName, newName string) (err error) {
 	if err != nil {
 		return err
 	}
-	return copyContent(ctx, dst, src, from.Size())
+	err = copyContent(ctx, dst, src, from.Size())
+	if err != nil {
+		if partial, err := reqs.Realpath(newName).Run(); err == nil {
+			_ = reqs.Unlink(partial).Run()
+		}
+	}
+	return err
 }
 
 func openRegular(name string, flags int, perm fs.FileMode) (reqs.File, fs.FileInfo, error) {
@@ -83,22 +90,26 @@ func openRegular(name string, flags int, perm fs.FileMode) (reqs.File, fs.FileIn
 func copyContent(ctx context.Context, dst, src reqs.File, stated int64) error {
 	var copied int64
 	for n := 1; n > 0 && copied < stated; copied += int64(n) {
-		var err error
-		n, err = src.SendTo(dst, copied, int(min(stated-copied, largestCall))).Run()
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		err := context.Cause(ctx)
+		if err == nil {
+			n, err = src.SendTo(dst, copied, int(min(stated-copied, largestCall))).Run()
+		}
+		if err != nil {
 			return err
 		}
 	}
 	// The kernel may not send what lies past the stated size.
 	for buffer := make([]byte, 1); ; {
 		n, err := src.Read(copied, buffer).Run()
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil || n == 0 {
+		if err != nil || n == 0 {
 			return err
 		}
-		if n, err = dst.Write(copied, buffer[:n]).Run(); err != nil {
+		n, err = dst.Write(copied, buffer[:n]).Run()
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return err
 		}
-		if copied += int64(n); len(buffer) < leastPiece {
+		copied += int64(n)
+		if len(buffer) < leastPiece {
 			buffer = make([]byte, leastPiece)
 		}
 	}

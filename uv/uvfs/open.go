@@ -63,7 +63,7 @@ func openFile(ctx context.Context, l *uv.Loop, caller, name string, flags int, p
 // withoutWaiting are the flags with which a file is always opened.
 const withoutWaiting = syscall.O_NONBLOCK | syscall.O_NOCTTY
 
-// open is the body of a file's first operation.
+// open is called in the turn of the inOrder lane.
 func (f *File) open(flags int, perm fs.FileMode) error {
 	raw, err := reqs.Open(f.name, flags|withoutWaiting, perm).Run()
 	if errors.Is(err, libuv.ENXIO) {
@@ -73,8 +73,7 @@ func (f *File) open(flags int, perm fs.FileMode) error {
 	}
 	if err == nil {
 		f.raw.Store(&raw)
-	} else if flags != os.O_RDONLY && !wouldBlock(err) {
-		f.breakOn(pathError("open", f.name, err))
+		f.gone = false
 	}
 	return err
 }

@@ -67,12 +67,20 @@ func openStream(l *uv.Loop, caller, name string, flags int, perm fs.FileMode) *s
 	module.Own(l, caller)
 	f := newFile(l, name)
 	f.opener = new(l.Snapshot())
-	s := newStream(f, flags != os.O_RDONLY)
-	op := &operation{verb: "open", perform: func() error { return f.open(flags, perm) }, settle: func(err error) {
+	writes := flags != os.O_RDONLY
+	s := newStream(f, writes)
+	op := &operation{verb: "open", settle: func(err error) {
 		f.opener = nil
 		s.failOn(err)
 	}}
-	if flags != os.O_RDONLY {
+	op.perform = func() error {
+		err := f.open(flags, perm)
+		if writes && !wouldBlock(err) {
+			f.breakOn(pathError("open", name, err))
+		}
+		return err
+	}
+	if writes {
 		op.effect = changes
 	}
 	f.inOrder.add(op)

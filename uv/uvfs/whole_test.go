@@ -2,6 +2,7 @@ package uvfs_test
 
 import (
 	"bytes"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,5 +61,19 @@ func TestBorrowedDataIsNotCopied(t *testing.T) {
 		await(tk, whole)
 		await(tk, part)
 		assert.Equal(t, "later laterlater", get("a")+" "+get("b"))
+	})
+}
+
+func TestWholeWritesOfOneNameKeepTheirOrder(t *testing.T) {
+	run(t, func(l *uv.Loop, tk *uv.Task) {
+		want := "last"
+		uvfs.WriteFile(l, "a", testkit.Noise(1<<20), 0o600)
+		last := uvfs.WriteFile(l, "a", []byte(want), 0o600)
+		for i := range 200 {
+			want += strconv.Itoa(i)
+			last = uvfs.AppendFile(l, "a", []byte(strconv.Itoa(i)), 0o600)
+		}
+		await(tk, last)
+		assert.Equal(t, want, get("a"))
 	})
 }

@@ -24,8 +24,11 @@ func TestAShortWriteIsFollowedUp(t *testing.T) {
 		return
 	}
 	run(t, func(l *uv.Loop, tk *uv.Task) {
+		put("large", string(testkit.Noise(2<<20)))
 		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: 1 << 20}))
 		assertPathError(t, failure(tk, uvfs.WriteFile(l, "a", testkit.Noise(2<<20), 0o600)), "write", "a", libuv.EFBIG)
+		assert.ErrorIs(t, failure(tk, uvfs.CopyFile(l, "large", "copy")), libuv.EFBIG)
+		assert.NoFileExists(t, "copy")
 		n, err := await(tk, uvfs.Create(l, "a")).Blocking().Write(testkit.Noise(2 << 20))
 		assert.Equal(t, 1<<20, n)
 		assertPathError(t, err, "write", "a", libuv.EFBIG)
