@@ -34,9 +34,24 @@ func TestService(t *testing.T) {
 	assert.Equal(t, "42 rows\n", next())
 	assert.Contains(t, next(), "// Service reads a file")
 
+	clock := testkit.Must(http.DefaultClient.Do(testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url+"/clock", nil))))
+	defer clock.Body.Close()
+
 	testkit.SkipOnWindows(t, "no signal can be sent to one process")
 	require.NoError(t, service.Process.Signal(syscall.SIGTERM))
+	assert.Regexp(t, `^(data: [\d:]+\n\n)+$`, string(testkit.Must(io.ReadAll(clock.Body))))
 	assert.Equal(t, "the database did not answer\n", next())
 	require.NoError(t, conn.Close())
+	assert.NoError(t, service.Wait())
+}
+
+func TestARequestThatOutlastsTheGraceIsNoFailure(t *testing.T) {
+	testkit.SkipOnWindows(t, "no signal can be sent to one process")
+	service, url := testkit.StartServer(t, "-addr", "localhost:0", "-timeout", "1h", "-grace", "1ms")
+	conn := testkit.Must(net.Dial("tcp", strings.TrimPrefix(url, "http://")))
+	defer conn.Close()
+	testkit.Must(io.WriteString(conn, "GET /query HTTP/1.1\r\nHost: test\r\n\r\nGET /query?takes=1h HTTP/1.1\r\nHost: test\r\n\r\n"))
+	testkit.Must(conn.Read(make([]byte, 1)))
+	require.NoError(t, service.Process.Signal(syscall.SIGTERM))
 	assert.NoError(t, service.Wait())
 }

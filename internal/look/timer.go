@@ -25,6 +25,20 @@ func After(l *uv.Loop, d time.Duration, fn func()) *Timer {
 	return t
 }
 
+// AfterIf is [After] that polls only if mayHaveNews says so when d is over. Otherwise fn
+// keeps its place among the loop's timers.
+func AfterIf(l *uv.Loop, d time.Duration, mayHaveNews func() bool, fn func()) *Timer {
+	t := new(Timer)
+	t.timer = l.SetTimeout(d, func() {
+		if mayHaveNews() {
+			t.look(l, fn)
+		} else {
+			fn()
+		}
+	})
+	return t
+}
+
 // AfterSteps is [After] for steps that others read from handle, and so cannot report: data
 // that is unread when d is over counts as [Timer.Progress].
 func AfterSteps(l *uv.Loop, d time.Duration, handle handles.Stream, fn func()) *Timer {

@@ -8,11 +8,17 @@
 //
 // The writer implements [http.Flusher], [http.Hijacker] and the methods of
 // [http.ResponseController]. It and the request's body can be used from any task or
-// goroutine until the handler returns, and give errors after that. The writer also
-// works in a plain callback, such as a timer's.
+// goroutine until the handler returns, and give errors after that. Only the handler's
+// own tasks, goroutines and [io.Copy] wait for the client. What other tasks and plain
+// callbacks write is queued, whole and in order.
+//
+// [NewEventStream] sends server-sent events, [ReplyStream] is a reply as the destination of
+// a pipe, and [Upgrade] gives the socket to another protocol. [OnShutdown] tells a long-lived
+// handler when to finish.
 //
 // # Client
 //
 // [Fetch] returns a promise. A [Transport] is an [http.RoundTripper] for an
 // [http.Client] that is called from a task, or from another goroutine.
+// [OffLoopTransport] and [Bridge] bring net/http's own client and server, with HTTP/2.
 package uvhttp

@@ -139,7 +139,7 @@ func (b *Blocking) close() {
 	} else {
 		s.destroy(nil)
 	}
-	s.more.unread.clear()
+	s.extras().unread.clear()
 }
 
 // allWritten follows a flush that has emptied the queue.

@@ -6,7 +6,8 @@
 //   - Events: [Stream.OnData] and [Stream.Send], which never wait.
 //   - [Pipe], which moves one stream into another with backpressure.
 //   - [Stream.Reader] and [Stream.Writer], for [io.Copy], [bufio.Scanner] and other
-//     blocking-style code. They suspend the calling task.
+//     blocking-style code. They suspend the calling task, but for a file's Writer.
+//     [Blocking.Write] says who waits.
 //
 // # Events
 //
@@ -16,5 +17,5 @@
 // tick, is that of Node's net.Socket.
 //
 // Each On method returns a function that removes the listener. All methods belong
-// to the loop, except those of the Reader, the Writer and [Blocking].
+// to the loop, except those of the Reader, the writers and [Blocking].
 package uvio

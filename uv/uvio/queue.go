@@ -100,7 +100,7 @@ func (s *Stream) offerCopies(most int64) error {
 // check phase.
 func (s *Stream) offerFairly(p []byte) (total int, err error) {
 	const piece = 1 << 20
-	budget := &s.more.unsent.budget
+	budget := &s.extras().unsent.budget
 	for total < len(p) && err == nil && !s.is(busy) {
 		if budget.Spent() {
 			s.state |= busy

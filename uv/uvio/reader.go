@@ -55,6 +55,9 @@ func (b *Blocking) read(ctx context.Context, t *uv.Task, p []byte) (int, error) 
 }
 
 func (b *Blocking) readUnless(ctx context.Context, t *uv.Task, p []byte, expired *bool) (int, error) {
+	if b.closed.Load() {
+		return 0, ErrClosed
+	}
 	s := b.stream
 	s.state |= errorHeard
 	b.readers++

@@ -15,7 +15,7 @@ func (s *Stream) SetTimeout(d time.Duration) {
 	s.stopIdleTimer()
 	if d > 0 && !s.is(closing) {
 		more := s.extras()
-		more.idle, more.heldBySystem = look.After(s.loop, d, s.emitTimeout), s.heldBySystem()
+		more.idle, more.heldBySystem = look.AfterIf(s.loop, d, s.mayHaveNews, s.emitTimeout), s.heldBySystem()
 		more.idle.Unref()
 	}
 }
@@ -23,6 +23,12 @@ func (s *Stream) SetTimeout(d time.Duration) {
 // OnTimeout listens for the idleness that [Stream.SetTimeout] defines.
 func (s *Stream) OnTimeout(fn func()) (remove func()) {
 	return s.listenFor("uvio.OnTimeout", fn, func(more *extras) *module.Signal { return &more.onTimeout })
+}
+
+// mayHaveNews reports whether a poll could show that the stream has not been idle.
+func (s *Stream) mayHaveNews() bool {
+	device, ok := s.device.(SystemDevice)
+	return s.is(busy) || s.is(reading) && (!ok || look.Readable(device.SystemHandle()))
 }
 
 func (s *Stream) emitTimeout() {

@@ -139,7 +139,7 @@ func (b *Blocking) writeInPlace(p []byte) (int, error) {
 func (b *Blocking) queue(p []byte) error {
 	s := b.stream
 	s.state |= errorHeard
-	if s.more.unsent.copies.bytes > MaxQueued {
+	if s.extras().unsent.copies.bytes > MaxQueued {
 		s.destroy(core.Refuse(writeOp, ErrQueueFull))
 	}
 	err := s.send(writeOp, p)
@@ -216,7 +216,7 @@ func (b *Blocking) awaitTurn(ctx context.Context, t *uv.Task, w *waiter) error {
 
 // heedWriteDeadline keeps one timer for all the writers, since they have one deadline.
 func (b *Blocking) heedWriteDeadline() {
-	q := &b.stream.more.unsent
+	q := &b.stream.extras().unsent
 	if q.firstWaiter() != nil && b.writeAlarm.follow(b, &b.writeDeadline) {
 		b.writeAlarm.stop()
 		q.failWaiters(os.ErrDeadlineExceeded)

@@ -262,3 +262,21 @@ func TestAContextEndsEachLongCall(t *testing.T) {
 		assert.ErrorContains(t, testkit.ErrorOf(b.ReadContext(none, nil)), "nil context")
 	})
 }
+
+func TestCompactDropsTheBlockingViewAndNoData(t *testing.T) {
+	withPeer(t, func(tk *uv.Task, s *uvnet.Socket, peer net.Conn) {
+		testkit.Must(io.WriteString(peer, "ab"))
+		for _, want := range []byte("ab") {
+			view, p := s.Blocking(), []byte{0}
+			testkit.Must(view.Read(p))
+			assert.Equal(t, want, p[0])
+			testkit.Must(view.Write(p))
+			s.Compact()
+			assert.ErrorIs(t, testkit.ErrorOf(view.Read(p)), uvio.ErrClosed)
+			assert.ErrorIs(t, testkit.ErrorOf(view.Write(p)), uvio.ErrClosed)
+			assert.ErrorIs(t, view.Close(), uvio.ErrClosed)
+		}
+		s.End()
+		assert.Equal(t, "ab", string(testkit.Must(readAll(tk.Loop(), peer).Await(tk))))
+	})
+}
