@@ -82,7 +82,6 @@ int gouv_loop_init(uv_loop_t* loop);
 int gouv_loop_configure(uv_loop_t* loop, int option);
 void gouv_forget_stack(void);
 void gouv_loop_set_id(uv_loop_t* loop, uintptr_t id);
-size_t gouv_loop_handle_ids(uv_loop_t* loop, uintptr_t* ids, size_t capacity);
 
 // Handles.
 uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id);

@@ -58,22 +58,6 @@ int gouv_loop_configure(uv_loop_t* loop, int option) {
 
 void gouv_loop_set_id(uv_loop_t* loop, uintptr_t id) { loop->data = (void*)id; }
 
-typedef struct {
-  uintptr_t* ids;
-  size_t length, capacity;
-} id_list;
-
-static void collect_id(uv_handle_t* handle, void* arg) {
-  id_list* list = arg;
-  if (list->length < list->capacity) list->ids[list->length++] = ID(handle);
-}
-
-size_t gouv_loop_handle_ids(uv_loop_t* loop, uintptr_t* ids, size_t capacity) {
-  id_list list = {ids, 0, capacity};
-  uv_walk(loop, collect_id, &list);
-  return list.length;
-}
-
 // Handles
 
 void gouv_on_close(uv_handle_t* handle) {

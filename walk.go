@@ -1,8 +1,6 @@
 package libuv
 
 /*
-#cgo noescape gouv_loop_handle_ids
-#cgo nocallback gouv_loop_handle_ids
 #include <stdio.h>
 #include "uv.h"
 */
@@ -11,26 +9,23 @@ import "C"
 import (
 	"cmp"
 	"io"
-	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/registry"
 )
 
 // Walk wraps uv_walk: it calls visit for each handle, closing ones included,
 // oldest first. visit may close handles and make new ones, which it will not
-// be shown.
+// be shown. It is not shown those that C code made either.
 func (l *Loop) Walk(visit func(Handle)) error {
 	const op = "uv_walk"
 	if visit == nil {
 		return core.Refuse(op, ErrNilCallback)
 	}
 	var handles []Handle
-	err := l.do(op, func(loop *C.uv_loop_t) {
-		ids := make([]C.uintptr_t, 2*l.core().Len()) // on Windows, a pipe may have a timer of libuv's
-		count := C.gouv_loop_handle_ids(loop, unsafe.SliceData(ids), C.size_t(len(ids)))
-		for _, id := range ids[:count] {
-			if object := l.core().Lookup(registry.ID(id)); object != nil && !object.Hidden {
+	err := l.do(op, func(*C.uv_loop_t) {
+		objects, _ := l.core().Handles()
+		for _, object := range objects {
+			if !object.Hidden {
 				handles = append(handles, object.Handle.(Handle))
 			}
 		}

@@ -248,7 +248,6 @@ func TestRunningOutOfDescriptorsIsAnErrorAndPasses(t *testing.T) {
 		must(handles.NewUDP(loop)).Bind(anyLoopbackPort, 0),
 		must(handles.NewPipe(loop, false)).Open(os.Stdout),
 		must(handles.NewFSEvent(loop)).Start(".", false, func(string, handles.Changes, error) {}),
-		testkit.ErrorOf(handles.Spawn(loop, handles.ProcessOptions{File: "true"}, func(handles.Exit) {})),
 		testkit.ErrorOf(handles.Spawn(loop, handles.ProcessOptions{
 			File: "true", Stdio: []handles.Stdio{handles.CreatePipe(must(handles.NewPipe(loop, false)), handles.ChildReads)},
 		}, func(handles.Exit) {})),

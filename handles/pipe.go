@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -51,23 +52,25 @@ func (p *Pipe) Listen(backlog int, onConnection func(error)) error {
 }
 
 // Accept wraps uv_accept: it takes a server's next connection, or an IPC pipe's
-// next handle. client must be new, of the same loop, and of the right type: a
-// [*Pipe], unless [Pipe.PendingType] says TCP or UDP. The error is [libuv.EAGAIN] if
+// next handle. client must be new, and of the same loop. It is usually a [*Pipe], or
+// what [Pipe.PendingType] says, and on Windows it must be. The error is [libuv.EAGAIN] if
 // nothing waits.
 func (p *Pipe) Accept(client Socket) error {
 	target := filedOf(client)
 	return p.doWith("uv_accept", target, func() C.int {
-		switch {
-		case !p.ipc && target.kind != libuv.PipeHandle:
-			return C.UV_EINVAL
-		case !p.ipc:
-			return p.accept(target)
-		case C.uv_pipe_pending_count(p.pipe()) == 0:
-			return C.UV_EAGAIN
-		case p.handleForPending() != target.kind:
-			return C.UV_EINVAL
+		meant := libuv.PipeHandle
+		if p.ipc {
+			meant = p.PendingType()
 		}
-		return p.acceptHandle(target)
+		switch {
+		case p.ipc && p.PendingCount() == 0:
+			return C.UV_EAGAIN
+		case runtime.GOOS == "windows" && target.kind != meant: // libuv asserts it
+			return C.UV_EINVAL
+		case p.ipc:
+			return p.acceptHandle(target)
+		}
+		return p.accept(target)
 	})
 }
 

@@ -18,15 +18,6 @@ import (
 
 var errNoData = errors.New("a handle must be sent with at least one byte")
 
-// handleForPending returns the type of handle that takes the first pending descriptor.
-func (p *Pipe) handleForPending() libuv.HandleType {
-	kind := p.PendingType()
-	if kind == libuv.TCPHandle || kind == libuv.UDPHandle {
-		return kind
-	}
-	return libuv.PipeHandle
-}
-
 func (p *Pipe) acceptHandle(target *filed) C.int {
 	status := p.accept(target)
 	if status == 0 {

@@ -18,7 +18,9 @@ func servePipe(t *testing.T, loop *libuv.Loop, server *handles.Pipe, name string
 	var arrived, connected testkit.Outcome
 	require.NoError(t, server.SetPendingInstances(4))
 	require.NoError(t, server.Listen(1, func(error) {
-		assert.ErrorIs(t, server.Accept(must(handles.NewTCP(loop))), libuv.EINVAL)
+		if testkit.Windows {
+			assert.ErrorIs(t, server.Accept(must(handles.NewTCP(loop))), libuv.EINVAL)
+		}
 		arrived.Done(server.Accept(accepted))
 	}))
 	must(client.Connect(name, connected.Done))
@@ -47,6 +49,9 @@ func TestFilesThatCannotBePolled(t *testing.T) {
 		assert.ErrorIs(t, testkit.ErrorOf(handles.NewPoll(loop, file)), testkit.ByPlatform(libuv.EPERM, libuv.ENOTSUP))
 		assert.ErrorIs(t, testkit.ErrorOf(handles.NewTTY(loop, file)), libuv.EINVAL)
 		require.NoError(t, file.Close())
+	}
+	if !testkit.Windows {
+		assert.ErrorIs(t, testkit.ErrorOf(handles.NewTTY(loop, handles.FD(1<<20))), libuv.EINVAL)
 	}
 	assert.ErrorContains(t, must(handles.NewPipe(loop, false)).Open(nil), "nil file")
 }

@@ -57,7 +57,6 @@ func TestPassingHandles(t *testing.T) {
 	require.Equal(t, 3, receiver.PendingCount())
 
 	gotTCP, gotPipe, gotUDP := must(handles.NewTCP(loop)), must(handles.NewPipe(loop, false)), must(handles.NewUDP(loop))
-	assert.ErrorIs(t, receiver.Accept(gotUDP), libuv.EINVAL)
 	for _, client := range []handles.Socket{gotTCP, gotPipe, gotUDP} {
 		assert.Equal(t, client.Type(), receiver.PendingType())
 		require.NoError(t, receiver.Accept(client))

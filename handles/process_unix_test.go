@@ -165,7 +165,7 @@ func TestAFailedSpawnLeavesNothing(t *testing.T) {
 		{stdio(handles.CreatePipe(fresh, 0), handles.CreatePipe(fresh, 0)), "given once"},
 		{stdio(handles.CreatePipe(nil, 0)), "nil handle"},
 		{stdio(handles.CreatePipe(must(handles.NewPipe(other, false)), 0)), "another loop"},
-		{stdio(handles.InheritStream(fresh)), "EBADF"},
+		{stdio(handles.InheritStream(fresh)), "EINVAL"},
 		{stdio(handles.InheritFile(nil)), "nil file"},
 	} {
 		child, err := handles.Spawn(loop, c.options, func(handles.Exit) { t.Error("exited") })

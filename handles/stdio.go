@@ -89,7 +89,7 @@ func withStdio(op string, loop *libuv.Loop, all []Stdio, containers *C.uv_stdio_
 		case creates && (stdio.stream.used() || repeated || stdio.stream.connecting):
 			err = core.Refuse(op, errPipeInUse)
 		case !creates && stdio.stream.fd() < 0:
-			return C.UV_EBADF
+			return C.UV_EINVAL
 		default:
 			err = rest()
 		}

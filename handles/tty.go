@@ -55,6 +55,9 @@ func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	if err := cmp.Or(err, checkKind(op, terminal, libuv.TTYHandle)); err != nil {
 		return nil, err
 	}
+	if kind == libuv.UnknownHandle { // as a descriptor that is not open
+		return nil, core.Err(op, "", libuv.EINVAL)
+	}
 	if kind != libuv.TTYHandle {
 		return newTTYOnOtherFile(loop, op, terminal)
 	}

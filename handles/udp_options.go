@@ -68,10 +68,9 @@ func (u *UDP) SetMulticastLoop(enable bool) error {
 	return u.do("uv_udp_set_multicast_loop", func() C.int { return C.uv_udp_set_multicast_loop(u.udp(), flag(enable)) })
 }
 
-// SetMulticastTTL wraps uv_udp_set_multicast_ttl. hops is from 0 to 255, or -1 for the
-// system's default where it allows that.
+// SetMulticastTTL wraps uv_udp_set_multicast_ttl. hops is from 0 to 255.
 func (u *UDP) SetMulticastTTL(hops int) error {
-	return u.withInt("uv_udp_set_multicast_ttl", hops, -1, func(hops C.int) C.int { return C.uv_udp_set_multicast_ttl(u.udp(), hops) })
+	return u.withInt("uv_udp_set_multicast_ttl", hops, 0, func(hops C.int) C.int { return C.uv_udp_set_multicast_ttl(u.udp(), hops) })
 }
 
 // SetBroadcast wraps uv_udp_set_broadcast.

@@ -130,7 +130,7 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 		return nil, errors.Join(err, raw.Close())
 	}
 	if err := l.openHandles(); err != nil {
-		l.closeHandles()
+		l.core.CloseAll()
 		l.core.Release()
 		return nil, errors.Join(err, raw.Close())
 	}
@@ -173,7 +173,7 @@ func (l *Loop) run(main func(*Loop)) {
 		revived = l.alive() || l.revivedByLastPosts()
 	}
 	l.invoke(l.shutDown)
-	l.closeHandles()
+	l.core.CloseAll()
 }
 
 // runUntilIdle turns the loop until nothing keeps it alive. Posts that arrive

@@ -1,7 +1,6 @@
 package uv
 
 import (
-	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
@@ -33,13 +32,6 @@ func (l *Loop) runHooks(phase probe.Phase, emit func()) {
 	l.scope = &l.emptyScope
 	l.begin(nil, nil)
 	l.callback(emit)
-}
-
-func (l *Loop) closeHandles() {
-	l.core.Abort()
-	for l.core.Len() > 0 {
-		l.core.Run(int(libuv.RunDefault))
-	}
 }
 
 func (l *Loop) release() {

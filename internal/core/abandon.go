@@ -62,6 +62,7 @@ func (l *Loop) abandon() {
 		l.host.Abandon()
 	}
 	l.Abort()
+	l.closeForeign()
 	l.collect()
 	for object := range l.objects.All() {
 		if object.Handle == nil {
@@ -77,6 +78,9 @@ func (l *Loop) abandon() {
 func (l *Loop) damageBy(interrupted *Object) damage {
 	if interrupted == nil {
 		return intact // it came through Invoke
+	}
+	if interrupted.ptr == nil {
+		return cannotTurn // it came through CallFromC, from anywhere in libuv
 	}
 	event := C.uv_handle_type(C.UV_UNKNOWN_HANDLE)
 	if interrupted.state != finished {

@@ -65,8 +65,11 @@ var handleKinds, requestKinds = func() (handles [C.UV_HANDLE_TYPE_MAX]string, re
 	return handles, requests
 }()
 
-// Kind returns libuv's name for the type of o, whose C side must exist.
+// Kind returns libuv's name for the type of o.
 func (o *Object) Kind() string {
+	if o.ptr == nil {
+		return "callback" // of C's: see [Loop.CallFromC]
+	}
 	if o.Handle != nil {
 		return handleKinds[(*C.uv_handle_t)(o.ptr)._type]
 	}

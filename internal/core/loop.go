@@ -189,9 +189,6 @@ func (l *Loop) Flush() {
 // Ptr returns the uv_loop_t.
 func (l *Loop) Ptr() unsafe.Pointer { return l.ptr }
 
-// Lookup returns the object with that id, or nil.
-func (l *Loop) Lookup(id registry.ID) *Object { return l.objects.Get(id) }
-
 // Len returns the number of handles and requests that await a last callback.
 func (l *Loop) Len() int { return l.objects.Len() }
 

@@ -1,0 +1,119 @@
+package core
+
+/*
+#cgo noescape list_handles
+#cgo nocallback list_handles
+#include <uv.h>
+
+typedef struct {
+  uintptr_t* handles;
+  size_t count, capacity;
+} handle_list;
+
+static void add_handle(uv_handle_t* handle, void* arg) {
+  handle_list* list = arg;
+  if (list->count < list->capacity) list->handles[list->count] = (uintptr_t)handle;
+  list->count++;
+}
+
+// Returns the number of handles, which may be more than there was room for.
+static size_t list_handles(uv_loop_t* loop, void* handles, size_t capacity) {
+  handle_list list = {handles, 0, capacity};
+  uv_walk(loop, add_handle, &list);
+  return list.count;
+}
+
+static uintptr_t data_of(uv_handle_t* handle) { return (uintptr_t)handle->data; }
+*/
+import "C"
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/go-libuv/libuv/internal/registry"
+)
+
+// A ForeignHandle is one that C code has put on the loop.
+type ForeignHandle struct{ ptr *C.uv_handle_t }
+
+// Ptr returns the uv_handle_t.
+func (h ForeignHandle) Ptr() unsafe.Pointer { return unsafe.Pointer(h.ptr) }
+
+// Kind returns libuv's name for its type.
+func (h ForeignHandle) Kind() string { return handleKinds[h.ptr._type] }
+
+// KeepsAlive reports whether it keeps the loop alive.
+func (h ForeignHandle) KeepsAlive() bool {
+	return h.closing() || C.uv_is_active(h.ptr) != 0 && C.uv_has_ref(h.ptr) != 0
+}
+
+func (h ForeignHandle) closing() bool { return C.uv_is_closing(h.ptr) != 0 }
+
+// Handles returns what uv_walk finds, oldest first: the binding's handles, and C's.
+func (l *Loop) Handles() (own []*Object, foreign []ForeignHandle) {
+	loop := (*C.uv_loop_t)(l.ptr)
+	all := make([]*C.uv_handle_t, C.list_handles(loop, nil, 0))
+	C.list_handles(loop, unsafe.Pointer(unsafe.SliceData(all)), C.size_t(len(all)))
+	for _, handle := range all {
+		// C's data field can hold anything, even the id of another handle.
+		object := l.objects.Get(registry.ID(C.data_of(handle)))
+		if object != nil && object.ptr == unsafe.Pointer(handle) {
+			own = append(own, object)
+		} else {
+			foreign = append(foreign, ForeignHandle{handle})
+		}
+	}
+	return own, foreign
+}
+
+// ForeignHandles returns the handles that C made.
+func (l *Loop) ForeignHandles() []ForeignHandle {
+	_, foreign := l.Handles()
+	return foreign
+}
+
+// C code that has begun to close its handles gets this many turns to go on, as one of its
+// close callbacks may close the next.
+const closingTurns = 16
+
+// CloseAll is [Loop.Abort] that also closes the handles that C has left open, and then turns
+// the loop until nothing is left on it. The caller must have acquired the loop.
+func (l *Loop) CloseAll() {
+	l.Abort()
+	for turn := 0; turn < closingTurns && slices.ContainsFunc(l.ForeignHandles(), ForeignHandle.closing); turn++ {
+		l.Run(C.UV_RUN_NOWAIT)
+	}
+	l.closeForeign()
+	for l.Len() > 0 || C.uv_loop_alive((*C.uv_loop_t)(l.ptr)) != 0 {
+		l.Run(C.UV_RUN_ONCE)
+		l.closeForeign()
+	}
+}
+
+func (l *Loop) closeForeign() {
+	for _, h := range l.ForeignHandles() {
+		if !h.closing() {
+			C.uv_close(h.ptr, nil)
+		}
+	}
+}
+
+// CallFromC delivers fn as the event of an object that has no C side. Unless the loop is
+// waiting for libuv, fn is part of what the loop is doing already, and is only called.
+func (l *Loop) CallFromC(fn func()) {
+	if !l.Owned() || l.firing != nil || l.invoked != nil || l.salvage != nil {
+		fn()
+		return
+	}
+	l.deliver(&Object{Fire: func(Event) { fn() }}, Event{})
+}
+
+// Hosted reports whether the loop has a host.
+func (l *Loop) Hosted() bool { return l.host != nil }
+
+// CatchUp lets the host, from an internal callback, do the work that C's callbacks have left it.
+func (l *Loop) CatchUp() {
+	l.host.BeforeCallback(nil)
+	l.host.AfterCallback(nil)
+}
