@@ -85,11 +85,68 @@ func TestFS(t *testing.T) {
 			w.OnClose(func(error) { s.log("close") })
 			uvio.Pipe(w, r).Finally(func() { s.log(string(testkit.Must(os.ReadFile(s.dir + "/to")))) })
 		},
+		"lines": func(s *script) {
+			testkit.Task(s.Loop, func(t *uv.Task) {
+				name := s.writeNow("file", "one\r\n\ntwo")
+				for line, err := range uvio.Lines(s.Context(), t, uvfs.ReadStream(s.Loop, name)) {
+					s.log("[" + testkit.Must(line, err) + "]")
+				}
+				r := uvfs.ReadStream(s.Loop, name)
+				for chunk := range uvio.Chunks(s.Context(), t, r) {
+					s.log(len(chunk), r.Closed())
+					break
+				}
+				s.log(r.Closed())
+			})
+		},
+		"locals": func(s *script) {
+			var id uv.Local[string]
+			show := func(what string) {
+				who, _ := id.Get(s.Loop)
+				s.log(what, who)
+			}
+			write := func(error) {
+				var w uvio.Writable
+				id.Run(s.Loop, "maker", func() { w = uvfs.WriteStream(s.Loop, s.dir+"/file", 0o600) })
+				send := func() { testkit.Must(w.Send(make([]byte, 100_000))) }
+				w.OnDrain(func() {
+					show("drain")
+					id.Run(s.Loop, "second", send)
+					id.Run(s.Loop, "ender", w.End)
+				})
+				w.OnFinish(func() { show("finish") })
+				w.OnClose(func(error) { show("close") })
+				id.Run(s.Loop, "first", send)
+			}
+			var r uvio.Readable
+			id.Run(s.Loop, "maker", func() { r = uvfs.ReadStream(s.Loop, s.writeNow("file", "content")) })
+			id.Run(s.Loop, "listener", func() {
+				r.OnData(func([]byte) { show("data") })
+				r.OnEnd(func() { show("end") })
+				r.OnClose(func(error) { show("close") })
+				r.OnClose(write)
+			})
+		},
+		"watch-among-callbacks": func(s *script) {
+			var w *uvfs.Watcher
+			w = testkit.Must(uvfs.Watch(s.Loop, s.dir, func(e uvfs.Event) {
+				s.log(e.Op, e.Name)
+				s.SetImmediate(s.logs("immediate", e.Name))
+				s.NextTick(s.logs("tick", e.Name))
+				if e.Name == "b" {
+					w.Close()
+				}
+			}))
+			s.SetImmediate(s.logs("immediate"))
+			s.writeNow("a", "")
+			s.writeNow("b", "")
+		},
 		"watch": func(s *script) {
 			s.log(code(testkit.ErrorOf(uvfs.Watch(s.Loop, s.dir+"/missing", func(uvfs.Event) {}))))
 			var w *uvfs.Watcher
 			w = testkit.Must(uvfs.Watch(s.Loop, s.dir, func(e uvfs.Event) {
-				if s.log(e.Op, e.Name); e.Name == "b" {
+				s.log(e.Op, e.Name)
+				if e.Name == "b" {
 					w.Close()
 					s.NextTick(s.logs("tick"))
 				}

@@ -48,7 +48,7 @@ type File struct {
 	reported     bool // its stream has emitted the error that broke it
 	closed       *uv.Promise[struct{}]
 	forgetExit   func()
-	opener       *uv.Snapshot // the values of its stream's maker, until it is open
+	maker        *uv.Snapshot // if set, operations are settled with these values of its stream's maker
 }
 
 // newFile returns a file that is yet to be opened. The caller must close or release it.

@@ -28,8 +28,8 @@ func (q *lane) add(op *operation) {
 func (q *lane) adopt(op *operation) {
 	q.file.finishAtExit()
 	op.listed, op.values = q.waiting.PushBack(op), q.file.loop.Snapshot()
-	if opener := q.file.opener; opener != nil { // Node's streams begin their work from the callback of the open
-		op.values = *opener
+	if maker := q.file.maker; maker != nil {
+		op.values = *maker
 	}
 	if op.buffer != nil {
 		q.buffers++

@@ -50,6 +50,7 @@ func AppendStream(l *uv.Loop, name string, perm fs.FileMode) uvio.Writable {
 // file.
 func (f *File) ReadStream() uvio.Readable {
 	module.Own(f.owner(), "uvfs.File.ReadStream")
+	f.maker = new(f.loop.Snapshot())
 	return newStream(f, false)
 }
 
@@ -66,11 +67,11 @@ func (f *File) WriteStream() uvio.Writable {
 func openStream(l *uv.Loop, caller, name string, flags int, perm fs.FileMode) *stream {
 	module.Own(l, caller)
 	f := newFile(l, name)
-	f.opener = new(l.Snapshot())
+	f.maker = new(l.Snapshot()) // Node's streams begin their work from the callback of the open
 	writes := flags != os.O_RDONLY
 	s := newStream(f, writes)
 	op := &operation{verb: "open", settle: func(err error) {
-		f.opener = nil
+		f.maker = nil
 		s.failOn(err)
 	}}
 	op.perform = func() error {
