@@ -72,7 +72,6 @@ func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
 // A contextAwait is the reaction that wakes a task in AwaitContext.
 type contextAwait struct{ waiter }
 
-func (*contextAwait) instant()        {}
 func (a *contextAwait) run()          { a.wake() }
 func (a *contextAwait) expired() bool { return a.task == nil }
 

@@ -21,13 +21,12 @@ func (l *Loop) NextTick(fn func()) {
 		l.confirmCall("uv.NextTick", fn != nil)
 	}
 	switch {
+	case l.scope == l.plainTicks:
+		l.ticks.Push(fn)
 	case l.rule == Browser:
 		l.microtasks.Push(l.inScope(funcJob(fn)))
-	case l.life.stage != running:
-	case l.scoped():
+	case l.life.stage == running:
 		l.pushScopedTick(fn)
-	default:
-		l.ticks.Push(fn)
 	}
 }
 

@@ -49,7 +49,6 @@ func (c *conversion) detach() {
 
 type conversionReaction struct{ convert func() }
 
-func (*conversionReaction) instant()        {}
 func (r *conversionReaction) expired() bool { return r.convert == nil }
 
 func (r *conversionReaction) run() {

@@ -26,6 +26,9 @@ type Loop struct {
 	scope       *scope // of the code that is running
 	emptyScope  scope
 	scopedTicks scopedTicks
+	// plainTicks is the empty scope while ticks have a queue of their own and are not
+	// dropped, and otherwise nil. It leaves NextTick one test to make.
+	plainTicks *scope
 
 	// Shared by the promises that have no link.
 	pendingTies, fulfilledTies ties

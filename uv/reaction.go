@@ -2,14 +2,8 @@ package uv
 
 import "slices"
 
-// A reaction is a job that waits for a promise to settle, and then runs as a
-// microtask.
-
-// An instantReaction runs as its promise settles, and not as a microtask.
-type instantReaction interface {
-	job
-	instant()
-}
+// A reaction is a job that waits for a promise to settle. Most then run as a
+// microtask, and those that trigger names run in that instant.
 
 // An expirable reaction can lose its purpose while it waits. Whoever makes it so
 // calls its promise's dropExpired.
@@ -18,8 +12,7 @@ type expirable interface{ expired() bool }
 // wasHandled takes the place of a promise's only reaction when that expires.
 type wasHandled struct{}
 
-func (wasHandled) instant() {}
-func (wasHandled) run()     {}
+func (wasHandled) run() {}
 
 // subscribe has reaction run once p is settled.
 func (p *promise) subscribe(reaction job) {
@@ -84,7 +77,7 @@ func (p *promise) dropExpired() {
 func (l *Loop) trigger(reactions job) {
 	switch reaction := reactions.(type) {
 	case nil:
-	case instantReaction:
+	case *reactionList, *contextAwait, *conversionReaction, wasHandled:
 		reaction.run()
 	default:
 		l.microtasks.Push(reaction)
@@ -101,8 +94,6 @@ type reactionList struct {
 	handled    bool
 	conversion *conversion // which feeds the promise, or nil
 }
-
-func (*reactionList) instant() {}
 
 func (list *reactionList) run() {
 	for _, reaction := range list.jobs {

@@ -138,6 +138,9 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 	l.fulfilledTies = ties{loop: l, state: fulfilled, shared: true}
 	l.emptyScope.loop, l.scope = l, &l.emptyScope
 	l.scopedTicks.runNext = l.runScopedTick
+	if l.rule != Browser {
+		l.plainTicks = &l.emptyScope
+	}
 	l.timers.init()
 	l.life.parent, l.life.done, l.life.setUps = config.parent, make(chan struct{}), config.setUps
 	// Detached, so that the loop has stopped before any job sees its end.

@@ -14,7 +14,7 @@ func (l *Loop) shutDown() {
 	l.inbox.close()
 	l.runPosts(probe.ExitPhase)
 	if l.life.stage < exiting {
-		l.life.stage = exiting
+		l.life.stage, l.plainTicks = exiting, nil
 		l.runHooks(probe.ExitPhase, l.emitExit)
 	}
 	l.life.stage = closing
