@@ -49,7 +49,7 @@ func TestALibraryLeavesItsHostAlone(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it compiles the module twice")
 	}
-	if musl, _ := filepath.Glob("/lib/ld-musl-*"); len(musl) > 0 {
+	if testkit.Musl() {
 		t.Skip("Go's libraries do not start on musl")
 	}
 	for mode, name := range map[string]string{"c-shared": "library.so", "c-archive": "library.a"} {
@@ -57,6 +57,6 @@ func TestALibraryLeavesItsHostAlone(t *testing.T) {
 			cc -o "$2.host" testdata/host.c "$2" -pthread $(pkg-config --libs libuv) && "$2.host"`
 		output, err := exec.CommandContext(t.Context(), "sh", "-c", script, "sh", mode, filepath.Join(t.TempDir(), name)).CombinedOutput()
 		require.NoError(t, err, "%s", output)
-		assert.Regexp(t, `^next descriptor [34]\nchild 7\n$`, string(output), mode) // Go keeps its cgroup's limit open
+		assert.Equal(t, "child 7\n", string(output), mode)
 	}
 }

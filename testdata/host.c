@@ -2,8 +2,6 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 void awaitRuntime(void);
 int hearChild(void);
@@ -21,7 +19,6 @@ int main(int argc, char** argv) {
   awaitRuntime();
   print_handled();
   if (argv[0] < (char*)&argc) puts("argv has left the stack");
-  printf("next descriptor %d\n", dup(0));
   printf("child %d\n", hearChild());
   print_handled();
 }
