@@ -29,6 +29,7 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Error is the error of every failed or refused operation. Its fields are:
@@ -40,11 +41,11 @@ import (
 //
 // [errors.Is] matches its code, as [ENOENT], [syscall.ENOENT] or
 // [io/fs.ErrNotExist] alike, and its cause.
-type Error = core.Error
+type Error = uverr.Error
 
 // Errno is one of libuv's error codes. Its Error method wraps uv_strerror_r,
 // and its Name method uv_err_name_r.
-type Errno = core.Errno
+type Errno = uverr.Errno
 
 // PanicError is a panic that was recovered from a callback or a job. Its fields
 // are:
@@ -58,24 +59,24 @@ type PanicError = core.PanicError
 // The causes of a refused call, for [errors.Is].
 var (
 	// ErrClosed says that the loop or handle is closed or closing.
-	ErrClosed = core.ErrClosed
+	ErrClosed = uverr.ErrClosed
 	// ErrNilCallback says that a required callback is nil.
-	ErrNilCallback = core.ErrNilCallback
+	ErrNilCallback = uverr.ErrNilCallback
 	// ErrRunning says that the call cannot be made from inside a callback.
-	ErrRunning = core.ErrRunning
+	ErrRunning = uverr.ErrRunning
 	// ErrWrongGoroutine says that the loop is running on another goroutine.
-	ErrWrongGoroutine = core.ErrWrongGoroutine
+	ErrWrongGoroutine = uverr.ErrWrongGoroutine
 )
 
 // ErrGoexit is the outcome of a job or task that called [runtime.Goexit].
-var ErrGoexit = core.ErrGoexit
+var ErrGoexit = uverr.ErrGoexit
 
 // EOF is UV_EOF, the end of a stream. It is [io.EOF] itself, so that either name
 // matches it, with == as with [errors.Is].
 var EOF = io.EOF //nolint:revive,staticcheck // the name is C's
 
 // ErrnoOf wraps uv_translate_sys_error: it returns libuv's code for the system's.
-func ErrnoOf(system syscall.Errno) Errno { return core.ErrnoOf(system) }
+func ErrnoOf(system syscall.Errno) Errno { return uverr.ErrnoOf(system) }
 
 // libuv's error codes, named as in C without the UV_ prefix.
 //

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Pointer returns the uv_loop_t*, for C code that puts handles and requests of its own on
@@ -25,7 +26,7 @@ import (
 //
 // A uv_signal_t of C's hears only SIGCHLD, and the signals that a handle of Go's watches too.
 func (l *Loop) Pointer() (loop unsafe.Pointer) {
-	core.Must(l.do("Pointer", func(native *C.uv_loop_t) {
+	uverr.Must(l.do("Pointer", func(native *C.uv_loop_t) {
 		loop = unsafe.Pointer(native)
 		if l.core().Hosted() {
 			core.Shared[catchUp](l.core()).start(l.core())
@@ -43,7 +44,7 @@ func (l *Loop) Pointer() (loop unsafe.Pointer) {
 func (l *Loop) Callback(fn func()) error {
 	const op = "Callback"
 	if fn == nil {
-		return core.Refuse(op, ErrNilCallback)
+		return uverr.Refuse(op, ErrNilCallback)
 	}
 	if err := l.do(op, func(*C.uv_loop_t) {}); err != nil {
 		return err

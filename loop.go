@@ -17,6 +17,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Loop is a uv_loop_t. Make one with [NewLoop], and free it with
@@ -48,7 +49,7 @@ func newLoop(onClose func()) (*Loop, error) {
 		return nil, err
 	}
 	native := (*C.uv_loop_t)(C.malloc(C.uv_loop_size()))
-	if err := core.Err(op, "", Errno(C.gouv_loop_init(native))); err != nil {
+	if err := uverr.Err(op, "", Errno(C.gouv_loop_init(native))); err != nil {
 		C.free(unsafe.Pointer(native))
 		return nil, err
 	}
@@ -63,9 +64,9 @@ func newLoop(onClose func()) (*Loop, error) {
 // prepare precedes the making of any loop.
 func prepare(op string) error {
 	if err := core.CheckGoroutineIDs(); err != nil {
-		return core.Refuse(op, err)
+		return uverr.Refuse(op, err)
 	}
-	return core.Err(op, "", Errno(C.gouv_prepare_process()))
+	return uverr.Err(op, "", Errno(C.gouv_prepare_process()))
 }
 
 func register(native *C.uv_loop_t, release func(leaked bool)) *Loop {
@@ -101,7 +102,7 @@ func newDefaultLoop() (*Loop, error) {
 	}
 	native := C.uv_default_loop()
 	if native == nil { // libuv does not say why
-		return nil, core.Err(op, "", UNKNOWN)
+		return nil, uverr.Err(op, "", UNKNOWN)
 	}
 	return register(native, forgetDefaultLoop), nil
 }
@@ -136,7 +137,7 @@ func (l *Loop) do(op string, fn func(*C.uv_loop_t)) error {
 func (l *Loop) Run(mode RunMode) (alive bool, err error) {
 	const op = "uv_run"
 	if mode != RunDefault && mode != RunOnce && mode != RunNoWait {
-		return false, core.Refuse(op, errRunMode)
+		return false, uverr.Refuse(op, errRunMode)
 	}
 	if err := l.core().Acquire(op); err != nil {
 		return false, err
@@ -158,7 +159,7 @@ func (l *Loop) Close() error { return l.core().Close() }
 // Alive wraps uv_loop_alive: it reports whether the loop has a referenced and
 // active handle, a closing handle or a request. A closed loop is not alive.
 func (l *Loop) Alive() (alive bool) {
-	core.Must(l.do("uv_loop_alive", func(loop *C.uv_loop_t) {
+	uverr.Must(l.do("uv_loop_alive", func(loop *C.uv_loop_t) {
 		l.core().Flush()
 		alive = C.uv_loop_alive(loop) != 0
 	}))
@@ -168,7 +169,7 @@ func (l *Loop) Alive() (alive bool) {
 // Now wraps uv_now: the loop's clock, in whole milliseconds from an arbitrary
 // moment, as last read. It is zero for a closed loop.
 func (l *Loop) Now() (now time.Duration) {
-	core.Must(l.do("uv_now", func(loop *C.uv_loop_t) {
+	uverr.Must(l.do("uv_now", func(loop *C.uv_loop_t) {
 		now = time.Duration(C.uv_now(loop)) * time.Millisecond
 	}))
 	return now

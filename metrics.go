@@ -8,7 +8,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A LoopOption is a uv_loop_option.
@@ -29,7 +29,7 @@ const (
 func (l *Loop) Configure(option LoopOption) error {
 	const op = "uv_loop_configure"
 	if option == UseIOUringSQPoll {
-		if err := core.Require(op, 49); err != nil {
+		if err := uverr.Require(op, 49); err != nil {
 			return err
 		}
 	}
@@ -41,7 +41,7 @@ func (l *Loop) Configure(option LoopOption) error {
 // IdleTime wraps uv_metrics_idle_time: the time that the loop has spent waiting
 // since [MeasureIdleTime] was set.
 func (l *Loop) IdleTime() (idle time.Duration) {
-	core.Must(l.do("uv_metrics_idle_time", func(*C.uv_loop_t) { idle = l.core().IdleTime() }))
+	uverr.Must(l.do("uv_metrics_idle_time", func(*C.uv_loop_t) { idle = l.core().IdleTime() }))
 	return idle
 }
 
@@ -56,7 +56,7 @@ type Metrics struct {
 func (l *Loop) Metrics() (Metrics, error) {
 	const op = "uv_metrics_info"
 	var m C.uv_metrics_t
-	err := core.Require(op, 45)
+	err := uverr.Require(op, 45)
 	if err == nil {
 		err = l.do(op, func(loop *C.uv_loop_t) { C.uv_metrics_info(loop, &m) })
 	}
@@ -69,7 +69,7 @@ func (l *Loop) Metrics() (Metrics, error) {
 func (l *Loop) BackendFD() (fd uintptr, err error) {
 	const op = "uv_backend_fd"
 	if runtime.GOOS == "windows" {
-		return 0, core.Unsupported(op, "a descriptor for the poller")
+		return 0, uverr.Unsupported(op, "a descriptor for the poller")
 	}
 	err = l.do(op, func(loop *C.uv_loop_t) { fd = uintptr(C.uv_backend_fd(loop)) })
 	return fd, err
@@ -78,7 +78,7 @@ func (l *Loop) BackendFD() (fd uintptr, err error) {
 // BackendTimeout wraps uv_backend_timeout: how long the next poll may wait. It
 // is negative if there is no limit.
 func (l *Loop) BackendTimeout() (timeout time.Duration) {
-	core.Must(l.do("uv_backend_timeout", func(loop *C.uv_loop_t) {
+	uverr.Must(l.do("uv_backend_timeout", func(loop *C.uv_loop_t) {
 		l.core().Flush()
 		timeout = time.Duration(C.uv_backend_timeout(loop)) * time.Millisecond
 	}))

@@ -10,7 +10,7 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Walk wraps uv_walk: it calls visit for each handle, closing ones included,
@@ -19,7 +19,7 @@ import (
 func (l *Loop) Walk(visit func(Handle)) error {
 	const op = "uv_walk"
 	if visit == nil {
-		return core.Refuse(op, ErrNilCallback)
+		return uverr.Refuse(op, ErrNilCallback)
 	}
 	var handles []Handle
 	err := l.do(op, func(*C.uv_loop_t) {
@@ -50,7 +50,7 @@ func (l *Loop) PrintActiveHandles(w io.Writer) error {
 
 func (l *Loop) print(op string, w io.Writer, list func(*C.uv_loop_t, *C.FILE)) (err error) {
 	text, status := capture(func(out *C.FILE) { err = l.do(op, func(loop *C.uv_loop_t) { list(loop, out) }) })
-	if err = cmp.Or(err, core.Err(op, "", status)); err == nil {
+	if err = cmp.Or(err, uverr.Err(op, "", status)); err == nil {
 		_, err = io.WriteString(w, text)
 	}
 	return err

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Async is a uv_async_t: the way to wake a loop from another goroutine. It is
@@ -43,9 +43,9 @@ func (a *Async) Send() error {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	if a.target != a {
-		return core.Refuse(op, libuv.ErrClosed)
+		return uverr.Refuse(op, libuv.ErrClosed)
 	}
-	return core.Err(op, "", libuv.Errno(C.uv_async_send((*C.uv_async_t)(a.object.Ptr()))))
+	return uverr.Err(op, "", libuv.Errno(C.uv_async_send((*C.uv_async_t)(a.object.Ptr()))))
 }
 
 func (a *Async) beforeClose() {

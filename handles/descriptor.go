@@ -12,14 +12,14 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // filed is embedded in the handles that have a descriptor.
 type filed struct {
 	handle
-	adoption native.Adoption // zero unless the descriptor came from outside
+	adoption descriptor.Adoption // zero unless the descriptor came from outside
 
 	shared     bool // the file may stay open after the handle has closed its descriptor
 	unpollable bool // the poller refuses the file, and libuv would abort if it had to wait for it
@@ -60,7 +60,7 @@ func (f *filed) adopt(op string, source syscall.Conn, open func(fd int) C.int) e
 	if err := checkKind(op, source, f.kind); err != nil {
 		return err
 	}
-	adoption, err := native.Adopt(op, source)
+	adoption, err := descriptor.Adopt(op, source)
 	if err != nil {
 		return err
 	}
@@ -90,13 +90,15 @@ func checkKind(op string, file syscall.Conn, want libuv.HandleType) error {
 	if runtime.GOOS != "windows" {
 		return nil
 	}
-	got, err := native.Guess(op, file)
+	got, err := descriptor.Guess(op, file)
 	if err == nil && got != want {
-		return core.Refuse(op, fmt.Errorf("the descriptor's type is %v, not %v", got, want))
+		return uverr.Refuse(op, fmt.Errorf("the descriptor's type is %v, not %v", got, want))
 	}
 	return err
 }
 
 // Guess wraps uv_guess_handle: it returns the type of handle that is meant for file.
 // A [libuv.FileHandle], such as /dev/null, is for package reqs.
-func Guess(file syscall.Conn) (libuv.HandleType, error) { return native.Guess("uv_guess_handle", file) }
+func Guess(file syscall.Conn) (libuv.HandleType, error) {
+	return descriptor.Guess("uv_guess_handle", file)
+}

@@ -4,7 +4,7 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // FD is a bare descriptor, or on Windows a socket or a HANDLE, as a [syscall.Conn]. It is
@@ -21,7 +21,7 @@ type rawConn func() (uintptr, error)
 
 func (c rawConn) Control(fn func(fd uintptr)) error {
 	if fn == nil {
-		return core.Refuse("Control", libuv.ErrNilCallback)
+		return uverr.Refuse("Control", libuv.ErrNilCallback)
 	}
 	fd, err := c()
 	if err == nil {
@@ -35,7 +35,7 @@ func (c rawConn) Write(fn func(fd uintptr) (done bool)) error { return c.once("W
 
 func (c rawConn) once(op string, fn func(fd uintptr) (done bool)) error {
 	if fn == nil {
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	fd, err := c()
 	if err != nil {
@@ -43,7 +43,7 @@ func (c rawConn) once(op string, fn func(fd uintptr) (done bool)) error {
 	}
 	done := fn(fd)
 	if !done {
-		return core.Err(op, "", libuv.EAGAIN)
+		return uverr.Err(op, "", libuv.EAGAIN)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // FSEvent is a uv_fs_event_t: it has the system report changes to a file, or to
@@ -46,7 +47,7 @@ func (e *FSEvent) fsEvent() *C.uv_fs_event_t { return (*C.uv_fs_event_t)(e.objec
 func (e *FSEvent) Start(path string, recursive bool, onChange func(name string, changes Changes, err error)) error {
 	const op = "uv_fs_event_start"
 	if recursive && runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
-		return core.Unsupported(op, "recursive watching")
+		return uverr.Unsupported(op, "recursive watching")
 	}
 	return e.withText(op, path, func(path *C.char) C.int {
 		flags := C.uint(flag(recursive) * C.UV_FS_EVENT_RECURSIVE)
@@ -74,5 +75,5 @@ func (e *FSEvent) event(event core.Event) {
 	if e.onChange == nil {
 		return
 	}
-	e.onChange(C.GoString((*C.char)(event.Data)), Changes(event.Detail), core.Err("uv_fs_event_start", "", event.Status))
+	e.onChange(C.GoString((*C.char)(event.Data)), Changes(event.Detail), uverr.Err("uv_fs_event_start", "", event.Status))
 }

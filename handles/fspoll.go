@@ -13,6 +13,8 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/pool"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // FSPoll is a uv_fs_poll_t: it finds changes to a file by repeated stats on the
@@ -48,9 +50,9 @@ func NewFSPoll(loop *libuv.Loop) (*FSPoll, error) {
 func (p *FSPoll) Start(path string, interval time.Duration, onChange func(previous, current fs.FileInfo, err error)) error {
 	const op = "uv_fs_poll_start"
 	if interval < 0 || milliseconds(interval) > math.MaxUint32 {
-		return core.Refuse(op, errOutOfRange)
+		return uverr.Refuse(op, errOutOfRange)
 	}
-	err := native.StartPool(op)
+	err := pool.Start(op)
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,7 @@ func (p *FSPoll) Stop() error {
 
 func (p *FSPoll) beforeClose() {
 	if p.poller != nil {
-		core.Must(p.poller.Close(nil)) // the loop's teardown may have got there first
+		uverr.Must(p.poller.Close(nil)) // the loop's teardown may have got there first
 		p.poller = nil
 	}
 }
@@ -119,7 +121,7 @@ func (p *poller) event(event core.Event) {
 	if p.onChange == nil {
 		return
 	}
-	p.onChange(p.info(event.Data), p.info(event.Extra), core.Err("uv_fs_poll_start", p.path, event.Status))
+	p.onChange(p.info(event.Data), p.info(event.Extra), uverr.Err("uv_fs_poll_start", p.path, event.Status))
 }
 
 // info returns nil for the zeroes that libuv passes in place of a stat.

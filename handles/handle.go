@@ -20,6 +20,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // handle is embedded in every handle type, as uv_handle_t is in C.
@@ -102,12 +103,12 @@ func (h *handle) do(op string, call func() C.int) error {
 		return h.refusal(op, err)
 	}
 	defer h.object.Loop().Leave()
-	return core.Err(op, "", libuv.Errno(call()))
+	return uverr.Err(op, "", libuv.Errno(call()))
 }
 
 // ask makes a C call that cannot fail, unless the handle is gone.
 func (h *handle) ask(op string, call func()) {
-	core.Must(h.object.Inspect(op, func() libuv.Errno {
+	uverr.Must(h.object.Inspect(op, func() libuv.Errno {
 		call()
 		return 0
 	}))

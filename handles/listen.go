@@ -10,7 +10,7 @@ import (
 	"math"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // listening is true of a server, which cannot carry data.
@@ -36,7 +36,7 @@ func (s *stream) listen(backlog int, onConnection func(error)) error {
 func (s *stream) connection(status libuv.Errno) {
 	s.listener.reported(status)
 	if onConnection := s.listener.onConnection; onConnection != nil {
-		onConnection(core.Err("uv_listen", "", status))
+		onConnection(uverr.Err("uv_listen", "", status))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // From 1.45, libuv does not report that accept has failed.
@@ -34,7 +34,7 @@ func (s *stuckListeners) watch(l *listener) {
 		}
 		check.hide()
 		check.callback = s.look
-		core.Must(check.Unref())
+		uverr.Must(check.Unref())
 		C.uv_check_start(check.check(), C.uv_check_cb(C.gouv_on_rare_check))
 		s.check, s.watched = check, map[*listener]struct{}{}
 	}
@@ -44,7 +44,7 @@ func (s *stuckListeners) watch(l *listener) {
 func (s *stuckListeners) forget(l *listener) {
 	delete(s.watched, l)
 	if s.check != nil && len(s.watched) == 0 {
-		core.Must(s.check.Close(nil))
+		uverr.Must(s.check.Close(nil))
 		s.check = nil
 	}
 }

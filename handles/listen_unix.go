@@ -13,7 +13,8 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A listener is the state of a server.
@@ -90,25 +91,25 @@ func (l *listener) prepareSocket() error {
 
 func (l *listener) openAcceptor() error {
 	const op = "uv_listen"
-	fd, err := native.Duplicate(op, FD(l.server.fd()))
+	fd, err := descriptor.Duplicate(op, FD(l.server.fd()))
 	if err != nil {
 		return err
 	}
 	acceptor, err := NewPipe(l.server.Loop(), false)
 	if err != nil {
-		native.Close(fd)
+		descriptor.Close(fd)
 		return err
 	}
 	acceptor.hide()
 	acceptor.shared = true
 	status := acceptor.openDescriptor(fd)
 	if status < 0 {
-		native.Close(fd)
+		descriptor.Close(fd)
 	} else {
 		status = C.gouv_listen(acceptor.uvStream(), l.backlog, l.server.uvStream())
 	}
 	if status < 0 {
-		core.Must(acceptor.Close(nil))
+		uverr.Must(acceptor.Close(nil))
 		return libuv.Errno(status)
 	}
 	l.closeHandles()
@@ -145,7 +146,7 @@ func (l *listener) pause() {
 		return // the loop is being torn down
 	}
 	retry.hide()
-	core.Must(retry.Start(acceptPause, acceptPause, func() { _ = l.openAcceptor() }))
+	uverr.Must(retry.Start(acceptPause, acceptPause, func() { _ = l.openAcceptor() }))
 	l.retry = retry
 	l.copyRef()
 }
@@ -153,10 +154,10 @@ func (l *listener) pause() {
 func (l *listener) closeHandles() {
 	// The loop's teardown may have got to either first.
 	if l.acceptor != nil {
-		core.Must(l.acceptor.Close(nil))
+		uverr.Must(l.acceptor.Close(nil))
 	}
 	if l.retry != nil {
-		core.Must(l.retry.Close(nil))
+		uverr.Must(l.retry.Close(nil))
 	}
 	l.acceptor, l.retry, l.suspect = nil, nil, false
 }

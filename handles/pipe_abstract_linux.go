@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/internal/native"
 )
 
@@ -71,7 +72,7 @@ func (p *Pipe) withSocket(name string, call func(fd int, address unix.Sockaddr) 
 		status = p.openDescriptor(fd)
 	}
 	if status < 0 {
-		native.Close(fd)
+		descriptor.Close(fd)
 	}
 	return status
 }

@@ -9,8 +9,8 @@ import (
 	"runtime"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -49,7 +49,7 @@ func (p *Pipe) PendingType() (kind libuv.HandleType) {
 // sending makes a C call that passes a handle along with data.
 func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stream_t) C.int) error {
 	if len(data) == 0 {
-		return core.Refuse(op, errNoData)
+		return uverr.Refuse(op, errNoData)
 	}
 	return p.doWith(op, sent, func() C.int {
 		switch {

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -49,9 +49,9 @@ func (p *Pipe) Bind(name string) error {
 	spelled, abstract := abstractName(name)
 	switch {
 	case abstract || name == "" && runtime.GOOS == "linux":
-		return core.At(p.do(op, func() C.int { return p.bindAbstract(spelled) }), name)
+		return uverr.At(p.do(op, func() C.int { return p.bindAbstract(spelled) }), name)
 	case name == "":
-		return core.Err(op, "", libuv.EINVAL)
+		return uverr.Err(op, "", libuv.EINVAL)
 	}
 	return p.withText(op, name, p.bind)
 }

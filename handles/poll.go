@@ -10,7 +10,8 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Poll is a uv_poll_t: it tells when a descriptor is ready, and leaves the
@@ -53,7 +54,7 @@ func NewSocketPoll(loop *libuv.Loop, socket syscall.Conn) (*Poll, error) {
 }
 
 func newPoll(loop *libuv.Loop, op string, file syscall.Conn, init func(*C.uv_loop_t, *C.uv_poll_t, int) C.int) (*Poll, error) {
-	adoption, err := native.AdoptNonblocking(op, file)
+	adoption, err := descriptor.AdoptNonblocking(op, file)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func (p *Poll) poll() *C.uv_poll_t { return (*C.uv_poll_t)(p.object.Ptr()) }
 func (p *Poll) Start(events Events, onReady func(Events, error)) error {
 	const op = "uv_poll_start"
 	if events&^(Readable|Writable|Disconnected|Prioritized) != 0 {
-		return core.Refuse(op, errUnknownFlags)
+		return uverr.Refuse(op, errUnknownFlags)
 	}
 	return p.do(op, func() C.int {
 		p.onReady = onReady
@@ -91,10 +92,10 @@ func (p *Poll) Stop() error {
 
 func (p *Poll) event(event core.Event) {
 	if p.onReady == nil {
-		core.Must(p.Stop())
+		uverr.Must(p.Stop())
 		return
 	}
-	p.onReady(Events(event.Detail), core.Err("uv_poll_start", "", event.Status))
+	p.onReady(Events(event.Detail), uverr.Err("uv_poll_start", "", event.Status))
 }
 
 func (p *Poll) afterClose() { p.adoption.Close() }

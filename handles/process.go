@@ -15,6 +15,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Process is a uv_process_t: a child process. It is active until the child exits.
@@ -85,7 +86,7 @@ func Spawn(loop *libuv.Loop, options ProcessOptions, onExit func(Exit)) (*Proces
 	}
 	p := &Process{onExit: onExit}
 	err = withStdio(op, loop, options.Stdio, nativeOptions.stdio, func() error { return p.start(op, loop, nativeOptions) })
-	return opened(p, core.At(err, options.File))
+	return opened(p, uverr.At(err, options.File))
 }
 
 func (p *Process) start(op string, loop *libuv.Loop, options *C.uv_process_options_t) error {
@@ -106,7 +107,7 @@ func (p *Process) start(op string, loop *libuv.Loop, options *C.uv_process_optio
 	}
 	p.stopWatching()
 	if err == nil {
-		err = cmp.Or(p.Close(nil), core.Err(op, "", libuv.Errno(status)))
+		err = cmp.Or(p.Close(nil), uverr.Err(op, "", libuv.Errno(status)))
 	}
 	return err
 }
@@ -118,7 +119,7 @@ func (p *Process) stopWatching() {
 
 func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_process_options_t, error) {
 	if o.File == "" { // which newer releases would look for, and find PATH's folders
-		return nil, core.Err(op, "", libuv.ENOENT)
+		return nil, uverr.Err(op, "", libuv.ENOENT)
 	}
 	if len(o.Args) == 0 {
 		o.Args = []string{o.File}
@@ -160,7 +161,7 @@ func (o *ProcessOptions) convert(op string, memory *native.Strings) (*C.uv_proce
 // checkID keeps a large id from wrapping around to root's.
 func checkID(op string, id *int) error {
 	if id != nil && uint64(*id) >= math.MaxUint32 {
-		return core.Refuse(op, errOutOfRange)
+		return uverr.Refuse(op, errOutOfRange)
 	}
 	return nil
 }
@@ -211,13 +212,13 @@ func Kill(pid int, sig os.Signal) error {
 	case err != nil:
 		return err
 	case pid == 0 || pid == -1:
-		return core.Refuse(op, errEveryProcess)
+		return uverr.Refuse(op, errEveryProcess)
 	case pid < 0 && runtime.GOOS == "windows":
-		return core.Unsupported(op, "process groups")
+		return uverr.Unsupported(op, "process groups")
 	case int(C.int(pid)) != pid:
-		return core.Refuse(op, errOutOfRange)
+		return uverr.Refuse(op, errOutOfRange)
 	}
-	return core.Err(op, "", libuv.Errno(C.uv_kill(C.int(pid), number)))
+	return uverr.Err(op, "", libuv.Errno(C.uv_kill(C.int(pid), number)))
 }
 
 // DisableStdioInheritance wraps uv_disable_stdio_inheritance: it marks the

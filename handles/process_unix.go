@@ -10,12 +10,12 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // checkForSystem refuses a child whose exit would go unheard.
 func (*ProcessOptions) checkForSystem(op string) error {
-	return core.Err(op, "", libuv.Errno(C.gouv_signal_prepare(C.SIGCHLD)))
+	return uverr.Err(op, "", libuv.Errno(C.gouv_signal_prepare(C.SIGCHLD)))
 }
 
 func subscribeToExits(change int) { subscribe(syscall.SIGCHLD, change) }

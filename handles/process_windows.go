@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var errBatchFile = errors.New("cmd.exe would take a batch file's arguments for commands; quote them yourself, and set ProcessVerbatimArguments")
@@ -14,7 +14,7 @@ var errBatchFile = errors.New("cmd.exe would take a batch file's arguments for c
 func (o *ProcessOptions) checkForSystem(op string) error {
 	extension := strings.ToLower(filepath.Ext(strings.TrimRight(o.File, ". "))) // Windows drops those
 	if (extension == ".bat" || extension == ".cmd") && o.Flags&ProcessVerbatimArguments == 0 {
-		return core.At(core.Refuse(op, errBatchFile), o.File)
+		return uverr.At(uverr.Refuse(op, errBatchFile), o.File)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Signal is a uv_signal_t. Every active one hears each signal, as does every
@@ -70,14 +71,14 @@ func (s *Signal) start(op string, sig os.Signal, onSignal func(os.Signal), oneSh
 	case err != nil:
 		return err
 	case onSignal == nil:
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	status := libuv.Errno(C.gouv_signal_prepare(watchedAs(number)))
 	switch {
 	case status == libuv.EINVAL:
-		return core.At(core.Refuse(op, errReservedSignal), sig.String())
+		return uverr.At(uverr.Refuse(op, errReservedSignal), sig.String())
 	case status < 0:
-		return core.Err(op, sig.String(), status)
+		return uverr.Err(op, sig.String(), status)
 	}
 	return s.do(op, func() C.int {
 		status := C.uv_signal_start(s.signal(), C.uv_signal_cb(C.gouv_on_signal), watchedAs(number))
@@ -92,7 +93,7 @@ func (s *Signal) start(op string, sig os.Signal, onSignal func(os.Signal), oneSh
 func numberOf(op string, sig os.Signal) (C.int, error) {
 	number, ok := sig.(syscall.Signal)
 	if !ok || number < 0 || number >= C.NSIG {
-		return 0, core.Refuse(op, errNotASignal)
+		return 0, uverr.Refuse(op, errNotASignal)
 	}
 	return C.int(number), nil
 }
@@ -108,7 +109,7 @@ func (s *Signal) Stop() error {
 func (s *Signal) event(core.Event) {
 	sig := s.watched
 	if s.oneShot {
-		core.Must(s.Stop())
+		uverr.Must(s.Stop())
 	}
 	s.onSignal(sig)
 }

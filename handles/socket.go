@@ -10,8 +10,8 @@ import (
 	"net/netip"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Socket is a [*TCP], a [*Pipe] or a [*UDP]: a handle that can be accepted, or
@@ -33,9 +33,9 @@ var (
 func peer(op string, loop *libuv.Loop, other *filed) error {
 	switch {
 	case other == nil:
-		return core.Refuse(op, errNilHandle)
+		return uverr.Refuse(op, errNilHandle)
 	case other.Loop() != loop:
-		return core.Refuse(op, errOtherLoop)
+		return uverr.Refuse(op, errOtherLoop)
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func atAddress(err error, address netip.AddrPort) error {
 	if err == nil || !address.IsValid() {
 		return err
 	}
-	return core.At(err, address.String())
+	return uverr.At(err, address.String())
 }
 
 // address makes a C call that fills in an address.
@@ -89,7 +89,7 @@ func (h *handle) address(op string, read func(*C.struct_sockaddr, *C.int) C.int)
 // withInt is do for a C call that takes a number from least up.
 func (h *handle) withInt(op string, value, least int, call func(C.int) C.int) error {
 	if value < least || value > math.MaxInt32 {
-		return core.Refuse(op, errOutOfRange)
+		return uverr.Refuse(op, errOutOfRange)
 	}
 	return h.do(op, func() C.int { return call(C.int(value)) })
 }
@@ -122,9 +122,9 @@ func (f *filed) bufferSize(op string, bytes int, access func(*C.int) C.int) (int
 func checkFlags[F ~uint](op string, flags, old, newer F, minor int) error {
 	switch {
 	case flags&^(old|newer) != 0:
-		return core.Refuse(op, errUnknownFlags)
+		return uverr.Refuse(op, errUnknownFlags)
 	case flags&newer != 0:
-		return core.Require(op, minor)
+		return uverr.Require(op, minor)
 	}
 	return nil
 }

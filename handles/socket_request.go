@@ -7,8 +7,8 @@ import (
 	"net/netip"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -39,7 +39,7 @@ func (r *outgoing) Complete(status libuv.Errno) {
 	done := r.done
 	r.done, r.translate = nil, nil
 	if done != nil {
-		done(atAddress(core.Err(r.op, "", status), r.to))
+		done(atAddress(uverr.Err(r.op, "", status), r.to))
 	}
 }
 
@@ -58,7 +58,7 @@ func (s *stream) connect(
 	r := &outgoing{op: op, done: func(err error) {
 		s.connecting = false
 		if done != nil {
-			done(core.At(err, address))
+			done(uverr.At(err, address))
 		}
 	}}
 	m, err := s.prepare(&r.Request, op, payload, r)
@@ -78,5 +78,5 @@ func (s *stream) connect(
 		s.connecting = status == 0
 	}
 	request, err := r.started(m, status)
-	return (*reqs.Connect)(request), core.At(err, address)
+	return (*reqs.Connect)(request), uverr.At(err, address)
 }

@@ -11,8 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Stdio is a uv_stdio_container_t: what one descriptor of a child is. The zero
@@ -72,12 +72,12 @@ func withStdio(op string, loop *libuv.Loop, all []Stdio, containers *C.uv_stdio_
 	case stdio.flags == C.UV_IGNORE:
 		return rest()
 	case stdio.flags == C.UV_INHERIT_FD:
-		return native.Control(op, stdio.file, func(fd int) error {
+		return descriptor.Control(op, stdio.file, func(fd int) error {
 			*(*C.int)(unsafe.Pointer(&container.data)) = C.int(fd)
 			return rest()
 		})
 	case stdio.flags != C.UV_INHERIT_STREAM && !creates:
-		return core.Refuse(op, errUnknownFlags)
+		return uverr.Refuse(op, errUnknownFlags)
 	}
 	if err := peer(op, loop, stdio.stream.asFiled()); err != nil {
 		return err
@@ -87,7 +87,7 @@ func withStdio(op string, loop *libuv.Loop, all []Stdio, containers *C.uv_stdio_
 		repeated := slices.ContainsFunc(all[:last], func(other Stdio) bool { return other.stream == stdio.stream })
 		switch {
 		case creates && (stdio.stream.used() || repeated || stdio.stream.connecting):
-			err = core.Refuse(op, errPipeInUse)
+			err = uverr.Refuse(op, errPipeInUse)
 		case !creates && stdio.stream.fd() < 0:
 			return C.UV_EINVAL
 		default:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -94,7 +95,7 @@ func (s *stream) readError(status libuv.Errno) error {
 	if status == C.UV_EOF {
 		return io.EOF
 	}
-	return core.Err("uv_read_start", "", status)
+	return uverr.Err("uv_read_start", "", status)
 }
 
 func (s *stream) afterClose() {
@@ -126,7 +127,7 @@ func (s *stream) ReadStart(onRead func(p []byte, err error)) error { return s.re
 // [libuv.ENOTSUP].
 func (s *stream) ReadStartInto(allocate func(suggested int) []byte, onRead func(p []byte, err error)) error {
 	if allocate == nil {
-		return core.Refuse("uv_read_start", libuv.ErrNilCallback)
+		return uverr.Refuse("uv_read_start", libuv.ErrNilCallback)
 	}
 	return s.read(&lender{allocate: allocate}, onRead)
 }
@@ -134,7 +135,7 @@ func (s *stream) ReadStartInto(allocate func(suggested int) []byte, onRead func(
 func (s *stream) read(lender *lender, onRead func([]byte, error)) error {
 	const op = "uv_read_start"
 	if onRead == nil {
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	return s.do(op, func() C.int {
 		switch {

@@ -5,7 +5,7 @@ import "C"
 
 import (
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
 )
 
 func maxPipeName() int { return C.MAX_PIPENAME_LEN }
@@ -19,7 +19,7 @@ func (s *stream) used() bool {
 
 // canBlock is false of an overlapped pipe, whose blocking writes libuv never completes.
 func (s *stream) canBlock() bool {
-	return s.kind == libuv.PipeHandle && s.fd() >= 0 && s.adoption.FD > 0 && !native.Overlapped(s.adoption.FD)
+	return s.kind == libuv.PipeHandle && s.fd() >= 0 && s.adoption.FD > 0 && !descriptor.Overlapped(s.adoption.FD)
 }
 
 func (p *Pipe) bind(name *C.char) C.int {
@@ -39,7 +39,7 @@ func (p *Pipe) bind(name *C.char) C.int {
 }
 
 func (p *Pipe) openDescriptor(fd int) C.int {
-	if p.ipc && !native.Overlapped(fd) {
+	if p.ipc && !descriptor.Overlapped(fd) {
 		return C.UV_ENOTSUP // libuv asserts it
 	}
 	return C.uv_pipe_open(p.pipe(), C.uv_file(fd))

@@ -13,8 +13,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -117,7 +117,7 @@ func (t *TCP) Connect(address netip.AddrPort, done func(error)) (*reqs.Connect, 
 		return nil, err
 	}
 	if linkLocalCanCrash && address.Addr().Is6() && address.Addr().IsLinkLocalUnicast() && address.Addr().Zone() == "" {
-		return nil, atAddress(core.Refuse(op, errNoZone), address)
+		return nil, atAddress(uverr.Refuse(op, errNoZone), address)
 	}
 	return t.connect(op, address.String(), &native.Payload{Kind: C.UV_CONNECT}, func(_ *outgoing, m native.Memory) C.int {
 		return C.uv_tcp_connect((*C.uv_connect_t)(m.Request), t.tcp(), (*C.struct_sockaddr)(sockaddr.Ptr()), C.uv_connect_cb(C.gouv_after_connect))
@@ -156,14 +156,14 @@ func (t *TCP) SetKeepAlive(idle time.Duration) error {
 // the time between probes and their number. Three zeros turn them off. It needs libuv 1.52.
 func (t *TCP) SetKeepAliveProbes(idle, interval time.Duration, count int) error {
 	const op = "uv_tcp_keepalive_ex"
-	if err := core.Require(op, 52); err != nil {
+	if err := uverr.Require(op, 52); err != nil {
 		return err
 	}
 	if idle == 0 && interval == 0 && count == 0 {
 		return t.SetKeepAlive(0)
 	}
 	if idle <= 0 || interval <= 0 {
-		return core.Refuse(op, errOutOfRange)
+		return uverr.Refuse(op, errOutOfRange)
 	}
 	return t.withInt(op, count, 1, func(count C.int) C.int {
 		return C.uv_tcp_keepalive_ex(t.tcp(), 1, C.uint(secondsOf(idle)), C.uint(secondsOf(interval)), C.uint(count))

@@ -19,7 +19,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Timer is a uv_timer_t. libuv counts whole milliseconds, so durations are
@@ -52,9 +52,9 @@ func (t *Timer) Start(timeout, repeat time.Duration, callback func()) error {
 	const op = "uv_timer_start"
 	switch {
 	case callback == nil:
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	case timeout < 0 || repeat < 0:
-		return core.Refuse(op, errNegativeDuration)
+		return uverr.Refuse(op, errNegativeDuration)
 	}
 	return t.do(op, func() C.int {
 		t.callback = callback
@@ -90,7 +90,7 @@ func (t *Timer) Again() error {
 func (t *Timer) SetRepeat(repeat time.Duration) error {
 	const op = "uv_timer_set_repeat"
 	if repeat < 0 {
-		return core.Refuse(op, errNegativeDuration)
+		return uverr.Refuse(op, errNegativeDuration)
 	}
 	return t.do(op, func() C.int {
 		C.uv_timer_set_repeat(t.timer(), milliseconds(repeat))

@@ -4,6 +4,7 @@ import (
 	"container/list"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Before 1.48, libuv's timers phase also runs the timers that fall due during
@@ -34,8 +35,8 @@ func (t *Timer) postpone() bool {
 			return false // the loop is being torn down
 		}
 		resume.hide()
-		core.Must(resume.Unref())
-		core.Must(resume.Start(parked.startAll))
+		uverr.Must(resume.Unref())
+		uverr.Must(resume.Start(parked.startAll))
 		parked.resume = resume
 	}
 	t.postponed = parked.timers.PushBack(t)
@@ -45,7 +46,7 @@ func (t *Timer) postpone() bool {
 func (p *postponedTimers) startAll() {
 	for p.timers.Len() > 0 {
 		t := p.timers.Front().Value.(*Timer)
-		core.Must(t.Start(0, t.Repeat(), t.callback))
+		uverr.Must(t.Start(0, t.Repeat(), t.callback))
 	}
 }
 
@@ -57,7 +58,7 @@ func (t *Timer) cancelPostponed() {
 	parked.timers.Remove(t.postponed)
 	t.postponed = nil
 	if parked.timers.Len() == 0 {
-		core.Must(parked.resume.Close(nil))
+		uverr.Must(parked.resume.Close(nil))
 		parked.resume = nil
 	}
 }

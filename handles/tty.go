@@ -12,8 +12,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // TTY is a uv_tty_t: a terminal. Closing it restores the terminal's mode.
@@ -51,17 +51,17 @@ const forgetsClosedTTY = 49
 // pipe or a socket will do too.
 func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	const op = "uv_tty_init"
-	kind, err := native.Guess(op, terminal)
+	kind, err := descriptor.Guess(op, terminal)
 	if err := cmp.Or(err, checkKind(op, terminal, libuv.TTYHandle)); err != nil {
 		return nil, err
 	}
 	if kind == libuv.UnknownHandle { // as a descriptor that is not open
-		return nil, core.Err(op, "", libuv.EINVAL)
+		return nil, uverr.Err(op, "", libuv.EINVAL)
 	}
 	if kind != libuv.TTYHandle {
 		return newTTYOnOtherFile(loop, op, terminal)
 	}
-	given, err := native.Duplicate(op, terminal)
+	given, err := descriptor.Duplicate(op, terminal)
 	if err != nil {
 		return nil, err
 	}
@@ -73,13 +73,13 @@ func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	})
 	// Where it can, libuv opens the terminal anew, and owns only that descriptor.
 	if !t.writesBlock {
-		native.Close(given)
+		descriptor.Close(given)
 	}
 	return opened(t, err)
 }
 
 func newTTYOnOtherFile(loop *libuv.Loop, op string, file syscall.Conn) (*TTY, error) {
-	adoption, err := native.Adopt(op, file)
+	adoption, err := descriptor.Adopt(op, file)
 	if err != nil {
 		return nil, err
 	}
@@ -107,10 +107,10 @@ func (t *TTY) base() *stream {
 func (t *TTY) SetMode(mode TTYMode) error {
 	const op = "uv_tty_set_mode"
 	if mode < TTYNormal || mode > TTYRawVT {
-		return core.Refuse(op, errTTYMode)
+		return uverr.Refuse(op, errTTYMode)
 	}
 	if mode == TTYRawVT {
-		if err := core.Require(op, 51); err != nil {
+		if err := uverr.Require(op, 51); err != nil {
 			return err
 		}
 	}
@@ -153,11 +153,11 @@ func ResetTTYMode() error {
 	case firstChanged.tty == nil:
 		return nil
 	case runtime.GOOS == "windows" && !libuv.Version().AtLeast(1, 51): // it would do nothing
-		return core.Require(op, 51)
+		return uverr.Require(op, 51)
 	case firstChanged.stale:
-		return core.Require(op, forgetsClosedTTY)
+		return uverr.Require(op, forgetsClosedTTY)
 	}
-	return core.Err(op, "", libuv.Errno(C.uv_tty_reset_mode()))
+	return uverr.Err(op, "", libuv.Errno(C.uv_tty_reset_mode()))
 }
 
 // SetVirtualTerminal wraps uv_tty_set_vterm_state: it says whether the console
@@ -174,6 +174,6 @@ func SetVirtualTerminal(supported bool) {
 // [libuv.ENOTSUP].
 func VirtualTerminal() (supported bool, err error) {
 	var state C.uv_tty_vtermstate_t
-	err = core.Err("uv_tty_get_vterm_state", "", libuv.Errno(C.uv_tty_get_vterm_state(&state)))
+	err = uverr.Err("uv_tty_get_vterm_state", "", libuv.Errno(C.uv_tty_get_vterm_state(&state)))
 	return err == nil && state == C.UV_TTY_SUPPORTED, err
 }

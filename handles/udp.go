@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // UDP is a uv_udp_t. One that sends or receives before Bind is bound to a free
@@ -91,7 +91,7 @@ func (u *UDP) Open(socket syscall.Conn) error {
 // [UDPReusePort]. It needs libuv 1.52.
 func (u *UDP) OpenWith(socket syscall.Conn, flags UDPFlags) error {
 	const op = "uv_udp_open_ex"
-	if err := core.Require(op, 52); err != nil {
+	if err := uverr.Require(op, 52); err != nil {
 		return err
 	}
 	return u.adopt(op, socket, func(fd int) C.int { return C.uv_udp_open_ex(u.udp(), C.uv_os_sock_t(fd), C.uint(flags)) })

@@ -22,8 +22,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Older releases of libuv have two faults in a UDP handle's queue of sends.
@@ -96,7 +96,7 @@ func (u *UDP) outliveQueuedSends() {
 		later, err := NewIdle(u.Loop())
 		if err == nil { // or else the loop has no more turns
 			later.hide()
-			core.Must(later.Close(u.object.Retain()))
+			uverr.Must(later.Close(u.object.Retain()))
 		}
 		if onClose != nil {
 			onClose()

@@ -11,6 +11,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Datagram is one UDP packet.
@@ -43,7 +44,7 @@ func (u *UDP) RecvStart(onRecv func(Datagram, error)) error { return u.recvStart
 // Inside allocate, Close and RecvStop return [libuv.EBUSY].
 func (u *UDP) RecvStartInto(allocate func(suggested int) []byte, onRecv func(Datagram, error)) error {
 	if allocate == nil {
-		return core.Refuse("uv_udp_recv_start", libuv.ErrNilCallback)
+		return uverr.Refuse("uv_udp_recv_start", libuv.ErrNilCallback)
 	}
 	return u.recvStart(allocate, onRecv)
 }
@@ -51,7 +52,7 @@ func (u *UDP) RecvStartInto(allocate func(suggested int) []byte, onRecv func(Dat
 func (u *UDP) recvStart(allocate func(int) []byte, onRecv func(Datagram, error)) error {
 	const op = "uv_udp_recv_start"
 	if onRecv == nil {
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	return u.do(op, func() C.int {
 		var buffer *C.char
@@ -98,7 +99,7 @@ func (u *UDP) event(event core.Event) {
 			d.Data = callersBuffer(u.takeBack(u.lender), event, d.Data)
 		}
 	}
-	u.onRecv(d, core.Err("uv_udp_recv_start", "", event.Status))
+	u.onRecv(d, uverr.Err("uv_udp_recv_start", "", event.Status))
 }
 
 // callersBuffer returns data with the capacity of the buffer that it was read into, unless

@@ -16,8 +16,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -72,7 +72,7 @@ func (u *UDP) TrySend(p []byte, to netip.AddrPort) error {
 	}
 	defer u.object.Loop().Leave()
 	data, size := bytesOf(p)
-	return atAddress(core.Err(op, "", libuv.Errno(C.gouv_udp_try_send(u.udp(), data, size, sockaddr))), to)
+	return atAddress(uverr.Err(op, "", libuv.Errno(C.gouv_udp_try_send(u.udp(), data, size, sockaddr))), to)
 }
 
 // TrySendBatch wraps uv_udp_try_send2: it sends as many of the datagrams as go
@@ -80,11 +80,11 @@ func (u *UDP) TrySend(p []byte, to netip.AddrPort) error {
 // It needs libuv 1.50.
 func (u *UDP) TrySendBatch(datagrams []Datagram) (sent int, err error) {
 	const op = "uv_udp_try_send2"
-	if err := core.Require(op, 50); err != nil {
+	if err := uverr.Require(op, 50); err != nil {
 		return 0, err
 	}
 	if len(datagrams) == 0 {
-		return 0, core.Err(op, "", libuv.EINVAL)
+		return 0, uverr.Err(op, "", libuv.EINVAL)
 	}
 	// Given more than one system call's worth, libuv skips some.
 	for batch := range slices.Chunk(datagrams, maxBatch) {

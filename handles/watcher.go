@@ -5,7 +5,7 @@ import "C"
 
 import (
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // startWatcher starts an idle, prepare or check handle. As in libuv, one that
@@ -24,7 +24,7 @@ func (h *handle) startWatcher(op string, callback func(), start func() C.int) er
 		return start()
 	})
 	if missing {
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	return err
 }

@@ -25,8 +25,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -122,7 +122,7 @@ func (s *stream) TryWrite(buffers ...[]byte) (int, error) {
 	default:
 		status = s.tryWritev(buffers)
 	}
-	return int(max(s.carried(status), 0)), core.Err(op, "", libuv.Errno(status))
+	return int(max(s.carried(status), 0)), uverr.Err(op, "", libuv.Errno(status))
 }
 
 func number(inC unsafe.Pointer) C.uintptr_t { return C.uintptr_t(uintptr(inC)) }

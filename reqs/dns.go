@@ -8,8 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // AddrLookup is a uv_getaddrinfo_t. Lookups of both kinds occupy at most half
@@ -66,9 +66,9 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 	case err != nil:
 		return nil, err
 	case done == nil:
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	case hostIsTooLong(host):
-		return nil, core.Refuse(op, errLongHost)
+		return nil, uverr.Refuse(op, errLongHost)
 	}
 	r, payload := new(AddrLookup), native.Payload{Kind: C.UV_GETADDRINFO, Text: [2]string{host, service}}
 	err := r.submit(loop, op, &payload,
@@ -87,7 +87,7 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 		},
 		native.CompletionFunc(func(status libuv.Errno) {
 			if status < 0 {
-				done(nil, core.Err(op, host, status))
+				done(nil, uverr.Err(op, host, status))
 				return
 			}
 			first := (*C.uv_getaddrinfo_t)(r.state.Ptr()).addrinfo
@@ -102,7 +102,7 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 			}
 			done(found, nil)
 		}))
-	return submitted(r, core.At(err, host))
+	return submitted(r, uverr.At(err, host))
 }
 
 // NameFlags are getnameinfo's NI_ flags.
@@ -127,7 +127,7 @@ func GetNameInfo(
 	case err != nil:
 		return nil, err
 	case done == nil:
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	r := new(NameLookup)
 	err := r.submit(loop, op, &native.Payload{Kind: C.UV_GETNAMEINFO},
@@ -137,7 +137,7 @@ func GetNameInfo(
 		},
 		native.CompletionFunc(func(status libuv.Errno) {
 			if status < 0 {
-				done("", "", core.Err(op, address.String(), status))
+				done("", "", uverr.Err(op, address.String(), status))
 				return
 			}
 			req := (*C.uv_getnameinfo_t)(r.state.Ptr())

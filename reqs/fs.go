@@ -7,8 +7,8 @@ import (
 	"cmp"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // FS is a uv_fs_t: a file operation on libuv's thread pool.
@@ -64,7 +64,7 @@ func (o *operation) begin() error {
 	case o.refusal != nil:
 		return o.refusal
 	case o.call == nil:
-		return core.Refuse("uv_fs", core.ErrZeroValue)
+		return uverr.Refuse("uv_fs", uverr.ErrZeroValue)
 	}
 	if err := o.uses[0].begin(o.op); err != nil {
 		return err
@@ -90,7 +90,7 @@ func (o *operation) subject() string {
 }
 
 func (q *Query[T]) outcome(req *C.uv_fs_t, status libuv.Errno) (result T, err error) {
-	if err = core.Err(q.op, q.subject(), status); err == nil && q.result != nil {
+	if err = uverr.Err(q.op, q.subject(), status); err == nil && q.result != nil {
 		result = q.result(req, q.subject())
 	}
 	if q.tidy != nil {
@@ -102,7 +102,7 @@ func (q *Query[T]) outcome(req *C.uv_fs_t, status libuv.Errno) (result T, err er
 // Start runs the operation on the pool, and then calls done on the loop.
 func (q Query[T]) Start(loop *libuv.Loop, done func(T, error)) (r *FS, err error) {
 	if done == nil {
-		return nil, core.Refuse(q.op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(q.op, libuv.ErrNilCallback)
 	}
 	if err := q.begin(); err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (q Query[T]) Start(loop *libuv.Loop, done func(T, error)) (r *FS, err error
 	}
 	if err != nil {
 		q.end(false)
-		return nil, core.At(err, q.subject())
+		return nil, uverr.At(err, q.subject())
 	}
 	return r, nil
 }
@@ -163,13 +163,13 @@ func (q *Query[T]) perform() (result T, err error) {
 		result, err = q.outcome(c.req, status)
 		return 0
 	})
-	return result, cmp.Or(err, core.Err(q.op, q.subject(), unallocated))
+	return result, cmp.Or(err, uverr.Err(q.op, q.subject(), unallocated))
 }
 
 // Start runs the operation on the pool, and then calls done on the loop.
 func (a Action) Start(loop *libuv.Loop, done func(error)) (*FS, error) {
 	if done == nil {
-		return nil, core.Refuse(a.op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(a.op, libuv.ErrNilCallback)
 	}
 	return Query[struct{}]{operation: a.operation}.Start(loop, func(_ struct{}, err error) { done(err) })
 }

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Mkdir wraps uv_fs_mkdir.
@@ -110,7 +110,7 @@ func (d Dir) Read(limit int) Query[[]DirEntry] {
 		return C.uv_fs_readdir(c.loop, c.req, d.native, c.cb)
 	})
 	if limit < 1 || limit > maxEntries {
-		o.refusal = core.Refuse(o.op, fmt.Errorf("a limit of %d is outside 1 to %d", limit, maxEntries))
+		o.refusal = uverr.Refuse(o.op, fmt.Errorf("a limit of %d is outside 1 to %d", limit, maxEntries))
 	}
 	o.payload.Scratch = limit * C.sizeof_uv_dirent_t
 	// Cleaning up reads the directory, which the callback may close.

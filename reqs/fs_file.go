@@ -15,8 +15,9 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A File is an open descriptor, which its holder owns until [File.Close]. Copies
@@ -39,7 +40,7 @@ func (f File) operation(op string, fn func(call) C.int) operation {
 // an [os.File] or a network connection. The caller still owns source. It wraps
 // uv_open_osfhandle.
 func NewFile(source syscall.Conn, name string) (File, error) {
-	fd, err := native.Duplicate("uv_open_osfhandle", source)
+	fd, err := descriptor.Duplicate("uv_open_osfhandle", source)
 	if err != nil {
 		return File{}, err
 	}
@@ -49,7 +50,7 @@ func NewFile(source syscall.Conn, name string) (File, error) {
 // Open wraps uv_fs_open. flags are those of [os.OpenFile].
 func Open(path string, flags int, mode fs.FileMode) Query[File] {
 	return Query[File]{onPath("uv_fs_open", path, func(c call) C.int {
-		return C.uv_fs_open(c.loop, c.req, c.path, C.int(native.OpenFlags(flags)), modeOf(mode), c.cb)
+		return C.uv_fs_open(c.loop, c.req, c.path, C.int(descriptor.OpenFlags(flags)), modeOf(mode), c.cb)
 	}), func(req *C.uv_fs_t, path string) File { return newFile(path, C.uv_file(req.result)) }}
 }
 
@@ -88,7 +89,7 @@ func (o *operation) setBuffers(buffers [][]byte) {
 	o.payload.Buffers = buffers
 	switch {
 	case len(buffers) == 0 && o.refusal == nil:
-		o.refusal = core.Err(o.op, o.subject(), libuv.EINVAL)
+		o.refusal = uverr.Err(o.op, o.subject(), libuv.EINVAL)
 	case len(buffers) > maxRingBuffers:
 		o.route = besideRing
 	}
@@ -160,9 +161,9 @@ func (f File) SendTo(out File, offset int64, length int) Query[int] {
 	o.uses[1].resource = out.state
 	switch {
 	case out.state == nil:
-		o.refusal = core.Refuse(o.op, core.ErrZeroValue)
+		o.refusal = uverr.Refuse(o.op, uverr.ErrZeroValue)
 	case length < 0:
-		o.refusal = core.Refuse(o.op, errNegativeLength)
+		o.refusal = uverr.Refuse(o.op, errNegativeLength)
 	}
 	return Query[int]{o, countOf}
 }
@@ -215,7 +216,7 @@ func (f File) Chown(uid, gid int) Action {
 // uv_get_osfhandle. That lets a handle or a child process take the file.
 func (f File) SyscallConn() (syscall.RawConn, error) {
 	if f.state == nil {
-		return nil, core.ErrZeroValue
+		return nil, uverr.ErrZeroValue
 	}
 	return rawFile(f), nil
 }

@@ -10,8 +10,8 @@ import (
 	"cmp"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A route says how [Query.Start] reaches the system.
@@ -45,6 +45,6 @@ func (q Query[T]) startJob(loop *libuv.Loop, done func(T, error)) (*FS, error) {
 	run := func() { result, failure = q.perform() }
 	return &r, r.queue(loop, q.op, &run, native.CompletionFunc(func(status libuv.Errno) {
 		q.end(status == 0)
-		done(result, cmp.Or(core.Err(q.op, q.subject(), status), failure))
+		done(result, cmp.Or(uverr.Err(q.op, q.subject(), status), failure))
 	}))
 }

@@ -8,8 +8,8 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // FileStat is a uv_stat_t: what the Sys method of this module's [fs.FileInfo]
@@ -176,7 +176,7 @@ func Lchown(path string, uid, gid int) Action {
 // withOwner refuses on Windows, where libuv would do nothing and report success.
 func withOwner(o operation) Action {
 	if runtime.GOOS == "windows" {
-		o.refusal = core.Unsupported(o.op, "numeric owners")
+		o.refusal = uverr.Unsupported(o.op, "numeric owners")
 	}
 	return Action{o}
 }

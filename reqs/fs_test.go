@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/reqs"
 )
@@ -121,8 +121,8 @@ func TestReadingAndWriting(t *testing.T) {
 		assert.ErrorIs(r, testkit.ErrorOf(try(r, file.Write(0))), libuv.EINVAL)
 
 		assert.ErrorIs(r, testkit.Must(file.SyscallConn()).Read(nil), errors.ErrUnsupported)
-		require.NoError(r, native.Control("", file, func(fd int) error {
-			assert.Equal(r, int64(9), testkit.Must(native.Seek(fd, 0, io.SeekCurrent)))
+		require.NoError(r, descriptor.Control("", file, func(fd int) error {
+			assert.Equal(r, int64(9), testkit.Must(descriptor.Seek(fd, 0, io.SeekCurrent)))
 			assert.ErrorIs(r, file.Close().Run(), libuv.EBUSY)
 			return nil
 		}))

@@ -20,11 +20,7 @@ import "C"
 
 import "time"
 
-// action leaves libuv out, as it takes a time as a double, and then cuts that short.
-func (times) action(o operation) Action {
-	o.route = alwaysAsJob
-	return Action{o}
-}
+func (times) checkForLink(string) error { return nil }
 
 func (t times) ofPath(c call) C.int {
 	return C.set_path_times(c.path, timespecOf(t.accessed), timespecOf(t.modified), 0)

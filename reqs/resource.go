@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var errInUse = errors.New("another request is using it")
@@ -38,7 +38,7 @@ func (u use) begin(op string) error {
 	defer u.mu.Unlock()
 	switch {
 	case !u.open:
-		return &libuv.Error{Op: op, Path: u.name, Code: libuv.EBADF, Cause: core.ErrClosed}
+		return &libuv.Error{Op: op, Path: u.name, Code: libuv.EBADF, Cause: uverr.ErrClosed}
 	case u.users > 0 && (u.alone || u.closes):
 		return &libuv.Error{Op: op, Path: u.name, Code: libuv.EBUSY, Cause: errInUse}
 	}
@@ -61,7 +61,7 @@ func (u use) end(happened bool) {
 // using returns an operation on a resource.
 func using(op string, u use, fn func(call) C.int) operation {
 	if u.resource == nil {
-		return operation{op: op, refusal: core.Refuse(op, core.ErrZeroValue)}
+		return operation{op: op, refusal: uverr.Refuse(op, uverr.ErrZeroValue)}
 	}
 	o := onPath(op, u.name, fn)
 	o.uses[0] = u

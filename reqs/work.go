@@ -13,6 +13,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Work is a uv_work_t: a Go function on libuv's thread pool.
@@ -27,7 +28,7 @@ type Work struct{ request }
 func QueueWork(loop *libuv.Loop, job func(), done func(error)) (*Work, error) {
 	const op = "uv_queue_work"
 	if job == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	j := &queuedJob{job: job, done: done}
 	j.run = j.contain
@@ -67,6 +68,6 @@ func (j *queuedJob) Complete(status libuv.Errno) {
 	case j.exited:
 		done(libuv.ErrGoexit)
 	default:
-		done(core.Err("uv_queue_work", "", status))
+		done(uverr.Err("uv_queue_work", "", status))
 	}
 }

@@ -7,15 +7,15 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
-func check(op string, status C.int) error { return core.Err(op, "", libuv.Errno(status)) }
+func check(op string, status C.int) error { return uverr.Err(op, "", libuv.Errno(status)) }
 
 // since makes a call that libuv has had since 1.minor.
 func since(op string, minor int, call func() C.int) error {
-	if err := core.Require(op, minor); err != nil {
+	if err := uverr.Require(op, minor); err != nil {
 		return err
 	}
 	return check(op, call())
@@ -26,7 +26,7 @@ func text(op string, read func(buffer *C.char, size *C.size_t) C.int) (string, e
 	result, status := native.ReadText(func(buffer, size unsafe.Pointer) libuv.Errno {
 		return libuv.Errno(read((*C.char)(buffer), (*C.size_t)(size)))
 	})
-	return result, core.Err(op, "", status)
+	return result, uverr.Err(op, "", status)
 }
 
 // withText makes a call that takes a string, which it must not keep.

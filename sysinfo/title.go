@@ -47,7 +47,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var errNoTitle = fmt.Errorf("%w: the command line is out of reach, as in a library", errors.ErrUnsupported)
@@ -57,7 +57,7 @@ func Title() (string, error) {
 	const op = "uv_get_process_title"
 	title := make([]C.char, C.title_room())
 	if len(title) == 0 {
-		return "", core.Refuse(op, errNoTitle)
+		return "", uverr.Refuse(op, errNoTitle)
 	}
 	err := check(op, C.uv_get_process_title(&title[0], C.size_t(len(title))))
 	return C.GoString(&title[0]), err
@@ -69,7 +69,7 @@ func Title() (string, error) {
 func SetTitle(title string) error {
 	const op = "uv_set_process_title"
 	if C.title_room() == 0 {
-		return core.Refuse(op, errNoTitle)
+		return uverr.Refuse(op, errNoTitle)
 	}
 	return withText(op, title, func(title *C.char) error { return check(op, C.uv_set_process_title(title)) })
 }

@@ -4,15 +4,9 @@ import (
 	"slices"
 
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/origins"
 	"github.com/go-libuv/libuv/internal/probe"
 )
-
-func init() {
-	probe.Of = func(loop any) probe.Loop { return (*inside)(loop.(*Loop)) }
-	probe.Option = func(setUp func(loop any) error) any {
-		return Option(func(c *config) { c.setUps = append(c.setUps, setUp) })
-	}
-}
 
 // observation is where the loop is, and who wants to know.
 type observation struct {
@@ -26,11 +20,14 @@ type observation struct {
 	endOnGoexit bool
 	attachments []probe.Attachment
 	observers   []probe.Observer // among those
-	origins     *probe.Origins   // nil unless they are tracked
+	origins     *origins.Tracker // nil unless they are tracked
 }
 
 // inside is the Loop as a [probe.Loop] and a [core.Tap].
 type inside Loop
+
+// Inside makes the host a [probe.Host].
+func (h *host) Inside() probe.Loop { return (*inside)(h) }
 
 func (in *inside) EndOnGoexit() { in.endOnGoexit = true }
 
@@ -70,7 +67,7 @@ func (in *inside) setAttachments(attachments []probe.Attachment) {
 
 func (in *inside) TrackOrigins() {
 	if in.origins == nil {
-		in.origins = probe.NewOrigins(in.Resources())
+		in.origins = origins.New(in.Resources())
 		in.Attach(in.origins)
 	}
 }

@@ -13,8 +13,11 @@ type Option func(*config)
 type config struct {
 	parent context.Context
 	rule   CheckpointRule
-	setUps []func(loop any) error // from packages monitor and uvtest
+	setUps []func(*Loop) error
 }
+
+// AddSetUp is for module.Option.
+func (c *config) AddSetUp(setUp func(*Loop) error) { c.setUps = append(c.setUps, setUp) }
 
 // WithContext stops the loop when ctx ends, with ctx's cause as its error.
 // [Loop.Context] has ctx's values.

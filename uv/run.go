@@ -19,7 +19,7 @@ type life struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	done   chan struct{}
-	setUps []func(loop any) error
+	setUps []func(*Loop) error
 
 	cleanups list.List // of func()
 

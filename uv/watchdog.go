@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/stacks"
 )
 
 // A callback that has not returned is looked at twice, this many checks apart, and is
@@ -36,7 +36,7 @@ type watchdog struct {
 	coroutines map[int64]struct{} // the goroutine ids of the loop's tasks
 	seen       uint64             // running, at the last check
 	checks     int                // in a row that saw the same
-	parked     probe.Stack        // at the last look
+	parked     stacks.Stack       // at the last look
 	reported   bool
 }
 
@@ -104,24 +104,24 @@ func (w *watchdog) check(l *Loop) {
 }
 
 func (w *watchdog) look(l *Loop) {
-	stacks, _ := probe.Stacks()
-	blocker := probe.Running(stacks, (*inside)(l))
+	dump, _ := stacks.All()
+	blocker := stacks.Running(dump, (*inside)(l))
 	earlier := w.parked
 	w.parked = ""
-	if stacks[blocker].IsParked() {
-		w.parked = stacks[blocker].Frames()
+	if dump[blocker].IsParked() {
+		w.parked = dump[blocker].Frames()
 	}
 	if w.parked != "" && w.parked == earlier {
 		w.reported = true
-		go reportBlocked(time.Duration(w.checks)*checkPeriod, stacks[blocker], w.suspendedTasks(stacks, blocker))
+		go reportBlocked(time.Duration(w.checks)*checkPeriod, dump[blocker], w.suspendedTasks(dump, blocker))
 	}
 }
 
 // suspendedTasks lists the places where tasks await, the commonest first.
-func (w *watchdog) suspendedTasks(stacks map[int64]probe.Stack, blocker int64) string {
+func (w *watchdog) suspendedTasks(dump map[int64]stacks.Stack, blocker int64) string {
 	tasksAt := map[string]int{}
 	for goroutine := range w.coroutines {
-		if place, found := stacks[goroutine].UsersFrame(); found && goroutine != blocker {
+		if place, found := dump[goroutine].UsersFrame(); found && goroutine != blocker {
 			tasksAt[place.String()]++
 		}
 	}
@@ -140,7 +140,7 @@ const blockedMessage = "uv: a callback has blocked the loop, and may be deadlock
 
 // reportBlocked turns to standard error if the logger hangs too: its lock may be the
 // one that is held, or its writer may need the loop.
-func reportBlocked(d time.Duration, stack probe.Stack, tasks string) {
+func reportBlocked(d time.Duration, stack stacks.Stack, tasks string) {
 	defer time.AfterFunc(time.Second, func() {
 		fmt.Fprintf(os.Stderr, "%s\n\n%s\n\nSuspended tasks:\n%s", blockedMessage, stack, tasks)
 	}).Stop()

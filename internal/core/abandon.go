@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A salvage is the end of a loop whose uv_run a Goexit has cut short.
@@ -20,7 +22,7 @@ type salvage struct {
 
 type lastEvent struct {
 	object *Object
-	status Errno
+	status uverr.Errno
 }
 
 // damage is what an interrupted callback may have done to libuv. Each includes the one before.
@@ -106,7 +108,7 @@ func (l *Loop) damageBy(interrupted *Object) damage {
 }
 
 // owe keeps a callback until the turn is over, since coroutines cannot switch inside it.
-func (s *salvage) owe(object *Object, status Errno) {
+func (s *salvage) owe(object *Object, status uverr.Errno) {
 	s.owed = append(s.owed, lastEvent{object, status})
 }
 
@@ -163,7 +165,7 @@ func (l *Loop) finishLost(object *Object) {
 	l.finish(object, l.statusOfLost(object))
 }
 
-func (l *Loop) statusOfLost(object *Object) Errno {
+func (l *Loop) statusOfLost(object *Object) uverr.Errno {
 	request := object.requestType()
 	switch {
 	case object.Handle != nil:
@@ -171,7 +173,7 @@ func (l *Loop) statusOfLost(object *Object) Errno {
 	case object.state == ending && (request == C.UV_GETADDRINFO || request == C.UV_GETNAMEINFO):
 		return C.UV_EAI_CANCELED
 	case object.state == ending:
-		return eCanceled
+		return C.UV_ECANCELED
 	}
 	if status, over := l.bridge.PeekRequest(object.ptr); over {
 		return status

@@ -8,7 +8,10 @@ extern void gouvInvoke(uintptr_t loop);
 */
 import "C"
 
-import "github.com/go-libuv/libuv/internal/registry"
+import (
+	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
+)
 
 // Dispatch delivers a handle's event from a C trampoline. libuv can finish a
 // batch of events for a handle that is closed meanwhile; those are dropped.
@@ -20,7 +23,7 @@ func Dispatch(loopID uintptr, id registry.ID, event Event) {
 }
 
 // Finish delivers an object's last event, and reports whether C should free it.
-func Finish(loopID uintptr, id registry.ID, status Errno) (free bool) {
+func Finish(loopID uintptr, id registry.ID, status uverr.Errno) (free bool) {
 	l := loopByID(loopID)
 	object := l.objects.Get(id)
 	if object == nil {
@@ -35,7 +38,7 @@ func Finish(loopID uintptr, id registry.ID, status Errno) (free bool) {
 	return object.retained == 0
 }
 
-func (l *Loop) finish(object *Object, status Errno) {
+func (l *Loop) finish(object *Object, status uverr.Errno) {
 	object.state = finished
 	object.weigh(-1)
 	l.deliver(object, Event{Status: status})

@@ -6,6 +6,7 @@ package core
 import "C"
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -13,6 +14,7 @@ import (
 	"github.com/petermattis/goid"
 
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Loop is the state behind a libuv.Loop. Unless a method says otherwise, its
@@ -38,11 +40,13 @@ type Loop struct {
 	salvage *salvage // after a Goexit
 }
 
+var errNilLoop = errors.New("nil loop")
+
 // Bridge is the C code that [Loop] needs from the root package.
 type Bridge interface {
 	// PeekRequest returns the result of a request that has not called back, if it
 	// shows that it is over.
-	PeekRequest(request unsafe.Pointer) (status Errno, over bool)
+	PeekRequest(request unsafe.Pointer) (status uverr.Errno, over bool)
 	// FreeRequest frees a request that libuv is done with.
 	FreeRequest(request unsafe.Pointer)
 	// RingIsAllowed reports whether file requests may go through io_uring.
@@ -89,24 +93,24 @@ func NewLoop(ptr unsafe.Pointer, bridge Bridge, release func(leaked bool)) (l *L
 // Do calls fn with the uv_loop_t, if the loop is open and the calling
 // goroutine may use it, and turns a negative status into an error. Anyone may
 // call it. fn must not run users' code.
-func (l *Loop) Do(op string, fn func(loop unsafe.Pointer) Errno) error {
+func (l *Loop) Do(op string, fn func(loop unsafe.Pointer) uverr.Errno) error {
 	if err := l.enter(op); err != nil {
 		return err
 	}
 	defer l.Leave()
-	return Err(op, "", fn(l.ptr))
+	return uverr.Err(op, "", fn(l.ptr))
 }
 
 // enter is the one check of ownership and of the loop's state.
 func (l *Loop) enter(op string) error {
 	switch {
 	case l == nil:
-		return Refuse(op, errNilLoop)
+		return uverr.Refuse(op, errNilLoop)
 	case !l.Knows(goid.Get()) && !l.borrow():
-		return Refuse(op, ErrWrongGoroutine)
+		return uverr.Refuse(op, uverr.ErrWrongGoroutine)
 	case l.ptr == nil:
 		l.Leave()
-		return Refuse(op, ErrClosed)
+		return uverr.Refuse(op, uverr.ErrClosed)
 	}
 	return nil
 }
@@ -130,12 +134,12 @@ func (l *Loop) Close() error {
 	}
 	defer l.Leave()
 	if l.running {
-		return Refuse(op, ErrRunning)
+		return uverr.Refuse(op, uverr.ErrRunning)
 	}
 	for l.awaitsOnlyItsOwn() {
 		l.Run(C.UV_RUN_NOWAIT)
 	}
-	if err := Err(op, "", l.closeNative()); err != nil {
+	if err := uverr.Err(op, "", l.closeNative()); err != nil {
 		return err
 	}
 	l.release(false)
@@ -144,7 +148,7 @@ func (l *Loop) Close() error {
 	return nil
 }
 
-func (l *Loop) closeNative() Errno { return Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr))) }
+func (l *Loop) closeNative() uverr.Errno { return uverr.Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr))) }
 
 // awaitsOnlyItsOwn reports whether all that is left are closing handles that users
 // know nothing of, such as a failed spawn's.
@@ -163,7 +167,7 @@ func (l *Loop) forget() {
 			listener.LoopClosed()
 		}
 	}
-	l.ptr, l.host, l.tap, l.shared = nil, nil, nil, nil
+	l.ptr, l.tap, l.shared = nil, nil, nil
 	editLoops(func(table []*Loop) []*Loop {
 		table[l.id] = nil
 		return table
@@ -178,6 +182,9 @@ func (l *Loop) SetHost(host Host) {
 		object.Hidden, object.Internal = true, true
 	}
 }
+
+// Host returns the host, or nil. Once that is set, anyone may call it.
+func (l *Loop) Host() Host { return l.host }
 
 // Flush brings libuv up to date with the host, if there is one.
 func (l *Loop) Flush() {

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // An Object is the state of one handle or request.
@@ -21,7 +22,7 @@ type Object struct {
 	Fire func(Event)
 	// Last receives a handle's close callback or a request's completion. C frees
 	// the object after it.
-	Last interface{ Finish(status Errno) }
+	Last interface{ Finish(status uverr.Errno) }
 	// Handle is the value that users hold, or nil for a request.
 	Handle interface{ Close(func()) error }
 	// Hidden keeps a handle out of Walk.
@@ -39,6 +40,8 @@ type Object struct {
 	id       registry.ID
 }
 
+var errNotConstructed = errors.New("a zero or copied value; use the pointer that its constructor returned")
+
 type state uint8
 
 const (
@@ -49,7 +52,7 @@ const (
 
 // An Event is one callback from libuv.
 type Event struct {
-	Status Errno
+	Status uverr.Errno
 	// What these hold depends on the trampoline. The pointers are valid during
 	// the callback.
 	Detail      int
@@ -58,7 +61,7 @@ type Event struct {
 
 // A Constructor allocates and initialises a C object with id in its data
 // field. On failure it leaves nothing allocated.
-type Constructor func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, Errno)
+type Constructor func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, uverr.Errno)
 
 // Open registers o with the loop and creates its C side.
 func (o *Object) Open(l *Loop, op string, construct Constructor) error {
@@ -79,17 +82,17 @@ func (o *Object) Reserve(l *Loop, op string) (registry.ID, error) {
 	}
 	if l.sealed {
 		l.Leave()
-		return 0, Refuse(op, ErrClosed)
+		return 0, uverr.Refuse(op, uverr.ErrClosed)
 	}
 	o.loop, o.id = l, l.objects.Add(o)
 	return o.id, nil
 }
 
 // Settle takes what became of the C side.
-func (o *Object) Settle(op string, ptr unsafe.Pointer, status Errno) error {
+func (o *Object) Settle(op string, ptr unsafe.Pointer, status uverr.Errno) error {
 	if status < 0 {
 		o.loop.objects.Remove(o.id)
-		return Err(op, "", status)
+		return uverr.Err(op, "", status)
 	}
 	o.self, o.ptr = o, ptr
 	o.weigh(1)
@@ -127,14 +130,14 @@ func (o *Object) Retain() (release func()) {
 }
 
 // Do is [Loop.Do] for an object that must be open.
-func (o *Object) Do(op string, fn func() Errno) error { return o.do(op, open, fn) }
+func (o *Object) Do(op string, fn func() uverr.Errno) error { return o.do(op, open, fn) }
 
 // Inspect is [Object.Do] for calls that are also valid on a closing handle.
-func (o *Object) Inspect(op string, fn func() Errno) error { return o.do(op, ending, fn) }
+func (o *Object) Inspect(op string, fn func() uverr.Errno) error { return o.do(op, ending, fn) }
 
 // End is [Object.Do] for the call that closes or cancels o.
-func (o *Object) End(op string, fn func() Errno) error {
-	return o.Do(op, func() Errno {
+func (o *Object) End(op string, fn func() uverr.Errno) error {
+	return o.Do(op, func() uverr.Errno {
 		status := fn()
 		if status >= 0 {
 			o.state = ending
@@ -143,12 +146,12 @@ func (o *Object) End(op string, fn func() Errno) error {
 	})
 }
 
-func (o *Object) do(op string, latest state, fn func() Errno) error {
+func (o *Object) do(op string, latest state, fn func() uverr.Errno) error {
 	if err := o.enter(op, latest); err != nil {
 		return err
 	}
 	defer o.loop.Leave()
-	return Err(op, "", fn())
+	return uverr.Err(op, "", fn())
 }
 
 // Enter is the check of [Object.Do], for a caller that then calls [Loop.Leave].
@@ -159,14 +162,14 @@ func (o *Object) Enter(op string) error { return o.enter(op, open) }
 // enter is the one check of an object's state.
 func (o *Object) enter(op string, latest state) error {
 	if o.self != o {
-		return Refuse(op, errNotConstructed)
+		return uverr.Refuse(op, errNotConstructed)
 	}
 	if err := o.loop.enter(op); err != nil {
 		return err
 	}
 	if o.state > latest {
 		o.loop.Leave()
-		return Refuse(op, ErrClosed)
+		return uverr.Refuse(op, uverr.ErrClosed)
 	}
 	return nil
 }
@@ -174,20 +177,11 @@ func (o *Object) enter(op string, latest state) error {
 // Cancel wraps uv_cancel. A request that is over is busy, as in libuv.
 func (o *Object) Cancel() error {
 	const op = "uv_cancel"
-	err := o.End(op, func() Errno { return Errno(C.uv_cancel((*C.uv_req_t)(o.ptr))) })
-	if errors.Is(err, ErrClosed) {
-		return Err(op, "", eBusy)
+	err := o.End(op, func() uverr.Errno { return uverr.Errno(C.uv_cancel((*C.uv_req_t)(o.ptr))) })
+	if errors.Is(err, uverr.ErrClosed) {
+		return uverr.Err(op, "", C.UV_EBUSY)
 	}
 	return err
-}
-
-// Must is for methods that return no error. It reports whether the call went
-// through, which it does not on something closed, and panics on other misuse.
-func Must(err error) (ok bool) {
-	if err != nil && !errors.Is(err, ErrClosed) {
-		panic(err)
-	}
-	return err == nil
 }
 
 // SetRef references a handle or unreferences it, unless it is closed.
@@ -196,9 +190,9 @@ func SetRef[H interface {
 	Unref() error
 }](handle H, referenced bool) {
 	if referenced {
-		Must(handle.Ref())
+		uverr.Must(handle.Ref())
 	} else {
-		Must(handle.Unref())
+		uverr.Must(handle.Unref())
 	}
 }
 

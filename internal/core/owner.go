@@ -21,6 +21,8 @@ import (
 	"sync/atomic"
 
 	"github.com/petermattis/goid"
+
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // ownership decides who may touch a loop. While it runs, that is its thread
@@ -88,7 +90,7 @@ func (l *Loop) Leave() {
 // would change the thread's lock count, and then a coroutine switch is fatal.
 func (l *Loop) Acquire(op string) error {
 	if C.gouv_thread_loop() != 0 {
-		return Refuse(op, ErrRunning)
+		return uverr.Refuse(op, uverr.ErrRunning)
 	}
 	if err := l.enter(op); err != nil {
 		return err

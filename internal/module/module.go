@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -105,7 +104,12 @@ func Anywhere(l *uv.Loop, fn func()) {
 // Option returns an option that calls setUp on the loop, before its main function.
 // An error ends the loop.
 func Option(setUp func(l *uv.Loop) error) uv.Option {
-	return probe.Option(func(l any) error { return setUp(l.(*uv.Loop)) }).(uv.Option)
+	return optionFor[uv.Option](setUp)
+}
+
+// optionFor is generic so that it need not name the configuration, which package uv hides.
+func optionFor[O ~func(C), C interface{ AddSetUp(func(*uv.Loop) error) }](setUp func(*uv.Loop) error) O {
+	return func(config C) { config.AddSetUp(setUp) }
 }
 
 // Shared is [uv.Shared]. It is on its way out, as are the next two.

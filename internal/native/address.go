@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Sockaddr has room for a sockaddr_in or a sockaddr_in6, and no other family
@@ -31,14 +31,14 @@ func (s *Sockaddr) Set(op string, address netip.AddrPort) error {
 	ip := address.Addr()
 	switch {
 	case !ip.IsValid():
-		return core.Refuse(op, errNoAddress)
+		return uverr.Refuse(op, errNoAddress)
 	case ip.Is4():
 		v4 := (*C.struct_sockaddr_in)(s.Ptr())
 		v4.sin_family, *(*[4]byte)(unsafe.Pointer(&v4.sin_addr)) = C.AF_INET, ip.As4()
 	default:
 		scope, ok := scopeOf(ip.Zone())
 		if !ok {
-			return core.At(core.Refuse(op, errZone), address.String())
+			return uverr.At(uverr.Refuse(op, errZone), address.String())
 		}
 		v6 := &s.storage
 		v6.sin6_family, *scopeIn(v6) = C.AF_INET6, scope

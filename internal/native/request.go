@@ -13,7 +13,9 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/pool"
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Payload is what libuv uses for as long as a request lasts.
@@ -143,7 +145,7 @@ func (r *Request) Prepare(loop *libuv.Loop, op string, payload *Payload, complet
 
 // PrepareJob is [Request.Prepare] for a request that runs on the pool.
 func (r *Request) PrepareJob(loop *libuv.Loop, op string, payload *Payload, completion Completion) (Memory, error) {
-	if err := StartPool(op); err != nil {
+	if err := pool.Start(op); err != nil {
 		return Memory{}, err
 	}
 	return r.Prepare(loop, op, payload, completion)
@@ -185,5 +187,5 @@ func (r *Request) Cancel() error { return r.object.Cancel() }
 
 // Pending reports whether the completion has yet to be called.
 func (r *Request) Pending() bool {
-	return core.Must(r.object.Inspect("Pending", func() libuv.Errno { return 0 }))
+	return uverr.Must(r.object.Inspect("Pending", func() libuv.Errno { return 0 }))
 }

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var errNUL = errors.New("it contains a NUL byte")
@@ -18,7 +18,7 @@ var errNUL = errors.New("it contains a NUL byte")
 func CheckText(op string, texts ...string) error {
 	for _, text := range texts {
 		if strings.IndexByte(text, 0) >= 0 {
-			return core.At(core.Refuse(op, errNUL), strings.ReplaceAll(text, "\x00", `\0`))
+			return uverr.At(uverr.Refuse(op, errNUL), strings.ReplaceAll(text, "\x00", `\0`))
 		}
 	}
 	return nil
@@ -31,7 +31,7 @@ func WithText(op, text string, call func(unsafe.Pointer) error) error {
 	}
 	copied := unsafe.Pointer(C.CString(text))
 	defer C.free(copied)
-	return core.At(call(copied), text)
+	return uverr.At(call(copied), text)
 }
 
 // Strings owns C copies of Go strings, until Free.

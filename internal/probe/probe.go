@@ -9,16 +9,17 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
 )
 
-// Package uv sets these as it is initialised. They are untyped because it
-// imports this package.
-var (
-	// Of returns the inside of a *uv.Loop.
-	Of func(loop any) Loop
-	// Option is module.Option, which has the types.
-	Option func(setUp func(loop any) error) any
-)
+// A Host is what drives a libuv loop for package uv.
+type Host interface {
+	core.Host
+	Inside() Loop
+}
+
+// Of returns the inside of a *uv.Loop. Anyone may call it.
+func Of(l interface{ Raw() *libuv.Loop }) Loop { return (*core.Loop)(l.Raw()).Host().(Host).Inside() }
 
 // Loop is the inside of a uv.Loop. Its methods belong to the loop, unless they
 // say otherwise.

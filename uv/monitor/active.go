@@ -14,6 +14,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/stacks"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -77,9 +78,9 @@ func Active(ctx context.Context, l *uv.Loop) (Resources, error) {
 }
 
 func list(inside probe.Loop) (resources Resources) {
-	stacks := sync.OnceValue(func() map[int64]probe.Stack {
-		stacks, _ := probe.Stacks()
-		return stacks
+	dump := sync.OnceValue(func() map[int64]stacks.Stack {
+		dump, _ := stacks.All()
+		return dump
 	})
 	for r := range inside.Resources() {
 		if r.Goroutine == goid.Get() {
@@ -90,7 +91,7 @@ func list(inside probe.Loop) (resources Resources) {
 			resource.Origin = *r.Origin
 		}
 		if r.Kind == probe.Task && inside.TracksOrigins() {
-			resource.Awaiting, _ = stacks()[r.Goroutine].UsersFrame()
+			resource.Awaiting, _ = dump()[r.Goroutine].UsersFrame()
 		}
 		resources = append(resources, resource)
 	}

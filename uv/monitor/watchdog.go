@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/stacks"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -194,11 +195,11 @@ func (w *watchdog) takeDropped() (dropped int) {
 }
 
 // stackOf returns nothing rather than the stack of an innocent callback.
-func (w *watchdog) stackOf(s stall) probe.Stack {
+func (w *watchdog) stackOf(s stall) stacks.Stack {
 	if !w.goesOn(s) || time.Now().Before(w.nextStack) {
 		return ""
 	}
-	stack, size := probe.StackOf(w.loop)
+	stack, size := stacks.OfLoop(w.loop)
 	w.nextStack = time.Now().Add(time.Duration(size>>20) * time.Second)
 	if !w.goesOn(s) {
 		return ""
@@ -206,7 +207,7 @@ func (w *watchdog) stackOf(s stall) probe.Stack {
 	if _, caught := stack.UsersFrame(); s.starved && !caught {
 		// The callbacks are too short to be caught: their own frame is all that is known.
 		if source := s.callback.Source(); source.IsUsers() {
-			return probe.Stack(source.Function + "(...)\n\t" + fileAndLine(source))
+			return stacks.Stack(source.Function + "(...)\n\t" + fileAndLine(source))
 		}
 	}
 	return stack

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/internal/inet"
-	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -84,11 +84,11 @@ func (w *wiring) connect(l *uv.Loop, op string, cmd *Cmd) error {
 // addPipe makes a real pipe. libuv's own is a socket, which a child cannot open as
 // /dev/stdin or /dev/stdout.
 func (w *wiring) addPipe(l *uv.Loop, fd int) error {
-	ends := [2]int{native.OwnEnd, native.SharedEnd}
+	ends := [2]int{descriptor.OwnEnd, descriptor.SharedEnd}
 	if fd == stdin {
 		slices.Reverse(ends[:])
 	}
-	ours, theirs, err := native.Pipe(ends[0], ends[1])
+	ours, theirs, err := descriptor.Pipe(ends[0], ends[1])
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -113,8 +113,8 @@ func (b *BlockingFile) Seek(offset int64, whence int) (int64, error) {
 	return block(f, "seek", func(done func(int64, error)) {
 		var moved int64
 		f.submit(&f.inOrder, &operation{verb: "seek", settle: func(err error) { done(moved, err) }}, func(raw reqs.File) error {
-			return native.Control("seek", raw, func(fd int) (err error) {
-				moved, err = native.Seek(fd, offset, whence)
+			return descriptor.Control("seek", raw, func(fd int) (err error) {
+				moved, err = descriptor.Seek(fd, offset, whence)
 				return err
 			})
 		})

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -17,7 +17,7 @@ func awaitsWriter(raw reqs.File) (awaits bool) {
 	if info, err := raw.Stat().Run(); err != nil || info.Mode().Type() != fs.ModeNamedPipe {
 		return false
 	}
-	_ = native.Control("poll", raw, func(fd int) error {
+	_ = descriptor.Control("poll", raw, func(fd int) error {
 		state := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
 		ready, err := unix.Poll(state, 0)
 		awaits = ready < 1 || state[0].Revents != unix.POLLHUP

@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -197,7 +196,7 @@ func (f *File) Chown(uid, gid int) *uv.Promise[struct{}] {
 
 // Chtimes is [Chtimes] for an open file.
 func (f *File) Chtimes(accessed, modified time.Time) *uv.Promise[struct{}] {
-	return f.change("uvfs.File.Chtimes", "chtimes", func(raw reqs.File) error { return native.SetFileTimes(raw, accessed, modified) })
+	return f.change("uvfs.File.Chtimes", "chtimes", func(raw reqs.File) error { return raw.Utime(accessed, modified).Run() })
 }
 
 func (f *File) change(caller, verb string, perform func(reqs.File) error) *uv.Promise[struct{}] {

@@ -12,7 +12,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -104,7 +104,7 @@ func (q *inotify) open(l *uv.Loop) error {
 	if err != nil {
 		return fromSystem(err)
 	}
-	file, _ := reqs.NewFile(native.Surrendered(fd), "inotify") // fails only to duplicate
+	file, _ := reqs.NewFile(descriptor.Surrendered(fd), "inotify") // fails only to duplicate
 	defer func() { _ = file.Close().Run() }()
 	var poll *handles.Poll
 	l.EmptySnapshot().Run(func() { poll, err = handles.NewPoll(l.Raw(), file) }) // it outlives its first watcher

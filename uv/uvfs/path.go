@@ -1,15 +1,14 @@
 package uvfs
 
 import (
-	"context"
 	"io/fs"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
 
+	"github.com/go-libuv/libuv/internal/filejob"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -17,20 +16,20 @@ import (
 // Stat describes a file, following symbolic links. The Sys method of the result
 // returns a [*reqs.FileStat].
 func Stat(l *uv.Loop, name string) *uv.Promise[fs.FileInfo] {
-	return statOf(l, "uvfs.Stat", "stat", name, native.Stat)
+	return statOf(l, "uvfs.Stat", "stat", name, filejob.Stat)
 }
 
 // Lstat is [Stat] that describes a symbolic link itself.
 func Lstat(l *uv.Loop, name string) *uv.Promise[fs.FileInfo] {
-	return statOf(l, "uvfs.Lstat", "lstat", name, native.Lstat)
+	return statOf(l, "uvfs.Lstat", "lstat", name, filejob.Lstat)
 }
 
 // statOf uses a transfer, which allocates less than a query of package reqs.
-func statOf(l *uv.Loop, caller, op, name string, kind native.TransferKind) *uv.Promise[fs.FileInfo] {
+func statOf(l *uv.Loop, caller, op, name string, kind filejob.Kind) *uv.Promise[fs.FileInfo] {
 	module.Own(l, caller)
 	promise, r := uv.WithResolvers[fs.FileInfo](l)
-	job := native.Transfer{Kind: kind, Path: name}
-	err := job.Start(l.Raw(), func(result native.Transferred) {
+	job := filejob.Job{Kind: kind, Path: name}
+	err := job.Start(l.Raw(), func(result filejob.Result) {
 		r.Settle(result.Info, pathError(op, name, errorOf(result.Status)))
 	})
 	if err != nil {
@@ -116,7 +115,5 @@ func Lchown(l *uv.Loop, name string, uid, gid int) *uv.Promise[struct{}] {
 // Chtimes sets a file's times, as exactly as its file system keeps them. A zero time is
 // left as it is.
 func Chtimes(l *uv.Loop, name string, accessed, modified time.Time) *uv.Promise[struct{}] {
-	return work(context.Background(), l, "uvfs.Chtimes", func(context.Context) error {
-		return pathError("chtimes", name, fromSystem(native.SetTimes(name, accessed, modified)))
-	})
+	return act(l, "uvfs.Chtimes", "chtimes", name, reqs.Utime(name, accessed, modified))
 }

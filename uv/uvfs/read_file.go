@@ -13,8 +13,9 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/filejob"
 	"github.com/go-libuv/libuv/internal/module"
-	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -64,17 +65,17 @@ func (r *wholeRead) open() {
 		r.settle(nil, err)
 		return
 	}
-	job := native.Transfer{Kind: native.ReadFile, Path: r.name}
+	job := filejob.Job{Kind: filejob.ReadFile, Path: r.name}
 	if err := job.Start(r.loop.Raw(), r.afterJob); err != nil {
 		r.settle(nil, pathError("open", r.name, err))
 	}
 }
 
-func (r *wholeRead) afterJob(result native.Transferred) {
+func (r *wholeRead) afterJob(result filejob.Result) {
 	switch size := result.Size; {
 	case r.loop.Stopped() || r.ctx.Err() != nil:
 		if result.FD >= 0 {
-			native.Close(result.FD)
+			descriptor.Close(result.FD)
 		}
 		if !r.loop.Stopped() {
 			r.settle(nil, context.Cause(r.ctx))
@@ -84,9 +85,9 @@ func (r *wholeRead) afterJob(result native.Transferred) {
 	case result.FD < 0:
 		r.settle(result.Content, pathError(result.Step, r.name, errorOf(result.Status)))
 	case result.Content == nil && size > 0 && size <= maxSize():
-		rest := native.Transfer{Kind: native.ReadRest, FD: result.FD, Size: size, Data: unzeroed(int(size) + 1)}
+		rest := filejob.Job{Kind: filejob.ReadRest, FD: result.FD, Size: size, Data: unzeroed(int(size) + 1)}
 		if err := rest.Start(r.loop.Raw(), r.afterJob); err != nil {
-			native.Close(result.FD)
+			descriptor.Close(result.FD)
 			r.settle(nil, err)
 		}
 	default:
@@ -95,8 +96,8 @@ func (r *wholeRead) afterJob(result native.Transferred) {
 }
 
 // finish does in a task what the jobs could not, and closes the file.
-func (r *wholeRead) finish(begun native.Transferred) {
-	raw, _ := reqs.NewFile(native.Surrendered(begun.FD), r.name) // fails only to duplicate
+func (r *wholeRead) finish(begun filejob.Result) {
+	raw, _ := reqs.NewFile(descriptor.Surrendered(begun.FD), r.name) // fails only to duplicate
 	f := newFile(r.loop, r.name)
 	f.raw.Store(&raw)
 	r.loop.Async(func(*uv.Task) error {
@@ -117,7 +118,7 @@ func unzeroed(size int) []byte {
 
 // Go cannot recover from running out of memory, so a file must not ask for that.
 var (
-	maxSize     = sync.OnceValue(func() int64 { return int64(min(native.UsableMemory(), math.MaxInt) / 4 * 3) })
+	maxSize     = sync.OnceValue(func() int64 { return int64(min(filejob.UsableMemory(), math.MaxInt) / 4 * 3) })
 	maxUnstated = func() int64 { return min(2<<30, maxSize()/2) } // it is held twice, to be joined
 )
 

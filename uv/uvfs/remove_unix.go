@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
 )
 
 var errMoved = refuse(libuv.EBUSY, "the folder was moved while it was being removed")
@@ -44,7 +44,7 @@ func (r *remover) run(ctx context.Context) (err error) {
 	defer func() {
 		for _, open := range r.levels[1:] {
 			if open.fd >= 0 {
-				native.Close(open.fd)
+				descriptor.Close(open.fd)
 			}
 		}
 	}()
@@ -134,7 +134,7 @@ func (r *remover) descend() error {
 	if far := len(r.levels) - 1 - maxOpenLevels; far > 0 && r.levels[far].fd >= 0 {
 		above := &r.levels[far]
 		above.device, above.inode = identify(above.fd)
-		native.Close(above.fd)
+		descriptor.Close(above.fd)
 		above.fd = -1
 	}
 	return nil
@@ -151,7 +151,7 @@ func (r *remover) ascend() (err error) {
 			return errMoved
 		}
 	}
-	native.Close(left.fd)
+	descriptor.Close(left.fd)
 	r.levels = r.levels[:len(r.levels)-1]
 	err = above.removeFolder()
 	if isNoFolder(err) || errors.Is(err, libuv.ENOTEMPTY) && left.hadEntries {

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -78,8 +78,8 @@ var errAppending = refuse(libuv.EINVAL, "the file was opened to append, so it ca
 
 func (t *transfer) write(raw reqs.File) error {
 	if t.from.fixed {
-		err := native.Control("write", raw, func(fd int) error {
-			if native.Appends(fd) {
+		err := descriptor.Control("write", raw, func(fd int) error {
+			if descriptor.Appends(fd) {
 				return errAppending
 			}
 			return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/stacks"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/monitor"
 )
@@ -166,7 +167,7 @@ func (tr *trial) endsWithin(d time.Duration) bool {
 
 func (tr *trial) stopAndExplain() string {
 	var parts []string
-	stack, _ := probe.StackOf(probe.Of(tr.loop))
+	stack, _ := stacks.OfLoop(probe.Of(tr.loop))
 	tr.loop.Stop()
 	ended := tr.endsWithin(grace)
 	if left := tr.left(); left != "" {

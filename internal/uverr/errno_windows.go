@@ -1,4 +1,4 @@
-package core
+package uverr
 
 // #include <uv.h>
 import "C"

@@ -1,4 +1,4 @@
-package native
+package descriptor
 
 import (
 	"syscall"
@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // An Adoption is a descriptor of a handle's own for someone else's file. For a socket,
@@ -35,7 +35,7 @@ func AdoptNonblocking(op string, source syscall.Conn) (Adoption, error) {
 	a, err := Adopt(op, source)
 	if err == nil && !a.socket {
 		a.Close()
-		return Adoption{}, core.Err(op, "", libuv.ENOTSUP)
+		return Adoption{}, uverr.Err(op, "", libuv.ENOTSUP)
 	}
 	return a, err
 }

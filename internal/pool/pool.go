@@ -1,4 +1,5 @@
-package native
+// Package pool starts libuv's pool of threads, with the size that was asked for.
+package pool
 
 /*
 #include <stdlib.h>
@@ -16,16 +17,16 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
-// MaxPoolSize is the largest pool that libuv makes.
-const MaxPoolSize = 1024
+// MaxSize is the largest pool that libuv makes.
+const MaxSize = 1024
 
-const defaultPoolSize = 4
+const defaultSize = 4
 
-// ErrPoolStarted says that the pool's size can no longer change.
-var ErrPoolStarted = errors.New("the thread pool has started; set its size before the first request")
+// ErrStarted says that the pool's size can no longer change.
+var ErrStarted = errors.New("the thread pool has started; set its size before the first request")
 
 var pool struct {
 	sync.Mutex
@@ -33,23 +34,23 @@ var pool struct {
 	started atomic.Bool
 }
 
-// SetPoolSize sets the size that the pool will start with.
-func SetPoolSize(threads int) error {
+// SetSize sets the size that the pool will start with.
+func SetSize(threads int) error {
 	const op = "SetPoolSize"
-	if threads < 1 || threads > MaxPoolSize {
-		return core.Refuse(op, fmt.Errorf("%d threads is outside 1 to %d", threads, MaxPoolSize))
+	if threads < 1 || threads > MaxSize {
+		return uverr.Refuse(op, fmt.Errorf("%d threads is outside 1 to %d", threads, MaxSize))
 	}
 	pool.Lock()
 	defer pool.Unlock()
 	if pool.started.Load() {
-		return &libuv.Error{Op: op, Code: libuv.EBUSY, Cause: ErrPoolStarted}
+		return &libuv.Error{Op: op, Code: libuv.EBUSY, Cause: ErrStarted}
 	}
 	pool.size = threads
 	return nil
 }
 
-// PoolSize returns the size that the pool has, or would start with.
-func PoolSize() int {
+// Size returns the size that the pool has, or would start with.
+func Size() int {
 	pool.Lock()
 	defer pool.Unlock()
 	if pool.size != 0 {
@@ -62,16 +63,16 @@ func PoolSize() int {
 func sizeFromEnvironment() int {
 	setting, ok := os.LookupEnv("UV_THREADPOOL_SIZE")
 	if !ok {
-		return defaultPoolSize
+		return defaultSize
 	}
 	text := C.CString(setting)
 	defer C.free(unsafe.Pointer(text))
-	return int(min(max(C.uint(C.atoi(text)), 1), MaxPoolSize))
+	return int(min(max(C.uint(C.atoi(text)), 1), MaxSize))
 }
 
-// StartPool must precede every use of the pool, which libuv would otherwise start
+// Start must precede every use of the pool, which libuv would otherwise start
 // with the wrong size or signal mask.
-func StartPool(op string) error {
+func Start(op string) error {
 	if pool.started.Load() {
 		return nil
 	}
@@ -86,7 +87,7 @@ func StartPool(op string) error {
 		size, override = pool.size, C.CString(strconv.Itoa(pool.size))
 		defer C.free(unsafe.Pointer(override))
 	}
-	if err := core.Err(op, "", libuv.Errno(C.gouv_pool_start(override))); err != nil {
+	if err := uverr.Err(op, "", libuv.Errno(C.gouv_pool_start(override))); err != nil {
 		return err
 	}
 	pool.size = size

@@ -1,4 +1,4 @@
-package native_test
+package filejob_test
 
 import (
 	"math/rand/v2"
@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/filejob"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
 
-var stat = native.Transfer{Kind: native.Stat, Path: "."}
+var stat = filejob.Job{Kind: filejob.Stat, Path: "."}
 
 func TestOneThreadKeepsTheOrderOfRequests(t *testing.T) {
 	if !testkit.Isolated(t, "UV_THREADPOOL_SIZE=1") {
@@ -36,7 +36,7 @@ func TestOneThreadKeepsTheOrderOfRequests(t *testing.T) {
 				case 1:
 					testkit.Must(l.Sleep(time.Millisecond).Await(tk))
 				}
-				testkit.Must(0, stat.Start(l.Raw(), func(native.Transferred) { order = append(order, i) }))
+				testkit.Must(0, stat.Start(l.Raw(), func(filejob.Result) { order = append(order, i) }))
 			}
 		})
 		require.Len(t, order, requests)
@@ -55,8 +55,8 @@ func TestTheEndOfALoopDropsTransfersThatHaveNotBegun(t *testing.T) {
 		testkit.Elsewhere(func() {
 			assert.NoError(t, uv.Run(func(l *uv.Loop) {
 				for range 100 {
-					job := native.Transfer{Kind: native.ReadFile, Path: "missing"}
-					testkit.Must(0, job.Start(l.Raw(), func(result native.Transferred) {
+					job := filejob.Job{Kind: filejob.ReadFile, Path: "missing"}
+					testkit.Must(0, job.Start(l.Raw(), func(result filejob.Result) {
 						assert.Equal(t, libuv.ECANCELED, result.Status)
 						calls++
 					}))

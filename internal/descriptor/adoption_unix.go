@@ -1,6 +1,6 @@
 //go:build unix
 
-package native
+package descriptor
 
 import (
 	"cmp"

@@ -1,21 +1,24 @@
-package probe
+// Package origins records the line of users' code that created each of a loop's resources.
+package origins
 
 import (
 	"iter"
 	"runtime"
+
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
-// Origins is the [Observer] that knows where resources were created.
+// A Tracker is the [probe.Observer] that knows where resources were created.
 //
 // It is never told that one has gone, which would cost every loop a check. It
 // keeps addresses, which pin nothing, and sweeps them as they pile up. A new
 // resource at an old address replaces the entry.
-type Origins struct {
-	live    iter.Seq[Resource]
-	places  map[uintptr]*Place
+type Tracker struct {
+	live    iter.Seq[probe.Resource]
+	places  map[uintptr]*probe.Place
 	sweepAt int
-	frames  map[uintptr]*Place // by return address; nil if it is not users'
-	cause   *Place             // the origin of the resource that is calling back
+	frames  map[uintptr]*probe.Place // by return address; nil if it is not users'
+	cause   *probe.Place             // the origin of the resource that is calling back
 }
 
 const (
@@ -25,17 +28,17 @@ const (
 
 // callbackBase stands for the frame below which a stack is that of uv.Run's
 // caller.
-var callbackBase = new(Place)
+var callbackBase = new(probe.Place)
 
-// NewOrigins returns an empty record of the resources that live yields.
-func NewOrigins(live iter.Seq[Resource]) *Origins {
-	return &Origins{live: live, places: map[uintptr]*Place{}, frames: map[uintptr]*Place{}, sweepAt: minSweep}
+// New returns an empty record of the resources that live yields.
+func New(live iter.Seq[probe.Resource]) *Tracker {
+	return &Tracker{live: live, places: map[uintptr]*probe.Place{}, frames: map[uintptr]*probe.Place{}, sweepAt: minSweep}
 }
 
 // Record notes the innermost line of users' code on the stack. Where there is
 // none, as for a socket that a server accepts, the resource takes the origin of
 // the running task, which may be nil, or else of the resource that called back.
-func (o *Origins) Record(resource, task Key) {
+func (o *Tracker) Record(resource, task probe.Key) {
 	place := o.caller()
 	if place == nil {
 		place = o.places[uintptr(task)]
@@ -49,22 +52,22 @@ func (o *Origins) Record(resource, task Key) {
 	o.places[uintptr(resource)] = place
 }
 
-// Revive is [Origins.Record] for a resource that may have been swept.
-func (o *Origins) Revive(resource, task Key) {
+// Revive is [Tracker.Record] for a resource that may have been swept.
+func (o *Tracker) Revive(resource, task probe.Key) {
 	if o.places[uintptr(resource)] == nil {
 		o.Record(resource, task)
 	}
 }
 
 // Of returns the origin of a resource, or nil. o may be nil too.
-func (o *Origins) Of(resource Key) *Place {
+func (o *Tracker) Of(resource probe.Key) *probe.Place {
 	if o == nil {
 		return nil
 	}
 	return o.places[uintptr(resource)]
 }
 
-func (o *Origins) caller() *Place {
+func (o *Tracker) caller() *probe.Place {
 	var stack [framesAsked]uintptr
 	for _, address := range stack[:runtime.Callers(3, stack[:])] {
 		place, known := o.frames[address]
@@ -82,9 +85,10 @@ func (o *Origins) caller() *Place {
 	return nil
 }
 
-func classify(address uintptr) *Place {
+func classify(address uintptr) *probe.Place {
 	frame, _ := runtime.CallersFrames([]uintptr{address}).Next()
-	switch place := (Place{frame.Function, frame.File, frame.Line}); {
+	place := probe.Place{Function: frame.Function, File: frame.File, Line: frame.Line}
+	switch {
 	case frame.Function == "runtime.cgocallback":
 		return callbackBase
 	case place.IsUsers():
@@ -93,8 +97,8 @@ func classify(address uintptr) *Place {
 	return nil
 }
 
-func (o *Origins) sweep() {
-	kept := map[uintptr]*Place{}
+func (o *Tracker) sweep() {
+	kept := map[uintptr]*probe.Place{}
 	for resource := range o.live {
 		kept[uintptr(resource.Key)] = resource.Origin
 	}
@@ -102,17 +106,17 @@ func (o *Origins) sweep() {
 }
 
 // Follow makes a resource the cause of what the current callback creates.
-func (o *Origins) Follow(resource Key) { o.cause = o.places[uintptr(resource)] }
+func (o *Tracker) Follow(resource probe.Key) { o.cause = o.places[uintptr(resource)] }
 
-// Begin implements [Observer]. A checkpoint keeps the cause of its callback.
-func (o *Origins) Begin(callback Callback) {
-	if callback.Queue < TickQueue {
+// Begin implements [probe.Observer]. A checkpoint keeps the cause of its callback.
+func (o *Tracker) Begin(callback probe.Callback) {
+	if callback.Queue < probe.TickQueue {
 		o.cause = callback.Origin
 	}
 }
 
-// Pause implements [Observer].
-func (*Origins) Pause() {}
+// Pause implements [probe.Observer].
+func (*Tracker) Pause() {}
 
-// End implements [Observer].
-func (*Origins) End() {}
+// End implements [probe.Observer].
+func (*Tracker) End() {}

@@ -1,4 +1,6 @@
-package core
+// Package uverr has libuv's error codes, and the errors that every layer makes of them and
+// of misuse. Package libuv exports the types.
+package uverr
 
 /*
 #cgo windows CPPFLAGS: -DWIN32_LEAN_AND_MEAN
@@ -29,9 +31,6 @@ var (
 	ErrWrongGoroutine = errors.New("the loop is running on another goroutine; " +
 		"hand it the call with uv.Loop.Post, or with an async handle")
 	ErrGoexit = errors.New("runtime.Goexit was called")
-
-	errNilLoop        = errors.New("nil loop")
-	errNotConstructed = errors.New("a zero or copied value; use the pointer that its constructor returned")
 )
 
 // Errno is a libuv status: negative for an error.
@@ -39,11 +38,10 @@ type Errno int
 
 // The codes that this package itself reports.
 const (
-	eBusy     Errno = C.UV_EBUSY
-	eCanceled Errno = C.UV_ECANCELED
-	eInvalid  Errno = C.UV_EINVAL
-	eNoSys    Errno = C.UV_ENOSYS
-	ePerm     Errno = C.UV_EPERM
+	eBusy    Errno = C.UV_EBUSY
+	eInvalid Errno = C.UV_EINVAL
+	eNoSys   Errno = C.UV_ENOSYS
+	ePerm    Errno = C.UV_EPERM
 )
 
 // Error returns libuv's description of the code. It wraps uv_strerror_r.
@@ -137,4 +135,13 @@ func Require(op string, minor int) error {
 	}
 	return Refuse(op, fmt.Errorf("%w: it needs libuv 1.%d or later, and this is %s",
 		errors.ErrUnsupported, minor, C.GoString(C.uv_version_string())))
+}
+
+// Must is for methods that return no error. It reports whether the call went
+// through, which it does not on something closed, and panics on other misuse.
+func Must(err error) (ok bool) {
+	if err != nil && !errors.Is(err, ErrClosed) {
+		panic(err)
+	}
+	return err == nil
 }

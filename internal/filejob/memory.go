@@ -1,4 +1,4 @@
-package native
+package filejob
 
 // #include "uv.h"
 import "C"

@@ -1,4 +1,5 @@
-package probe
+// Package stacks reads other goroutines' stacks, to find what a loop or a task is doing.
+package stacks
 
 import (
 	"fmt"
@@ -6,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-libuv/libuv/internal/probe"
 )
 
 const (
@@ -18,10 +21,10 @@ const (
 // A Stack is one goroutine's part of [runtime.Stack].
 type Stack string
 
-// Stacks returns the stack of every goroutine by its id, and their size in bytes.
+// All returns the stack of every goroutine by its id, and their size in bytes.
 // It stops the world for a time that grows with that size: the runtime has no
 // other way to show a goroutine from outside.
-func Stacks() (stacks map[int64]Stack, size int) {
+func All() (stacks map[int64]Stack, size int) {
 	var dump []byte
 	for capacity := max(minDump, runtime.NumGoroutine()<<10); size == len(dump) && len(dump) < maxDump; capacity *= 4 {
 		dump = make([]byte, min(capacity, maxDump))
@@ -37,14 +40,14 @@ func Stacks() (stacks map[int64]Stack, size int) {
 	return stacks, size
 }
 
-// StackOf returns the stack of the callback or task that a loop is running, and
+// OfLoop returns the stack of the callback or task that a loop is running, and
 // the size of the dump that it came from. A loop that runs many short callbacks
 // is mostly between them, so it tries repeatedly to catch users' code. Anyone may
 // call it.
-func StackOf(l Loop) (stack Stack, size int) {
+func OfLoop(l probe.Loop) (stack Stack, size int) {
 	for spent := 0; spent < searchBudget; spent += size {
 		var stacks map[int64]Stack
-		stacks, size = Stacks()
+		stacks, size = All()
 		stack = stacks[Running(stacks, l)]
 		if _, found := stack.UsersFrame(); found {
 			break
@@ -55,7 +58,7 @@ func StackOf(l Loop) (stack Stack, size int) {
 
 // Running returns the id of the goroutine that had control of a loop when the stacks
 // were taken. Anyone may call it.
-func Running(stacks map[int64]Stack, l Loop) int64 {
+func Running(stacks map[int64]Stack, l probe.Loop) int64 {
 	runner, task := l.Goroutines()
 	if strings.Contains(string(stacks[runner]), "/internal/coro.") {
 		return task
@@ -79,7 +82,7 @@ func (s Stack) Frames() Stack {
 
 // UsersFrame returns the innermost frame of users' code, leaving out the code that
 // runs the loop.
-func (s Stack) UsersFrame() (place Place, found bool) {
+func (s Stack) UsersFrame() (place probe.Place, found bool) {
 	var call string
 	for line := range strings.Lines(string(s)) {
 		source, isSource := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "\t")
@@ -98,7 +101,7 @@ func (s Stack) UsersFrame() (place Place, found bool) {
 			return place, true
 		}
 	}
-	return Place{}, false
+	return probe.Place{}, false
 }
 
 func cutLast(text, separator string) (before, after string) {

@@ -1,4 +1,4 @@
-package native
+package descriptor
 
 // #include "uv.h"
 import "C"
@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var errNoFile = errors.New("nil file")
@@ -18,17 +18,17 @@ var errNoFile = errors.New("nil file")
 // open meanwhile. Unlike File.Fd, that leaves it non-blocking.
 func lend(op string, source syscall.Conn, fn func(raw uintptr) error) error {
 	if source == nil {
-		return core.Refuse(op, errNoFile)
+		return uverr.Refuse(op, errNoFile)
 	}
 	raw, err := source.SyscallConn()
 	if err != nil {
-		return core.Refuse(op, err)
+		return uverr.Refuse(op, err)
 	}
 	if controlErr := raw.Control(func(fd uintptr) { err = fn(fd) }); controlErr != nil {
 		return &libuv.Error{Op: op, Code: libuv.EBADF, Cause: controlErr}
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return core.Err(op, "", libuv.ErrnoOf(errno))
+		return uverr.Err(op, "", libuv.ErrnoOf(errno))
 	}
 	return err
 }
@@ -75,13 +75,13 @@ func Pipe(readFlags, writeFlags int) (read, write *os.File, err error) {
 	const op = "uv_pipe"
 	var fds [2]C.uv_file
 	if status := C.uv_pipe(&fds[0], C.int(readFlags), C.int(writeFlags)); status != 0 { // on Windows, it may be the system's code
-		return nil, nil, core.Err(op, "", libuv.Errno(C.uv_translate_sys_error(status)))
+		return nil, nil, uverr.Err(op, "", libuv.Errno(C.uv_translate_sys_error(status)))
 	}
 	read, readErr := newFile(int(fds[0]), op)
 	write, writeErr := newFile(int(fds[1]), op)
 	if errno, failed := errors.AsType[syscall.Errno](errors.Join(readErr, writeErr)); failed {
 		_, _ = read.Close(), write.Close()
-		return nil, nil, core.Err(op, "", libuv.ErrnoOf(errno))
+		return nil, nil, uverr.Err(op, "", libuv.ErrnoOf(errno))
 	}
 	return read, write, nil
 }

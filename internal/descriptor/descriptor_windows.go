@@ -1,4 +1,4 @@
-package native
+package descriptor
 
 /*
 #include <io.h>

@@ -14,7 +14,7 @@ typedef struct _stati64 file_info;
 typedef struct stat file_info;
 #endif
 
-#include <uv.h>
+#include "transfer.h"
 
 enum {
   SMALL_FILE = 32 << 10,    // above it, a copy into Go's memory costs more than a second job
