@@ -6,7 +6,6 @@
 package handoff
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,9 +21,18 @@ const MaxSize = 64 << 10
 // that grow to longestInterval.
 const patience, longestInterval = time.Millisecond, time.Second
 
-// maxAhead is how many bytes of unfinished writes the goroutines may leave behind. Past
-// it they wait, or a loop that is merely busy would take away their backpressure.
-const maxAhead = 4 << 20
+// The goroutines may leave usuallyAhead bytes of unfinished writes to a loop that is slow to
+// respond, so one that is merely busy does not take away their backpressure. Once it has been
+// silent for blocked, they may leave maxAhead.
+const (
+	usuallyAhead, maxAhead = 128 << 10, 4 << 20
+	blocked                = 200 * time.Millisecond
+)
+
+// Writes above pooledSize, as in a bulk copy, would make much garbage.
+const pooledSize = 8 << 10
+
+var buffers = sync.Pool{New: func() any { return new([MaxSize]byte) }}
 
 // A Queue is the writes to one destination that the loop has yet to begin. The zero value
 // is ready.
@@ -41,11 +49,14 @@ type Queue struct {
 }
 
 type write struct {
-	place queue.Element[*write]
-	data  []byte
-	body  func(t *uv.Task, p []byte) error
-	done  chan error
-	over  atomic.Bool // the body has returned or the goroutine has left, whichever was first
+	place  queue.Element[*write]
+	data   []byte
+	buffer *[MaxSize]byte // that holds data, if it is from the pool
+	body   func(t *uv.Task, p []byte) error
+	done   chan error
+
+	answered atomic.Bool // the loop has run the last post for it
+	over     atomic.Bool // the body has returned or the goroutine has left, whichever was first
 }
 
 // Write calls body with a copy of p in a task of l, and returns its error. body must
@@ -58,21 +69,25 @@ func (q *Queue) Write(l *uv.Loop, p []byte, body func(t *uv.Task, p []byte) erro
 	}
 	timer := time.NewTimer(patience)
 	defer timer.Stop()
-	var asked atomic.Bool // and not yet answered
-	for interval := patience; ; {
+	for interval, silent := patience, patience; ; silent += interval {
 		select {
 		case err := <-w.done:
 			return false, err
 		case <-timer.C:
 		}
-		if (q.Pending() || asked.Load()) && q.leave(w, maxAhead) {
+		limit := usuallyAhead
+		if silent >= blocked {
+			limit = maxAhead
+		}
+		if w.answered.Load() {
+			silent = 0
+			w.answered.Store(false)
+			_ = l.Post(func() { w.answered.Store(true) }) // a loop that has stopped ends the write
+		} else if q.leave(w, limit) {
 			return true, nil
 		}
 		interval = min(2*interval, longestInterval)
 		timer.Reset(interval)
-		if !asked.Swap(true) {
-			_ = l.Post(func() { asked.Store(false) }) // a loop that has stopped ends the write
-		}
 	}
 }
 
@@ -86,11 +101,20 @@ func (q *Queue) Add(l *uv.Loop, p []byte, limit int, body func(t *uv.Task, p []b
 }
 
 func (q *Queue) add(l *uv.Loop, p []byte, body func(t *uv.Task, p []byte) error) (*write, error) {
-	w := &write{data: slices.Clone(p), body: body, done: make(chan error, 1)}
+	w := &write{body: body, done: make(chan error, 1)}
 	w.place.Value = w
+	if len(p) > pooledSize && len(p) <= MaxSize {
+		w.buffer = buffers.Get().(*[MaxSize]byte)
+		w.data = w.buffer[:0]
+	}
+	w.data = append(w.data, p...)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if err := l.Post(func() { q.Begin(l) }); err != nil {
+	err := l.Post(func() {
+		w.answered.Store(true)
+		q.Begin(l)
+	})
+	if err != nil {
 		return nil, err
 	}
 	q.writes.Push(&w.place)
@@ -99,7 +123,7 @@ func (q *Queue) add(l *uv.Loop, p []byte, body func(t *uv.Task, p []byte) error)
 }
 
 // cost includes the task that an unfinished write holds.
-func (w *write) cost() int64 { return int64(len(w.data)) + 1<<10 }
+func (w *write) cost() int64 { return int64(cap(w.data)) + 1<<10 }
 
 func (q *Queue) leave(w *write, limit int) bool {
 	if q.ahead.Add(w.cost()) <= int64(limit) && !w.over.Swap(true) {
@@ -145,6 +169,9 @@ func (q *Queue) finish(w *write, err error) {
 	if w.over.Swap(true) {
 		q.ahead.Add(-w.cost())
 		q.gaveUp = q.gaveUp || err != nil
+	}
+	if w.buffer != nil {
+		buffers.Put(w.buffer)
 	}
 	w.done <- err
 }

@@ -154,6 +154,8 @@ func (c *conn) closeAfter(d time.Duration) {
 func (c *conn) closeIfIdle() {
 	c.server.outbox.flushBefore(c)
 	switch {
+	case c.server.closing && c.session != nil && c.session.head.active && c.socket.Buffered() == 0:
+		c.socket.Close() // Shutdown does not wait for the rest of a head
 	case c.session != nil || c.hijacked:
 	case c.socket.Buffered() > 0 && c.task != nil:
 		c.receive(nil) // a task that waits for the client to read its reply

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,6 +43,14 @@ func TestShutdownWaitsForAHandlerWhoseConnectionIsGone(t *testing.T) {
 	assert.Empty(t, outcome)
 	done.Resolve(0)
 	assert.NoError(t, <-outcome)
+}
+
+func TestShutdownDoesNotWaitForHeadersThatNeverEnd(t *testing.T) {
+	s := serve(t, hello, uvhttp.WithHeaderTimeout(time.Hour))
+	c := connect(t, s.Addr(), get("/")+"GET / HTTP/1.1\r\n")
+	c.response()
+	assert.NoError(t, <-s.shutDown(t.Context()))
+	assert.Empty(t, c.rest())
 }
 
 func TestShutdownTellsLongLivedHandlersToFinish(t *testing.T) {
