@@ -28,3 +28,11 @@ func AgeResolvConf(l *uv.Loop) { clientOf(l).systemRead = clientOf(l).systemRead
 var Explain = explain
 
 const MaxSockets = maxSockets
+
+// Waiting returns how many attempts l's queues hold, including those that are over.
+func Waiting(l *uv.Loop) (attempts int) {
+	for _, q := range clientOf(l).queues {
+		attempts += len(q.waiting)
+	}
+	return attempts
+}

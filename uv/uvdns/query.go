@@ -27,11 +27,11 @@ type query struct {
 // An attempt is one message to a server, and the wait for its reply.
 type attempt struct {
 	query   *query // nil once it is over
-	lane    *lane
+	queue   *queue
 	edns    bool
 	id      uint16
 	timer   *look.Timer
-	heard   int    // the lane's replies when the timer was last set
+	heard   int    // the queue's replies when the timer was last set
 	release func() // frees its socket; nil while it waits its turn
 	// garbled says that a datagram had its id, and nothing else to show that it was its reply.
 	garbled bool
@@ -61,16 +61,16 @@ func (q *query) askNextServer() {
 }
 
 func (q *query) attempt(to route, edns bool) {
-	a := &attempt{query: q, lane: q.client.lane(to), edns: edns}
-	a.timer, a.heard = look.After(q.client.loop, q.timeout, a.expire), a.lane.replies
+	a := &attempt{query: q, queue: q.client.queue(to), edns: edns}
+	a.timer, a.heard = look.After(q.client.loop, q.timeout, a.expire), a.queue.replies
 	q.current = a
-	a.lane.add(a)
+	a.queue.add(a)
 }
 
 func (a *attempt) expire() {
 	sent := a.release != nil
 	switch {
-	case !sent && a.heard != a.lane.replies: // it waits its turn at a server that works
+	case !sent && a.heard != a.queue.replies: // it waits its turn at a server that works
 		a.restartTimer()
 	case a.garbled:
 		a.conclude(nil, errUnrelated)
@@ -81,7 +81,7 @@ func (a *attempt) expire() {
 }
 
 func (a *attempt) restartTimer() {
-	a.heard = a.lane.replies
+	a.heard = a.queue.replies
 	a.timer.Refresh()
 }
 
@@ -92,12 +92,12 @@ func (a *attempt) end() {
 	if a.release != nil {
 		a.release()
 	}
-	a.lane.forget()
+	a.queue.forget()
 }
 
 // conclude ends the attempt, unless it is over, and takes the query's next step.
 func (a *attempt) conclude(records []record, err error) {
-	q, to := a.query, a.lane.route
+	q, to := a.query, a.queue.route
 	if q == nil {
 		return
 	}

@@ -25,9 +25,9 @@ var errHungUp = fmt.Errorf("%w: the server closed the connection before its end"
 // tcpTransport has one attempt at a time on each connection, so that none waits behind a
 // slow one.
 type tcpTransport struct {
-	lane *lane
-	busy int
-	idle []idleSocket // newest last
+	queue *queue
+	busy  int
+	idle  []idleSocket // newest last
 }
 
 type idleSocket struct {
@@ -38,7 +38,7 @@ type idleSocket struct {
 func (t *tcpTransport) ready() bool { return t.busy < maxSockets }
 
 func (t *tcpTransport) send(a *attempt) {
-	l := t.lane.client.loop
+	l := t.queue.client.loop
 	ctx, cancel := l.WithCancel(context.Background())
 	a.id, a.release = randomID(), cancel
 	x := &exchange{socket: t.takeIdle(), id: a.id, question: a.query.question, limit: a.timer}
@@ -46,16 +46,16 @@ func (t *tcpTransport) send(a *attempt) {
 	binary.BigEndian.PutUint16(x.message, uint16(len(x.message)-lengthPrefix))
 
 	t.busy++
-	exchanged := uv.Async(l, func(task *uv.Task) ([]record, error) { return x.run(ctx, task, t.lane.route) })
+	exchanged := uv.Async(l, func(task *uv.Task) ([]record, error) { return x.run(ctx, task, t.queue.route) })
 	exchanged.OnSettled(func(records []record, err error) {
 		t.busy--
 		if a.query == nil {
 			x.hangUp()
-			t.lane.advance()
+			t.queue.advance()
 			return
 		}
 		if x.socket != nil {
-			t.lane.replies++
+			t.queue.replies++
 			t.idle = append(t.idle, idleSocket{x.socket, l.SetTimeout(keptIdle, x.socket.Close)})
 		}
 		a.conclude(records, err)

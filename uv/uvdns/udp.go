@@ -25,7 +25,7 @@ const (
 // udpTransport sends from sockets that last only as long as their queries, so that the
 // system keeps choosing new ports at random.
 type udpTransport struct {
-	lane  *lane
+	queue *queue
 	ports []*port // oldest first
 
 	// Queries are numbered. A reply to one shows that the earlier ones have been read.
@@ -36,7 +36,7 @@ type udpTransport struct {
 
 // A port is a connected socket, and the attempts that wait on it.
 type port struct {
-	lane     *lane
+	queue    *queue
 	socket   *uvnet.UDPSocket
 	attempts []*attempt
 	used     int // by how many, ever
@@ -47,9 +47,9 @@ func (t *udpTransport) ready() bool {
 		return len(t.ports) < maxSockets || t.portWithRoom() != nil
 	}
 	if t.stall == nil {
-		t.stall = t.lane.client.loop.SetTimeout(readWithin, func() {
+		t.stall = t.queue.client.loop.SetTimeout(readWithin, func() {
 			t.read = t.sent
-			t.lane.advance()
+			t.queue.advance()
 		})
 		t.stall.Unref()
 	} else if t.stalledAt != t.sent {
@@ -90,7 +90,7 @@ func (t *udpTransport) send(a *attempt) {
 		t.read = max(t.read, number)
 		t.release(p, a)
 	}
-	c := t.lane.client
+	c := t.queue.client
 	c.scratch = appendQuery(c.scratch[:0], a.id, a.query.question, a.edns)
 	if _, err := p.socket.Send(c.scratch); err != nil {
 		p.fail(err)
@@ -98,11 +98,11 @@ func (t *udpTransport) send(a *attempt) {
 }
 
 func (t *udpTransport) open() (*port, error) {
-	socket, err := uvnet.DialUDP(t.lane.client.loop, "udp", t.lane.server.String())
+	socket, err := uvnet.DialUDP(t.queue.client.loop, "udp", t.queue.server.String())
 	if err != nil {
 		return nil, err
 	}
-	p := &port{lane: t.lane, socket: socket}
+	p := &port{queue: t.queue, socket: socket}
 	t.ports = append(t.ports, p)
 	socket.OnMessageBorrowed(p.receive)
 	socket.OnError(p.fail)
@@ -134,8 +134,8 @@ func (p *port) find(id uint16) *attempt {
 // receive ignores what is not an awaited reply, so that a forgery cannot end the wait.
 func (p *port) receive(datagram []byte, from netip.AddrPort) {
 	// The system checks the source too, but not between the socket's bind and its connect.
-	n := p.lane
-	if len(datagram) < 2 || from.Port() != n.server.Port() || from.Addr().WithZone("") != n.server.Addr().WithZone("") {
+	server := p.queue.server
+	if len(datagram) < 2 || from.Port() != server.Port() || from.Addr().WithZone("") != server.Addr().WithZone("") {
 		return
 	}
 	for _, waiting := range p.attempts {
@@ -150,7 +150,7 @@ func (p *port) receive(datagram []byte, from netip.AddrPort) {
 		a.garbled = true
 		return
 	}
-	n.replies++
+	p.queue.replies++
 	a.conclude(records, err)
 }
 

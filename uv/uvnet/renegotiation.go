@@ -95,7 +95,8 @@ func (r *renegotiation) receive(arrived []byte) {
 func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	held := slices.Clone(p[:min(len(p), uvio.HighWaterMark)])
 	r.afterwards = func() {
-		if _, busy, err := r.device.Write(f, held); err != nil || !busy {
+		_, busy, err := r.device.Write(f, held)
+		if err != nil || !busy {
 			f.Flushed(err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"io"
+	"math"
 	"net"
 	"os"
 	"slices"
@@ -222,6 +223,22 @@ func TestTasksAndCallbacksShareATLSSocketWithASlowPeer(t *testing.T) {
 		require.Equal(t, writers*pieces*size, len(got))
 		for piece := range slices.Chunk(got, size) {
 			require.Equal(t, size, bytes.Count(piece, piece[:1]), "two writes are mixed")
+		}
+	})
+}
+
+func TestTheLongestTimeoutsAreTakenAtTheirWord(t *testing.T) {
+	id := testkit.NewIdentity(t)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		id.Server.VerifyConnection = func(tls.ConnectionState) error { return testkit.ErrorOf(l.Sleep(brief).Await(l.CurrentTask())) }
+		accepted, r := uv.WithResolvers[*uvnet.Socket](l)
+		server := testkit.Must(uvnet.ListenConfig{TLS: id.Server, HandshakeTimeout: math.MaxInt64}.Listen(l, "tcp", anyPort, r.Resolve))
+		defer server.Close()
+		server.OnTLSError(r.Reject)
+		id.Client.MaxVersion = tls.VersionTLS12 // so that the client waits for the server's verdict
+		dial := uvnet.Dialer{TLS: id.Client, Timeout: math.MaxInt64}.Dial(t.Context(), l, "tcp", server.Addr().String())
+		for _, socket := range testkit.Must(uv.All(l, dial, accepted).Await(tk)) {
+			socket.Close()
 		}
 	})
 }

@@ -99,7 +99,8 @@ func (m *mailbox[T]) whenEmpty(fn func()) {
 }
 
 func (m *mailbox[T]) noteEmpty() {
-	if fn := m.onEmpty.Swap(nil); fn != nil {
+	fn := m.onEmpty.Swap(nil)
+	if fn != nil {
 		(*fn)()
 	}
 }

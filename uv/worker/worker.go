@@ -41,14 +41,16 @@ func Start[In, Out any](l *uv.Loop, main func(l *uv.Loop, parent *Port[In, Out])
 	w.thread = startThread(l, job{
 		opts: opts,
 		main: func(own *uv.Loop) {
-			if toWorker.open(own) {
+			wanted := toWorker.open(own)
+			if wanted {
 				w.post(func() { w.onOnline.Emit(struct{}{}) })
 				main(own, newPort(own, toWorker, toParent))
 			}
 		},
 		stop: func() {
 			toParent.close()
-			if own := toWorker.close(); own != nil {
+			own := toWorker.close()
+			if own != nil {
 				own.Stop()
 			}
 		},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"net"
 	"net/netip"
 	"slices"
@@ -176,4 +177,32 @@ func TestRepliesThatPiledUpBehindABusyLoopAreNoTimeout(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Len(t, found, queries)
+}
+
+func TestTheLongestTimeoutIsTakenAtItsWord(t *testing.T) {
+	r := serve(t, func(r *request) {
+		time.Sleep(brief)
+		answerWell(r)
+	})
+	r.Timeout = math.MaxInt64
+	requireGood(t, r)
+}
+
+func TestCancelledQueriesLeaveAQueueThatIsStuck(t *testing.T) {
+	const stuck = 200 // more than a silent server is sent at once
+	r := serve(t, ignore)
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		ctx, cancelStuck := l.WithCancel(t.Context())
+		defer cancelStuck()
+		for range stuck {
+			r.ResolveA(ctx, l, "host.test").OnSettled(func([]netip.Addr, error) {})
+		}
+		for range 10 * stuck {
+			ctx, cancel := l.WithCancel(ctx)
+			query := r.ResolveA(ctx, l, "host.test")
+			cancel()
+			assert.ErrorIs(t, testkit.ErrorOf(query.Await(tk)), context.Canceled)
+		}
+		assert.LessOrEqual(t, uvdns.Waiting(l), 2*stuck)
+	})
 }
