@@ -83,8 +83,21 @@ func (p *Pipe) SetPendingInstances(count int) error {
 	})
 }
 
+// libuv 1.49 follows a null pointer when it looks up the name of a socket that has none.
+var chmodCanCrash = within(49, 49)
+
 // Chmod wraps uv_pipe_chmod: it opens a bound socket's file to every user, for
 // [Readable], [Writable] or both.
 func (p *Pipe) Chmod(access Events) error {
-	return p.do("uv_pipe_chmod", func() C.int { return C.uv_pipe_chmod(p.pipe(), C.int(access)) })
+	return p.do("uv_pipe_chmod", func() C.int {
+		if chmodCanCrash && p.nameless() {
+			return C.UV_ENOENT
+		}
+		return C.uv_pipe_chmod(p.pipe(), C.int(access))
+	})
+}
+
+func (p *Pipe) nameless() bool {
+	name, err := p.LocalName()
+	return err == nil && name == ""
 }

@@ -45,6 +45,11 @@ func TestAnEmptyNameHasTheSystemChooseOne(t *testing.T) {
 	servePipe(t, loop, server, name)
 }
 
+func TestASocketWithNoNameHasNoFileToChmod(t *testing.T) {
+	pipe, _ := socketPair(t, testkit.NewLoop(t), false)
+	assert.ErrorIs(t, pipe.Chmod(handles.Readable), libuv.ENOENT)
+}
+
 func TestAConnectToAnAbstractNameFailsLikeAnyOther(t *testing.T) {
 	loop, name := testkit.NewLoop(t), abstractName("\x00refused")
 	connect := func(closeAtOnce bool) error {
