@@ -49,6 +49,11 @@ func (in *inside) objects(yield func(probe.Resource) bool) {
 			return
 		}
 	}
+	for _, h := range in.core.ForeignHandles() {
+		if !yield(probe.Resource{Key: h.Ptr(), Kind: h.Kind() + " of C", KeepsAlive: h.KeepsAlive()}) {
+			return
+		}
+	}
 }
 
 func (s *timers) all(yield func(probe.Resource) bool) {
