@@ -3,8 +3,6 @@
 package offloop
 
 import (
-	"bytes"
-	"context"
 	"io"
 	"sync"
 
@@ -20,7 +18,8 @@ type Ends struct {
 	Writer io.Writer
 	// CloseWrite follows the last write.
 	CloseWrite func() error
-	// Close is called once, when the stream closes or the loop ends. Nothing waits for it.
+	// Close is called once, when the stream closes or the loop ends. Nothing waits for it, or
+	// hears of its error.
 	Close func() error
 }
 
@@ -46,6 +45,8 @@ type device struct {
 
 	wanted, reading, referenced bool
 	release                     func() // nil unless a read holds the loop
+
+	output
 }
 
 var readBuffers = sync.Pool{New: func() any { return new([uvio.HighWaterMark]byte) }}
@@ -111,40 +112,11 @@ func (d *device) adjustHold() {
 	}
 }
 
-func (d *device) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
-	piece := bytes.Clone(p[:min(len(p), uvio.HighWaterMark)])
-	d.run(f.Flushed, func() error {
-		_, err := d.ends.Writer.Write(piece)
-		return err
-	})
-	return len(piece), true, nil
-}
-
-func (d *device) Shutdown(f *uvio.Feed) {
-	if d.ends.CloseWrite == nil {
-		d.loop.NextTick(func() { f.Finished(nil) })
-		return
-	}
-	d.run(f.Finished, d.ends.CloseWrite)
-}
-
-func (d *device) run(done func(error), call func() error) {
-	called := uv.Go(d.loop, func(context.Context) (struct{}, error) { return struct{}{}, call() })
-	called.OnSettled(func(_ struct{}, err error) { d.values.Run(func() { done(err) }) })
-}
-
 func (d *device) Close(f *uvio.Feed) {
 	d.StopReading()
 	d.forget()
 	d.closeEnds()
 	d.loop.SetImmediate(func() { f.Closed(nil) })
-}
-
-func (d *device) closeEnds() {
-	if closeEnds := d.ends.Close; closeEnds != nil {
-		d.ends.Close = nil
-		go func() { _ = closeEnds() }() // nobody is left to hear of an error
-	}
 }
 
 func (d *device) SetRef(referenced bool) {

@@ -54,6 +54,25 @@ func (c untraced) Value(key any) any {
 	return value
 }
 
+// traceOnLoop brings a task's hooks back from the goroutines of another transport.
+func traceOnLoop(ctx context.Context, l *uv.Loop) context.Context {
+	values := l.Snapshot()
+	return moveTrace(ctx, func(hook func() error) error {
+		done := make(chan error, 1)
+		refused := l.Post(func() {
+			err := uv.ErrStopped
+			defer func() { done <- err }()
+			if !l.Stopped() {
+				values.Run(func() { err = hook() })
+			}
+		})
+		if refused != nil {
+			return refused
+		}
+		return <-done
+	})
+}
+
 // offLoopHooks runs the hooks of a caller on another goroutine, which may block. They run in
 // order, and a task waits for those that it calls.
 type offLoopHooks struct {

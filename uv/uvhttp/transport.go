@@ -73,8 +73,8 @@ func NewTransport(l *uv.Loop) *Transport {
 
 const roundTripOp = "uvhttp.RoundTrip"
 
-var errLoopless = errors.New("the Transport has no loop: it is a literal or a zero value, " +
-	"or was given a nil loop; make it with NewTransport, and then set its fields")
+var errLoopless = errors.New("the transport has no loop: it is a literal or a zero value, " +
+	"or was given a nil loop; make a Transport with NewTransport, and then set its fields")
 
 // RoundTrip implements [http.RoundTripper].
 //
@@ -135,24 +135,28 @@ func checkCaller(l *uv.Loop) error {
 
 func hasBody(body io.ReadCloser) bool { return body != nil && body != http.NoBody }
 
-// closeUnsent closes a request's body without blocking the loop.
+// closeUnsent closes a request's body without blocking the loop. One in memory has nothing to close.
 func closeUnsent(l *uv.Loop, body io.ReadCloser) {
-	if !hasBody(body) {
+	if _, inMemory := sizeInMemory(body); !inMemory {
+		callOffLoop(l, func() { _ = body.Close() })
+	}
+}
+
+// callOffLoop calls fn, which may block, and waits for it unless the caller is a plain callback.
+func callOffLoop(l *uv.Loop, fn func()) {
+	if !l.IsCurrent() {
+		fn()
 		return
 	}
-	if _, inMemory := sizeInMemory(body); inMemory || !l.IsCurrent() {
-		_ = body.Close()
-		return
-	}
-	closed, r := uv.WithResolvers[struct{}](l)
+	called, r := uv.WithResolvers[struct{}](l)
 	release := l.Hold()
 	go func() { // uv.Go would skip it if the loop is stopping
 		defer release()
 		defer r.Resolve(struct{}{})
-		_ = body.Close()
+		fn()
 	}()
 	if t := l.CurrentTask(); t != nil {
-		_, _ = closed.Await(t)
+		_, _ = called.Await(t) // it fails only as the loop ends
 	}
 }
 

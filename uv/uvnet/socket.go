@@ -33,6 +33,8 @@ type wire struct {
 	server *Server
 	remote netip.AddrPort // asked for at once, as the system forgets it on a reset
 	resets bool
+
+	wrapped *addresses // nil unless it is from WrapConn
 }
 
 // NewSocket makes a socket of a connected [*handles.TCP] or [*handles.Pipe] of l,
@@ -86,6 +88,9 @@ func (s *Socket) Handle() handles.Stream { return s.bottom().Handle }
 // socket is closed.
 func (s *Socket) LocalAddr() net.Addr {
 	module.Own(s.Loop(), "uvnet.LocalAddr")
+	if wrapped := s.bottom().wrapped; wrapped != nil {
+		return wrapped.local
+	}
 	return inet.LocalAddr(s.Handle())
 }
 
@@ -93,6 +98,9 @@ func (s *Socket) LocalAddr() net.Addr {
 func (s *Socket) RemoteAddr() net.Addr {
 	module.Own(s.Loop(), "uvnet.RemoteAddr")
 	w := s.bottom()
+	if w.wrapped != nil {
+		return w.wrapped.remote
+	}
 	if _, ok := w.Handle.(*handles.TCP); ok {
 		return net.TCPAddrFromAddrPort(inet.Unmapped(w.remote))
 	}

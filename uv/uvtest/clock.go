@@ -155,7 +155,7 @@ func (c *clock) patienceLeft() (left time.Duration) {
 		}
 		c.workSince[work], left = since, max(left, Patience-now.Sub(since))
 	}
-	return left
+	return max(left, c.patienceWithServers(now))
 }
 
 func (c *clock) afterPoll() {
