@@ -26,8 +26,8 @@ var (
 // sent with the answer.
 //
 // After an error the request has been answered, so the handler can just return. A
-// [*HandshakeError] is the client's fault, such as a page from another origin. Any other is
-// the program's, and the client gets 500.
+// [*HandshakeError] is the client's fault, such as a page from another origin. For any
+// other, the client gets 500, if it is still there.
 func Accept(w http.ResponseWriter, r *http.Request, config Config) (*Conn, error) {
 	if w == nil || r == nil {
 		return nil, core.Refuse(acceptOp, errNoRequest)

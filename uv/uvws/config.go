@@ -53,7 +53,8 @@ type Config struct {
 	// the client's address gives it any right.
 	Origins []string
 
-	// HandshakeTimeout limits the whole of Dial.
+	// HandshakeTimeout, for Dial, limits the time to connect, and then the time until the
+	// server has answered.
 	HandshakeTimeout time.Duration
 	// TLS, for Dial, configures wss. If it is nil, the server is verified against the
 	// system's roots.

@@ -116,15 +116,15 @@ func TestASocketThatEndsWithoutACloseFrameIsAbnormal(t *testing.T) {
 	})
 }
 
-func TestAClientThatLeftBeforeAcceptIsNoticed(t *testing.T) {
-	l, closed := startLoop(t), make(chan uvws.Status, 1)
+func TestAClientThatLeftBeforeAcceptIsRefused(t *testing.T) {
+	l, errs := startLoop(t), make(chan error, 1)
 	p := dialRaw(t, listen(l, func(tk *uv.Task, w http.ResponseWriter, r *http.Request) {
 		_, _ = testkit.Never(l).AwaitContext(r.Context(), tk)
-		testkit.Must(uvws.Accept(w, r, uvws.Config{})).OnClose(func(s uvws.Status) { closed <- s })
+		errs <- testkit.ErrorOf(uvws.Accept(w, r, uvws.Config{}))
 	}))
 	testkit.Must(io.WriteString(p, request+"\r\n"))
 	require.NoError(t, p.CloseWrite())
-	assert.ErrorIs(t, (<-closed).Err, uvws.ErrNoCloseFrame)
+	assert.ErrorIs(t, <-errs, uvws.ErrClosed)
 }
 
 func TestSendCopiesAndGathersATurnsFrames(t *testing.T) {
@@ -174,10 +174,11 @@ func TestASenderThatWaitsForDrainQueuesLittleAndLetsTheLoopTurn(t *testing.T) {
 
 func TestFramesAreNotLostToAnyWayOfEnding(t *testing.T) {
 	for name, end := range map[string]func(p *peer){
-		"Close":     func(p *peer) { _ = p.ours.Close(1000, "") },
-		"Terminate": func(p *peer) { p.ours.Terminate() },
-		"Stop":      func(p *peer) { p.loop.Stop() },
-		"Shutdown":  func(p *peer) { p.server.Shutdown(background) },
+		"Close":              func(p *peer) { _ = p.ours.Close(1000, "") },
+		"Terminate":          func(p *peer) { p.ours.Terminate() },
+		"Stop":               func(p *peer) { p.loop.Stop() },
+		"the server's Close": func(p *peer) { p.server.Close() },
+		"Shutdown":           func(p *peer) { p.server.Shutdown(background) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := openServer(t, uvws.Config{}, idle)

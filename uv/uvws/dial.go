@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/http/httptrace"
 	"os"
 	"strings"
 
@@ -22,7 +23,7 @@ import (
 
 const dialOp = "uvws.Dial"
 
-var errHandshakeTimeout = fmt.Errorf("%s: the handshake took longer than Config.HandshakeTimeout: %w", dialOp, os.ErrDeadlineExceeded)
+var errNoAnswer = fmt.Errorf("%s: the server did not answer within Config.HandshakeTimeout: %w", dialOp, os.ErrDeadlineExceeded)
 
 // Dial opens a WebSocket to a URL whose scheme is ws or wss, or else http or https. It goes
 // through the proxy that the environment names, sends the URL's user and password as basic
@@ -39,10 +40,6 @@ func Dial(ctx context.Context, l *uv.Loop, url string, config Config) *uv.Promis
 		if err := config.check(); err != nil {
 			return nil, core.Refuse(dialOp, err)
 		}
-		ctx, cancel := context.WithCancelCause(ctx)
-		defer cancel(nil)
-		timer := look.After(l, cmp.Or(config.HandshakeTimeout, DefaultHandshakeTimeout), func() { cancel(errHandshakeTimeout) })
-		defer timer.Stop()
 		request, err := newRequest(ctx, url, &config)
 		if err != nil {
 			return nil, core.Refuse(dialOp, err)
@@ -86,11 +83,25 @@ func newRequest(ctx context.Context, url string, config *Config) (*http.Request,
 
 // connect runs in a task.
 func connect(l *uv.Loop, r *http.Request, config *Config) (*Conn, error) {
+	timeout := cmp.Or(config.HandshakeTimeout, DefaultHandshakeTimeout)
 	transport := uvhttp.NewTransport(l)
-	transport.Dialer = uvnet.Dialer{TLS: config.TLS, Lookup: config.Lookup}
+	transport.Dialer = uvnet.Dialer{Timeout: timeout, TLS: config.TLS, Lookup: config.Lookup}
 	transport.StallTimeout, transport.DisableCompression = 0, true
+	if config.Proxy != nil {
+		transport.Proxy = config.Proxy
+	}
 	defer transport.CloseIdleConnections() // a refusal may leave one
-	response, err := transport.RoundTrip(r)
+
+	// Unlike the transport's StallTimeout, this also ends an answer that trickles.
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	var timer *look.Timer
+	defer func() { timer.Stop() }()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
+		timer = look.After(l, timeout, func() { cancel(errNoAnswer) })
+	}})
+
+	response, err := transport.RoundTrip(r.WithContext(ctx))
 	if err != nil {
 		return nil, err
 	}
