@@ -10,13 +10,13 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv/events"
 )
 
 // closing is a connection's way from open to closed. Either side sends a close frame, the
 // other answers, both end their side of the socket, and that closes itself.
 type closing struct {
-	status Status // as far as it is known
-	answer Code   // for the close frame that follows the end of input; AbnormalClosure for none
+	answer Code // for the close frame that follows the end of input; AbnormalClosure for none
 
 	closeSent    bool // or else none will be; no frame follows
 	waiting      bool // the timer is the closing handshake's
@@ -58,8 +58,7 @@ func (c *Conn) goAway() {
 		return
 	}
 	c.sendClose(GoingAway, "")
-	c.limits.closeTimeout, c.waiting = min(c.limits.closeTimeout, shutdownTimeout), false
-	c.awaitPeer()
+	c.startCloseTimer(min(c.limits.closeTimeout, shutdownTimeout))
 }
 
 // Terminate closes the socket now, with no handshake. What the system takes at once of the
@@ -80,13 +79,13 @@ func (c *Conn) Status() Status {
 	if !c.closeEmitted {
 		return Status{}
 	}
-	return c.status
+	return *c.status()
 }
 
 // OnError listens for [Status.Err], just before close. If nothing listens, the connection
 // just closes: a peer cannot stop the loop.
 func (c *Conn) OnError(fn func(err error)) (remove func()) {
-	return module.Listen(c.loop, "uvws.OnError", &c.onError, fn)
+	return listen(c, "uvws.OnError", fn, func(more *extras) *events.Emitter[error] { return &more.onError })
 }
 
 // OnClose listens for the end of the connection, which follows the last message for a
@@ -105,6 +104,8 @@ func (c *Conn) OnClose(fn func(Status)) (remove func()) {
 	}
 }
 
+func (c *Conn) status() *Status { return &c.extras().status }
+
 func (c *Conn) isOpen() bool { return !c.closeSent && !c.socket.Closed() }
 
 // whyNotOpen returns nil if it is.
@@ -112,7 +113,7 @@ func (c *Conn) whyNotOpen() error {
 	if c.isOpen() {
 		return nil
 	}
-	return cmp.Or(c.status.Err, c.socket.Err(), ErrClosed)
+	return cmp.Or(c.status().Err, c.socket.Err(), ErrClosed)
 }
 
 func (c *Conn) sendClose(code Code, reason string) {
@@ -130,7 +131,7 @@ func (c *Conn) closeFrameCame(payload []byte) {
 		c.endInput(codeFor(err), err)
 		return
 	}
-	c.status.Code, c.status.Reason = code, reason
+	c.status().Code, c.status().Reason = code, reason
 	c.endInput(code, nil)
 }
 
@@ -142,7 +143,7 @@ func (c *Conn) endInput(answer Code, err error) {
 		return
 	}
 	c.inputOver, c.answer, c.decoder = true, answer, nil
-	c.status.Err = cmp.Or(c.status.Err, c.socket.Err(), err)
+	c.status().Err = cmp.Or(c.status().Err, c.socket.Err(), err)
 	c.awaitPeer()
 }
 
@@ -167,11 +168,15 @@ func (c *Conn) hangUp() {
 // awaitPeer limits the time that the rest of the closing may take.
 func (c *Conn) awaitPeer() {
 	if !c.waiting && !c.socket.Closed() {
-		c.waiting = true
-		c.markProgress()
-		c.timer.Stop()
-		c.timer = look.After(c.loop, c.limits.closeTimeout, c.checkClosing)
+		c.startCloseTimer(c.limits.closeTimeout)
 	}
+}
+
+func (c *Conn) startCloseTimer(d time.Duration) {
+	c.waiting = true
+	c.markProgress()
+	c.timer.Stop()
+	c.timer = look.After(c.loop, d, c.checkClosing)
 }
 
 func (c *Conn) checkClosing() {
@@ -193,7 +198,7 @@ func (c *Conn) checkClosing() {
 func (c *Conn) abort(err error) {
 	c.flush()
 	if !c.socket.Closed() {
-		c.status.Err = cmp.Or(c.status.Err, err)
+		c.status().Err = cmp.Or(c.status().Err, err)
 		c.socket.CloseWithError(err)
 	}
 	c.timer.Stop()
@@ -214,12 +219,12 @@ func (c *Conn) emitCloseIfDue() {
 		return
 	}
 	c.timer.Stop()
-	c.status.Code = cmp.Or(c.status.Code, AbnormalClosure)
-	if !c.errorEmitted && c.status.Err != nil {
+	c.status().Code = cmp.Or(c.status().Code, AbnormalClosure)
+	if !c.errorEmitted && c.status().Err != nil {
 		c.errorEmitted = true
-		c.onError.Emit(c.status.Err)
+		c.extras().onError.Emit(c.status().Err)
 	}
 	c.closeEmitted = true
 	c.wakeTasks()
-	c.onClose.Emit(c.status)
+	c.onClose.Emit(*c.status())
 }

@@ -72,11 +72,18 @@ type limits struct {
 	pingInterval, closeTimeout time.Duration
 }
 
-func (c *Config) limits() limits {
-	return limits{
+// defaultLimits is shared by all the connections that have them, and never changes.
+var defaultLimits = limits{DefaultMaxMessageBytes, DefaultMaxQueuedBytes, DefaultPingInterval, DefaultCloseTimeout}
+
+func (c *Config) limits() *limits {
+	own := limits{
 		message: cmp.Or(c.MaxMessageBytes, DefaultMaxMessageBytes), queued: cmp.Or(c.MaxQueuedBytes, DefaultMaxQueuedBytes),
 		pingInterval: cmp.Or(c.PingInterval, DefaultPingInterval), closeTimeout: cmp.Or(c.CloseTimeout, DefaultCloseTimeout),
 	}
+	if own == defaultLimits {
+		return &defaultLimits
+	}
+	return new(own)
 }
 
 var errNegative = errors.New("a limit or a timeout of the Config is negative; for none, give a large one")

@@ -26,7 +26,7 @@ type Conn struct {
 	loop        *uv.Loop
 	socket      *uvnet.Socket
 	subprotocol string
-	limits      limits
+	limits      *limits
 	values      uv.Snapshot // of Accept or Dial
 
 	receiver
@@ -34,19 +34,40 @@ type Conn struct {
 	keepAlive
 	closing
 
-	onMessage        events.Emitter[Message]
-	onPing, onPong   events.Emitter[[]byte]
-	onDrain          module.Signal
-	onError          events.Emitter[error]
-	onClose          events.Emitter[Status]
+	onMessage events.Emitter[Message]
+	onClose   events.Emitter[Status]
+	more      *extras
+
 	change           *uv.Promise[struct{}] // what suspended tasks await, if there are any
 	changeResolver   uv.Resolver[struct{}]
 	advanceScheduled bool
 	side             ws.State
 }
 
+// extras is the part of a connection that is made on first use, so that an idle one stays small.
+type extras struct {
+	onPing, onPong events.Emitter[[]byte]
+	onDrain        module.Signal
+	onError        events.Emitter[error]
+	status         Status // as far as it is known
+	owedPong       []byte // the answer to the last ping, while the socket is full; nil if none is owed
+}
+
+func (c *Conn) extras() *extras {
+	if c.more == nil {
+		c.more = new(extras)
+	}
+	return c.more
+}
+
+// listen is [module.Listen] for an event of the extras, which only the loop may make.
+func listen[T any](c *Conn, op string, fn func(T), event func(*extras) *events.Emitter[T]) (remove func()) {
+	module.Own(c.loop, op)
+	return module.Listen(c.loop, op, event(c.extras()), fn)
+}
+
 // newConn takes charge of a socket whose handshake is over. early came after the handshake.
-func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol string, limits limits) *Conn {
+func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol string, limits *limits) *Conn {
 	l := socket.Loop()
 	c := &Conn{loop: l, socket: socket, subprotocol: subprotocol, limits: limits, side: side, values: l.Snapshot()}
 	c.outbox = outboxOf(l)

@@ -38,17 +38,16 @@ func TestAnIdleConnectionCostsUnderTwoKibibytes(t *testing.T) {
 		return
 	}
 	l, weights, opened := startLoop(t), make(chan int, 2), 0
-	server := listen(l, func(tk *uv.Task, w http.ResponseWriter, r *http.Request) {
+	server := listen(l, func(_ *uv.Task, w http.ResponseWriter, r *http.Request) {
 		c := testkit.Must(uvws.Accept(w, r, uvws.Config{}))
-		echoByEvents(tk, c)
 		c.OnClose(func(uvws.Status) {})
-		c.OnPong(func([]byte) {
+		c.OnMessage(func(m uvws.Message) {
+			testkit.Must(c.Send(m))
 			opened++
 			if opened == warmUp || opened == warmUp+measured {
 				weights <- weigh()
 			}
 		})
-		c.OnMessage(func(uvws.Message) { _ = c.Ping(nil) })
 	})
 	clients := testkit.Child(t, serverVariable+"=ws://"+server.Addr().String())
 	release := testkit.Must(clients.StdinPipe())
@@ -81,6 +80,7 @@ func holdIdleClients(t *testing.T, url string) {
 				before = weigh()
 			}
 			c := testkit.Must(uvws.Dial(background, l, url, uvws.Config{}).Await(tk))
+			require.NoError(t, c.Ping(nil))
 			testkit.Must(c.Send(uvws.Message{Data: make([]byte, 5000)}))
 			testkit.Must(c.Receive(background, tk))
 		}

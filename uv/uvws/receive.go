@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/fair"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/uv/events"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
@@ -61,12 +62,12 @@ func (c *Conn) Resume() {
 
 // OnPing listens for the peer's pings, each of which is answered with no help from fn.
 func (c *Conn) OnPing(fn func(data []byte)) (remove func()) {
-	return module.Listen(c.loop, "uvws.OnPing", &c.onPing, fn)
+	return listen(c, "uvws.OnPing", fn, func(more *extras) *events.Emitter[[]byte] { return &more.onPing })
 }
 
 // OnPong listens for pongs. Those that answer the connection's own pings are empty.
 func (c *Conn) OnPong(fn func(data []byte)) (remove func()) {
-	return module.Listen(c.loop, "uvws.OnPong", &c.onPong, fn)
+	return listen(c, "uvws.OnPong", fn, func(more *extras) *events.Emitter[[]byte] { return &more.onPong })
 }
 
 // socketRead decodes p where it is, and copies only what must wait.
@@ -170,9 +171,13 @@ func (c *Conn) decodeFrame() {
 		c.closeFrameCame(next.payload)
 	case next.kind == ws.OpPing:
 		c.answerPing(next.payload)
-		c.onPing.Emit(next.payload)
+		if c.more != nil {
+			c.more.onPing.Emit(next.payload)
+		}
 	case next.kind == ws.OpPong:
-		c.onPong.Emit(next.payload)
+		if c.more != nil {
+			c.more.onPong.Emit(next.payload)
+		}
 	default:
 		c.deliver(Message{Data: next.payload, Text: next.kind == ws.OpText})
 	}

@@ -18,7 +18,6 @@ type sender struct {
 	batch     *batch // nil unless frames wait for the check phase
 	turnBytes int    // of the frames of this turn; the outbox lists the connection unless it is zero
 	written   int64  // all that the socket was given
-	owedPong  []byte // the answer to the last ping, while the socket is full; nil if none is owed
 
 	socketFull   bool
 	watchesDrain bool
@@ -79,7 +78,9 @@ func (c *Conn) buffered() int { return c.batch.len() + c.socket.Buffered() }
 
 // OnDrain listens for the moment when a connection that [Conn.Send] called full is ready again.
 func (c *Conn) OnDrain(fn func()) (remove func()) {
-	return module.ListenFor(c.loop, "uvws.OnDrain", &c.onDrain, fn)
+	const op = "uvws.OnDrain"
+	module.Own(c.loop, op)
+	return module.ListenFor(c.loop, op, &c.extras().onDrain, fn)
 }
 
 // isReady counts all of the turn's bytes, even those that are written. Otherwise a sender
@@ -90,7 +91,7 @@ func (c *Conn) emitDrainIfDue() {
 	if c.needsDrain && c.isReady() && c.isOpen() {
 		c.needsDrain = false
 		c.wakeTasks()
-		c.onDrain.Emit(struct{}{})
+		c.extras().onDrain.Emit(struct{}{})
 	}
 }
 
@@ -112,17 +113,16 @@ func (c *Conn) send(kind ws.OpCode, payload []byte) error {
 // RFC 6455 allows. So a flood of them takes no memory.
 func (c *Conn) answerPing(payload []byte) {
 	if !c.socketFull {
-		c.owedPong = nil
 		c.queueFrame(ws.OpPong, payload)
 	} else {
-		c.owedPong = append([]byte{}, payload...)
+		c.extras().owedPong = append([]byte{}, payload...)
 	}
 }
 
 func (c *Conn) sendOwedPong() {
-	if c.owedPong != nil {
-		c.queueFrame(ws.OpPong, c.owedPong)
-		c.owedPong = nil
+	if more := c.more; more != nil && more.owedPong != nil {
+		c.queueFrame(ws.OpPong, more.owedPong)
+		more.owedPong = nil
 	}
 }
 

@@ -38,7 +38,7 @@ func (c *Conn) Receive(ctx context.Context, t *uv.Task) (Message, error) {
 		case len(c.held) > 0:
 			return c.takeForTask(), nil
 		case c.closeEmitted:
-			return Message{}, cmp.Or(c.status.Err, io.EOF)
+			return Message{}, cmp.Or(c.status().Err, io.EOF)
 		}
 		c.advanceIfWaitingForReaders()
 		if err := c.awaitChange(ctx, t); err != nil {
