@@ -16,7 +16,7 @@ const acceptOp = "uvws.Accept"
 
 var (
 	errNoRequest = errors.New("a nil writer or request")
-	errNoLoop    = errors.New("the request is not from a uvhttp.Server, so the connection would have no loop")
+	errNoLoop    = errors.New("the request has no loop for the connection; serve it with uvhttp.Listen, or through uvhttp.Bridge")
 	errOffLoop   = errors.New("a connection belongs to the loop, and the handler is not on it; under uvhttp.OffLoop, make this one a uvhttp.Handler")
 )
 

@@ -177,6 +177,7 @@ func (c *Conn) startCloseTimer(d time.Duration) {
 	c.markProgress()
 	c.timer.Stop()
 	c.timer = look.After(c.loop, d, c.checkClosing)
+	c.expectAnswer()
 }
 
 func (c *Conn) checkClosing() {
@@ -219,6 +220,7 @@ func (c *Conn) emitCloseIfDue() {
 		return
 	}
 	c.timer.Stop()
+	c.stopExpecting()
 	c.status().Code = cmp.Or(c.status().Code, AbnormalClosure)
 	if !c.errorEmitted && c.status().Err != nil {
 		c.errorEmitted = true

@@ -172,6 +172,33 @@ func TestAcceptWorksOnTheLoopAndSaysWhyNotElsewhere(t *testing.T) {
 	assert.ErrorContains(t, <-errs, "no loop")
 }
 
+func TestAcceptWorksUnderABridge(t *testing.T) {
+	l, id := startLoop(t), testkit.NewIdentity(t)
+	for _, secure := range []bool{false, true} {
+		server := httptest.NewUnstartedServer(uvhttp.Bridge(l, accepting(uvws.Config{}, make(chan error, 1))))
+		defer server.Close()
+		if secure {
+			server.TLS = id.Server
+			server.StartTLS()
+		} else {
+			server.Start()
+		}
+		c := testkit.Must(dial(l, server.URL, uvws.Config{TLS: id.Client}))
+		advance(l, uvws.DefaultPingInterval)
+		on(l, func(tk *uv.Task) { echoAndClose(t, tk, c) })
+	}
+}
+
+func echoAndClose(t *testing.T, tk *uv.Task, c *uvws.Conn) {
+	for _, size := range []int{1, 20_000, 3 << 20} {
+		testkit.Must(c.Send(uvws.Message{Data: testkit.Noise(size)}))
+		assert.Equal(t, testkit.Noise(size), testkit.Must(c.Receive(background, tk)).Data)
+	}
+	assert.NoError(t, c.Close(4000, ""))
+	assert.Equal(t, io.EOF, testkit.ErrorOf(c.Receive(background, tk)))
+	assert.Equal(t, uvws.Status{Code: 4000}, c.Status())
+}
+
 func TestTheServerPicksItsBestSubprotocolOfThoseOffered(t *testing.T) {
 	l := startLoop(t)
 	server := listen(l, accepting(uvws.Config{Subprotocols: []string{"v2", "v1"}}, make(chan error, 9)))
@@ -188,13 +215,7 @@ func TestBothSidesWorkOverTLS(t *testing.T) {
 	c := testkit.Must(dial(l, url, uvws.Config{TLS: id.Client}))
 	on(l, func(tk *uv.Task) {
 		assert.Equal(t, url, "wss://"+c.RemoteAddr().String())
-		for _, size := range []int{1, 20_000, 3 << 20} {
-			testkit.Must(c.Send(uvws.Message{Data: testkit.Noise(size)}))
-			assert.Equal(t, testkit.Noise(size), testkit.Must(c.Receive(background, tk)).Data)
-		}
-		assert.NoError(t, c.Close(4000, ""))
-		assert.Equal(t, io.EOF, testkit.ErrorOf(c.Receive(background, tk)))
-		assert.Equal(t, uvws.Status{Code: 4000}, c.Status())
+		echoAndClose(t, tk, c)
 	})
 }
 

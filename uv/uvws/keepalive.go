@@ -3,12 +3,14 @@ package uvws
 import (
 	"github.com/gobwas/ws"
 
+	"github.com/go-libuv/libuv/internal/expect"
 	"github.com/go-libuv/libuv/internal/look"
 )
 
 // keepAlive is what a connection knows of whether its peer is still there.
 type keepAlive struct {
-	timer *look.Timer // for the next ping, or else for the closing handshake
+	timer      *look.Timer  // for the next ping, or else for the closing handshake
+	answerWait *expect.Wait // nil unless the peer owes an answer
 
 	// The peer cannot answer a frame before it has read those ahead of it.
 	taken     int64 // how much it had taken at the last mark
@@ -50,4 +52,26 @@ func (c *Conn) checkAlive() {
 	c.flush() // or a busy turn would use up the time that the peer has to answer
 	c.pinged, c.heard = true, false
 	c.timer.Refresh()
+	c.expectAnswer()
+}
+
+// expectAnswer keeps a virtual clock from running out the timer before a real peer can answer.
+func (c *Conn) expectAnswer() {
+	c.stopExpecting()
+	c.answerWait = &expect.Wait{On: c.socket.Handle()}
+	expect.Of(c.loop).Begin(c.answerWait)
+}
+
+func (c *Conn) stopExpecting() {
+	if c.answerWait != nil {
+		expect.Of(c.loop).End(c.answerWait)
+		c.answerWait = nil
+	}
+}
+
+func (c *Conn) noteHeard() {
+	c.heard = true
+	if !c.waiting { // the closing handshake needs more than a sign of life
+		c.stopExpecting()
+	}
 }

@@ -72,7 +72,7 @@ func (c *Conn) OnPong(fn func(data []byte)) (remove func()) {
 
 // socketRead decodes p where it is, and copies only what must wait.
 func (c *Conn) socketRead(p []byte) {
-	c.heard = true
+	c.noteHeard()
 	if len(c.input) > 0 {
 		c.input = append(c.input, p...)
 	} else {

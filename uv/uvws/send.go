@@ -112,11 +112,12 @@ func (c *Conn) send(kind ws.OpCode, payload []byte) error {
 // answerPing answers only the last of the pings that come while the peer is not reading, as
 // RFC 6455 allows. So a flood of them takes no memory.
 func (c *Conn) answerPing(payload []byte) {
-	if !c.socketFull {
-		c.queueFrame(ws.OpPong, payload)
-	} else {
+	if c.socketFull {
 		c.extras().owedPong = append([]byte{}, payload...)
+		return
 	}
+	c.sendOwedPong()
+	c.queueFrame(ws.OpPong, payload)
 }
 
 func (c *Conn) sendOwedPong() {

@@ -15,7 +15,8 @@ var errHasListener = errors.New("a listener takes the connection's messages; cal
 
 // Receive returns the next message, and suspends t until there is one. The peer is left
 // waiting while no task receives. If ctx ends first, the error is its cause, no message is
-// lost, and the connection stays open.
+// lost, and the connection stays open. Once the socket has ended, ctx no longer matters: so
+// the request's context, which ends with it, does not cut off the last messages.
 //
 // After the last message, the error is [io.EOF] if there was a closing handshake, whose code
 // [Conn.Status] has, and otherwise [Status.Err].
@@ -30,6 +31,9 @@ func (c *Conn) Receive(ctx context.Context, t *uv.Task) (Message, error) {
 		if err := c.pauseIfSpent(t); err != nil {
 			return Message{}, err
 		}
+		if c.sawEOF {
+			ctx = context.Background()
+		}
 		switch {
 		case ctx.Err() != nil:
 			return Message{}, context.Cause(ctx)
@@ -41,7 +45,7 @@ func (c *Conn) Receive(ctx context.Context, t *uv.Task) (Message, error) {
 			return Message{}, cmp.Or(c.status().Err, io.EOF)
 		}
 		c.advanceIfWaitingForReaders()
-		if err := c.awaitChange(ctx, t); err != nil {
+		if err := c.awaitChange(ctx, t); err != nil && ctx.Err() == nil {
 			return Message{}, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -34,6 +35,24 @@ func TestIterationEndsQuietlyOnlyAfterAClosingHandshake(t *testing.T) {
 			assert.Equal(t, c.last.op == 3, testkit.ErrorOf(p.ours.Receive(background, tk)) != io.EOF) //nolint:errorlint // it is never wrapped
 		})
 	}
+}
+
+func TestTheRequestsContextCutsOffNoMessageWhenTheClientLeaves(t *testing.T) {
+	const messages = 3000
+	l, errs := startLoop(t), make(chan []error, 1)
+	p := dialRaw(t, listen(l, func(tk *uv.Task, w http.ResponseWriter, r *http.Request) {
+		var got []error
+		for _, err := range testkit.Must(uvws.Accept(w, r, uvws.Config{})).Messages(r.Context(), tk) {
+			got = append(got, err)
+			turns(tk)
+		}
+		errs <- got
+	}))
+	testkit.Must(io.WriteString(p, request+"\r\n"))
+	p.response()
+	p.send(append(slices.Repeat(frames(text("")), messages), closeWith(1000, ""))...)
+	require.NoError(t, p.CloseWrite())
+	assert.True(t, slices.Equal(make([]error, messages), <-errs))
 }
 
 func TestABreakLeavesTheRestForWhoeverComesNext(t *testing.T) {
