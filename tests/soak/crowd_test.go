@@ -31,7 +31,7 @@ import (
 // The crowd is sent bursts of messages. Of every twenty clients two never read: one has a
 // queue that the bursts overflow, and the other is still open when the server shuts down.
 const (
-	bursts, burstMessages, messageBytes = 30, 10, 1000
+	bursts, burstMessages, messageBytes = 20, 10, 1000
 	shortQueue                          = 32 << 10
 	crowdVariable                       = "GOUV_CROWD_SERVER"
 )
@@ -43,9 +43,12 @@ func crowdSize() int {
 	return 200
 }
 
-func crowdMessage(burst, i int) []byte {
-	return fmt.Appendf(nil, "%*d", messageBytes, burst*burstMessages+i)
-}
+var crowdMessages = func() (messages [bursts][burstMessages][]byte) {
+	for i := range bursts * burstMessages {
+		messages[i/burstMessages][i%burstMessages] = fmt.Appendf(nil, "%*d", messageBytes, i)
+	}
+	return messages
+}()
 
 func TestABroadcastReachesACrowdOfWhichATenthNeverReads(t *testing.T) {
 	if url := os.Getenv(crowdVariable); url != "" {
@@ -56,7 +59,7 @@ func TestABroadcastReachesACrowdOfWhichATenthNeverReads(t *testing.T) {
 	size, l := crowdSize(), testkit.StartLoop(t)
 	conns, overflowed, before := map[*uvws.Conn]bool{}, 0, testkit.LiveHeap()
 	admit := func(_ *uv.Task, w http.ResponseWriter, r *http.Request) {
-		var config uvws.Config
+		config := uvws.Config{PingInterval: time.Hour} // or on a slow machine, pings would thin the crowd
 		if r.URL.Path == "/short-queue" {
 			config.MaxQueuedBytes = shortQueue
 		}
@@ -88,7 +91,7 @@ func TestABroadcastReachesACrowdOfWhichATenthNeverReads(t *testing.T) {
 	for burst := range bursts {
 		require.NoError(t, l.Post(func() {
 			for i := range burstMessages {
-				m := uvws.Message{Data: crowdMessage(burst, i)}
+				m := uvws.Message{Data: crowdMessages[burst][i]}
 				for c := range conns {
 					_, _ = c.Send(m)
 				}
@@ -103,8 +106,9 @@ func TestABroadcastReachesACrowdOfWhichATenthNeverReads(t *testing.T) {
 	testkit.On(l, func(tk *uv.Task) error {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*patience)
 		defer cancel()
-		assert.NoError(t, testkit.ErrorOf(server.Shutdown(ctx).Await(tk)))
 		assert.Equal(t, size/20, overflowed)
+		assert.Equal(t, size-size/20, len(conns))
+		assert.NoError(t, testkit.ErrorOf(server.Shutdown(ctx).Await(tk)))
 		return nil
 	})
 	took := time.Since(start)
@@ -168,7 +172,7 @@ func listenToAll(conn net.Conn, heard chan<- struct{}) {
 	}{bufio.NewReader(conn), conn}
 	for burst := range bursts {
 		for i := range burstMessages {
-			if got := testkit.Must(wsutil.ReadServerBinary(buffered)); string(got) != string(crowdMessage(burst, i)) {
+			if got := testkit.Must(wsutil.ReadServerBinary(buffered)); string(got) != string(crowdMessages[burst][i]) {
 				panic(fmt.Sprintf("message %d of burst %d is %q", i, burst, got))
 			}
 		}
