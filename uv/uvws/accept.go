@@ -21,9 +21,8 @@ var (
 )
 
 // Accept answers a request for a WebSocket, and returns the connection. That outlives the
-// handler, and is closed with 1001 when the server shuts down. Accept never waits, and must
-// be called on the loop, before anything is written to w. Headers that were set on w are
-// sent with the answer.
+// handler, and is closed with 1001 when the server shuts down. Call Accept in the handler's
+// task, before anything is written to w. Headers that were set on w are sent with the answer.
 //
 // After an error the request has been answered, so the handler can just return. A
 // [*HandshakeError] is the client's fault, such as a page from another origin. For any

@@ -18,14 +18,14 @@ import (
 type closing struct {
 	answer Code // for the close frame that follows the end of input; AbnormalClosure for none
 
-	closeSent    bool // or else none will be; no frame follows
-	waiting      bool // the timer is the closing handshake's
-	sawEOF       bool // the socket has no more data
-	inputOver    bool // no more frames are decoded
-	hungUp       bool // our side of the socket was ended
-	socketGone   bool
-	errorEmitted bool
-	closeEmitted bool
+	closeSent     bool // or else none will be; no frame follows
+	closeTimerSet bool // in place of the timer for pings
+	sawEOF        bool // the socket has no more data
+	inputOver     bool // no more frames are decoded
+	hungUp        bool // our side of the socket was ended
+	socketGone    bool
+	errorEmitted  bool
+	closeEmitted  bool
 }
 
 // shutdownTimeout takes the place of a longer [Config.CloseTimeout] when the server shuts down.
@@ -33,7 +33,8 @@ const shutdownTimeout = time.Second
 
 // Close starts the closing handshake, behind all that was sent. It does not wait: the close
 // event follows when the peer has answered, or after [Config.CloseTimeout]. Until then the
-// peer's messages still arrive. Later calls do nothing.
+// peer's messages still arrive; but once 64 KiB of them wait with nobody taking them, the
+// rest are dropped to reach its answer. Later calls do nothing.
 //
 // A reason is cut to 123 bytes, between characters. A code that RFC 6455 does not let an
 // endpoint send is refused.
@@ -167,13 +168,13 @@ func (c *Conn) hangUp() {
 
 // awaitPeer limits the time that the rest of the closing may take.
 func (c *Conn) awaitPeer() {
-	if !c.waiting && !c.socket.Closed() {
+	if !c.closeTimerSet && !c.socket.Closed() {
 		c.startCloseTimer(c.limits.closeTimeout)
 	}
 }
 
 func (c *Conn) startCloseTimer(d time.Duration) {
-	c.waiting = true
+	c.closeTimerSet = true
 	c.markProgress()
 	c.timer.Stop()
 	c.timer = look.After(c.loop, d, c.checkClosing)

@@ -75,6 +75,7 @@ func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol stri
 	if len(early) > 0 {
 		c.input = bytes.Clone(early)
 	}
+	socket.Compact()
 	socket.SetHalfOpen(true)
 	socket.OnDataBorrowed(c.socketRead)
 	socket.OnEnd(c.socketEnded)

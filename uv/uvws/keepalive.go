@@ -71,7 +71,7 @@ func (c *Conn) stopExpecting() {
 
 func (c *Conn) noteHeard() {
 	c.heard = true
-	if !c.waiting { // the closing handshake needs more than a sign of life
+	if !c.closeTimerSet { // the closing handshake needs more than a sign of life
 		c.stopExpecting()
 	}
 }

@@ -22,7 +22,7 @@ const serverVariable = "GOUV_IDLE_SERVER"
 // The first connections also pay for what the process needs only once.
 const warmUp, measured = 1000, 8000
 
-// Each connection has carried a message and a ping, and is then idle.
+// Each connection has come through middleware and carried a message and a ping, and is then idle.
 func TestAnIdleConnectionCostsUnderTwoKibibytes(t *testing.T) {
 	var limit syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
@@ -39,7 +39,7 @@ func TestAnIdleConnectionCostsUnderTwoKibibytes(t *testing.T) {
 	}
 	l, weights, opened := startLoop(t), make(chan int, 2), 0
 	server := listen(l, func(_ *uv.Task, w http.ResponseWriter, r *http.Request) {
-		c := testkit.Must(uvws.Accept(w, r, uvws.Config{}))
+		c := testkit.Must(uvws.Accept(wrapped{w}, r, uvws.Config{}))
 		c.OnClose(func(uvws.Status) {})
 		c.OnMessage(func(m uvws.Message) {
 			testkit.Must(c.Send(m))
