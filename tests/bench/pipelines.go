@@ -28,7 +28,7 @@ var pipelines = topic{workloads: map[string]workload{
 }, sections: []section{
 	table{title: "Pipelines and iterators", ours: ours, rows: []row{
 		{"pipeline-3-stages", 100, 2, node, 0},
-		{"pipeline-gzip", 20, 2, node, 0},
+		{"pipeline-gzip", 100, 1, node, 0},
 		{"range-chunks", 100, 4, node, 0},
 		{"range-lines", 1e6, 2, node, 0},
 	}, note: "An operation is one MiB of a file, or one line of 64 bytes. The three stages pass their data on unchanged. " +

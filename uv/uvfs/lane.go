@@ -136,7 +136,8 @@ func (q *lane) park(op *operation) {
 		// On a tick, as the caller may be in the middle of Close.
 		q.file.loop.NextTick(func() { q.proceed(op, q.startJob) })
 	}
-	if q.setParked(op, true) {
+	finished := q.setParked(op, true)
+	if finished {
 		op.interrupt()
 	}
 }

@@ -28,7 +28,7 @@ func (w *Watcher) attach(afresh bool) error {
 		w.top = nil
 		return pathError("watch", w.name, err)
 	}
-	w.top, err = w.update("", former)
+	w.top, err = w.update(nil, "", former)
 	return err
 }
 

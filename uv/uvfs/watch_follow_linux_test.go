@@ -161,3 +161,24 @@ func TestWatchersOfOneFolderAreIndependent(t *testing.T) {
 		assert.Equal(t, []string{"change a"}, g.take())
 	})
 }
+
+func TestAFolderThatWasAwayWhenItsEventCameIsListedAgain(t *testing.T) {
+	for _, moved := range []string{"top", "top/sub"} {
+		run(t, func(l *uv.Loop, tk *uv.Task) {
+			putAll("top/sub/old")
+			g := &log{loop: l, task: tk}
+			w := testkit.Must(uvfs.WatchTree(l, "top", g.add))
+			defer w.Close()
+			var remove func()
+			remove = w.OnChange(func(uvfs.Event) {
+				remove()
+				check(os.Rename("away", moved))
+			})
+			check(os.Mkdir("top/sub/new", 0o700))
+			check(os.Rename(moved, "away"))
+			g.take()
+			put("top/sub/new/file", "")
+			assert.Equal(t, []string{"rename sub/new/file"}, g.take())
+		})
+	}
+}

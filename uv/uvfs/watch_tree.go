@@ -16,18 +16,22 @@ const watchesTrees = runtime.GOOS == "windows"
 
 // A node is a file or a folder that a watcher has subscribed to.
 type node struct {
+	parent *node
 	path   string // from the top
 	info   fs.FileInfo
 	events *subscription
 	// entries has every name in a folder, so that those which go unseen can be reported
 	// later. The value is nil unless the entry is a node too.
 	entries map[string]*node
+	// incomplete says that it was away from its path when an entry was looked for. If it
+	// comes back, it has to be listed again.
+	incomplete bool
 }
 
 // update returns the node for what is at path now, or nil if nothing is. That is former
 // if the file is the same. If not, the caller drops former.
-func (w *Watcher) update(path string, former *node) (*node, error) {
-	n, name := &node{path: path}, filepath.Join(w.resolved, path)
+func (w *Watcher) update(parent *node, path string, former *node) (*node, error) {
+	n, name := &node{parent: parent, path: path}, filepath.Join(w.resolved, path)
 	var err error
 	n.info, err = reqs.Lstat(name).Run()
 	if err == nil {
@@ -36,8 +40,8 @@ func (w *Watcher) update(path string, former *node) (*node, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, unlessGone(name, err)
-	case former != nil && former.events.sameFile(n.events):
+		return nil, w.unlessGone(parent, name, err)
+	case former != nil && !former.incomplete && former.events.sameFile(n.events):
 		n.drop()
 		return former, nil
 	case !n.info.IsDir() || w.recursive && watchesTrees:
@@ -48,14 +52,12 @@ func (w *Watcher) update(path string, former *node) (*node, error) {
 
 func (w *Watcher) list(dir *node, name string) error {
 	entries, err := readDir(w.loop, name)
-	if namesNothing(err) {
-		err = nil // it has gone again, and an event will say so
-	}
+	err = w.unlessGone(dir, name, err)
 	dir.entries = make(map[string]*node, len(entries))
 	for _, entry := range entries {
 		dir.entries[entry.Name()] = nil
 		if err == nil && w.recursive && entry.IsDir() {
-			dir.entries[entry.Name()], err = w.update(filepath.Join(dir.path, entry.Name()), nil)
+			dir.entries[entry.Name()], err = w.update(dir, filepath.Join(dir.path, entry.Name()), nil)
 		}
 	}
 	return err
@@ -70,11 +72,11 @@ func (w *Watcher) updateEntry(dir *node, entry string) ([]Event, error) {
 	if err != nil {
 		former.drop()
 		delete(dir.entries, entry)
-		return nil, unlessGone(name, err)
+		return nil, w.unlessGone(dir, name, err)
 	}
 	var now *node
 	if w.recursive && info.IsDir() {
-		now, err = w.update(path, former)
+		now, err = w.update(dir, path, former)
 	}
 	dir.entries[entry] = now
 	if now == former {
@@ -84,11 +86,20 @@ func (w *Watcher) updateEntry(dir *node, entry string) ([]Event, error) {
 	return differences(nil, now, Renamed), err
 }
 
-func unlessGone(name string, err error) error {
-	if namesNothing(err) {
-		return nil
+// unlessGone returns the error of looking at a name in dir, unless that is only that the
+// name has gone, which an event will say.
+func (w *Watcher) unlessGone(dir *node, name string, err error) error {
+	if !namesNothing(err) {
+		return pathError("watch", name, err)
 	}
-	return pathError("watch", name, err)
+	for ; dir != nil; dir = dir.parent {
+		info, err := reqs.Lstat(filepath.Join(w.resolved, dir.path)).Run()
+		if err == nil && SameFile(info, dir.info) {
+			break
+		}
+		dir.incomplete = true
+	}
+	return nil
 }
 
 // drop cancels the subscriptions of n, which may be nil, and of all below it.
