@@ -1,7 +1,9 @@
-// Fetch gets a JSON object from each URL, all at once, and prints its fields.
+// Fetch gets a JSON object from each URL, all at once, and prints its fields. It gives up
+// after ten seconds, and honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -9,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvhttp"
@@ -16,9 +19,9 @@ import (
 
 type object = map[string]json.RawMessage
 
-func fetchObject(l *uv.Loop, url string) *uv.Promise[object] {
+func fetchObject(ctx context.Context, l *uv.Loop, url string) *uv.Promise[object] {
 	return uv.Async(l, func(t *uv.Task) (fields object, err error) {
-		response, err := uvhttp.Fetch(l, url).Await(t)
+		response, err := uvhttp.FetchContext(ctx, l, url).Await(t)
 		if err != nil {
 			return nil, err
 		}
@@ -31,22 +34,32 @@ func fetchObject(l *uv.Loop, url string) *uv.Promise[object] {
 	})
 }
 
+func printAll(t *uv.Task, urls []string) error {
+	l := t.Loop()
+	ctx, cancel := l.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	var fetches []*uv.Promise[object]
+	for _, url := range urls {
+		fetches = append(fetches, fetchObject(ctx, l, url))
+	}
+	objects, err := uv.All(l, fetches...).Await(t)
+	for _, fields := range objects {
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			fmt.Printf("%s = %s\n", name, fields[name])
+		}
+	}
+	return err
+}
+
 func main() {
 	if len(os.Args) < 2 {
 		log.Fatal("usage: fetch URL...")
 	}
 	err := uv.Run(func(l *uv.Loop) {
-		var fetches []*uv.Promise[object]
-		for _, url := range os.Args[1:] {
-			fetches = append(fetches, fetchObject(l, url))
-		}
-		uv.Then(uv.All(l, fetches...), func(objects []object) (struct{}, error) {
-			for _, fields := range objects {
-				for _, name := range slices.Sorted(maps.Keys(fields)) {
-					fmt.Printf("%s = %s\n", name, fields[name])
-				}
+		l.Async(func(t *uv.Task) error { return printAll(t, os.Args[1:]) }).OnSettled(func(_ struct{}, err error) {
+			if err != nil {
+				l.Fail(err)
 			}
-			return struct{}{}, nil
 		})
 	})
 	if err != nil {

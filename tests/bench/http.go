@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"io"
+	"net/http"
 	"os"
 
 	"github.com/go-libuv/libuv/uv"
@@ -11,10 +13,13 @@ import (
 var bothServers = []rival{{node, 0}, {netHTTP, 0}}
 
 var web = topic{workloads: map[string]workload{
-	"fetch-hello":     fetching("BENCH_HTTP", "/"),
-	"fetch-1MiB":      fetching("BENCH_HTTP", "/large"),
-	"fetch-tls-hello": fetching("BENCH_HTTPS", "/"),
-	"fetch-tls-1MiB":  fetching("BENCH_HTTPS", "/large"),
+	"fetch-hello":       fetching("BENCH_HTTP", "/"),
+	"fetch-1MiB":        fetching("BENCH_HTTP", "/large"),
+	"fetch-tls-hello":   fetching("BENCH_HTTPS", "/"),
+	"fetch-tls-1MiB":    fetching("BENCH_HTTPS", "/large"),
+	"fetch-post-1KiB":   posting(kib, false),
+	"fetch-stream-1MiB": posting(mib, true),
+	"fetch-off-loop":    fetchingOffLoop,
 }, sections: []section{
 	loads{"An HTTP server", []load{
 		{name: "http-hello", protocol: "http", peers: []rival{{node, 1.5}, {netHTTP, 1.5}}},
@@ -33,7 +38,10 @@ var web = topic{workloads: map[string]workload{
 		{"fetch-1MiB", 500, 2, node, 0},
 		{"fetch-tls-hello", 1e4, 2, node, 0},
 		{"fetch-tls-1MiB", 300, 2, node, 0},
-	}, note: "16 requests are in flight to another process. Node's figure is the faster of `http.get` and `fetch`."}},
+		{"fetch-post-1KiB", 1e4, 2, node, 0},
+		{"fetch-stream-1MiB", 300, 2, node, 0},
+		{"fetch-off-loop", 1e4, 2, node, 0},
+	}, note: "16 requests are in flight to another process. Node's figure is the faster of `http.get` and `fetch`, and `http.request` for uploads. `fetch-off-loop` is net/http's transport under `OffLoopTransport`."}},
 }}
 
 // withServers is a table whose workloads find two servers through their environment.
@@ -57,9 +65,32 @@ func (t withServers) print() {
 func fetching(server, path string) workload {
 	return func(l *uv.Loop, n int, done func()) {
 		url := os.Getenv(server) + path
+		requesting(func(t *uv.Task) (*http.Response, error) { return uvhttp.Fetch(l, url).Await(t) })(l, n, done)
+	}
+}
+
+// posting hides the kind of its body if streamed, as that of a file or a pipe would be.
+func posting(size int, streamed bool) workload {
+	payload := make([]byte, size)
+	return requesting(func(t *uv.Task) (*http.Response, error) {
+		var body io.Reader = bytes.NewReader(payload)
+		if streamed {
+			body = io.LimitReader(body, int64(size))
+		}
+		return uvhttp.Client(t.Loop()).Post(os.Getenv("BENCH_HTTP"), "", body)
+	})
+}
+
+func fetchingOffLoop(l *uv.Loop, n int, done func()) {
+	uvhttp.Client(l).Transport = uvhttp.OffLoopTransport(l, &http.Transport{MaxIdleConnsPerHost: pairs})
+	fetching("BENCH_HTTP", "/")(l, n, done)
+}
+
+func requesting(send func(*uv.Task) (*http.Response, error)) workload {
+	return func(l *uv.Loop, n int, done func()) {
 		inFlight(pairs, n, done, func(step func()) {
 			uv.Async(l, func(t *uv.Task) (int64, error) {
-				response := must(uvhttp.Fetch(l, url).Await(t))
+				response := must(send(t))
 				defer step()
 				defer response.Body.Close()
 				return io.Copy(io.Discard, response.Body)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"os"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -249,6 +250,28 @@ func TestABodyThatPausesIsNotTheServersStall(t *testing.T) {
 		assert.Equal(t, "ok", bodyOf(testkit.Must(uvhttp.Client(l).Post(s.url, "", slow))))
 		assert.Equal(t, time.Hour, uvtest.Elapsed(l))
 		assert.ErrorIs(t, testkit.ErrorOf(uvhttp.Client(l).Post(s.url, "", unsized("unanswered"))), os.ErrDeadlineExceeded)
+	}, uvtest.VirtualTime())
+}
+
+func TestAServerThatStillReadsTheEndOfAnUploadHasNotStalled(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it counts on Linux's buffers, and on its report of what they hold")
+	}
+	asked := make(chan fakeConn, 1)
+	s := startFake(t, nil, func(c fakeConn) {
+		asked <- c
+		<-t.Context().Done()
+	})
+	uvtest.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		const size = 1 << 20 // which the system takes at once
+		fetched := uvhttp.FetchRequest(l, newRequest(t, "PUT", s.url, bytes.NewReader(make([]byte, size))))
+		c := receiveIn(t, tk, asked)
+		for _, part := range []int64{size / 2, size / 2} {
+			testkit.Must(l.Sleep(4 * time.Minute).Await(tk))
+			testkit.Must(uv.Go(l, func(context.Context) (int64, error) { return io.CopyN(io.Discard, c.in, part) }).Await(tk))
+		}
+		say(c, okReply)
+		assert.Equal(t, "ok", bodyOf(testkit.Must(fetched.Await(tk))))
 	}, uvtest.VirtualTime())
 }
 

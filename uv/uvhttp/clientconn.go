@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/expect"
+	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/uv/uvio"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
@@ -71,7 +72,16 @@ func (c *clientConn) broke(err error) {
 }
 
 func (c *clientConn) timedOut() {
-	if c.waiting && c.call != nil && !c.call.upload.awaitsBody() {
+	if !c.waiting || c.call == nil || c.call.upload.awaitsBody() {
+		return
+	}
+	// The end of an upload may still be in the system, on its way to a slow reader.
+	u := &c.call.upload
+	before := u.heldBySystem
+	u.heldBySystem = look.Unsent(c.socket.Handle())
+	if u.heldBySystem < before {
+		c.restartStallTimeout()
+	} else {
 		c.call.fail(errStalled)
 	}
 }

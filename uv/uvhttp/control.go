@@ -1,7 +1,6 @@
 package uvhttp
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -69,11 +68,7 @@ func (w *reply) abort() {
 }
 
 // CloseNotify is the old form of the request's context, on which some routers still insist.
-func (w *reply) CloseNotify() <-chan bool {
-	gone := make(chan bool, 1)
-	context.AfterFunc((*requestContext)(w), func() { gone <- true })
-	return gone
-}
+func (w *reply) CloseNotify() <-chan bool { return closeNotice((*requestContext)(w)) }
 
 // EnableFullDuplex has nothing to do: a handler can always read after it has written.
 func (*reply) EnableFullDuplex() error { return nil }

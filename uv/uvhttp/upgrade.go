@@ -3,7 +3,6 @@ package uvhttp
 import (
 	"bufio"
 	"bytes"
-	"io"
 	"net"
 	"net/http"
 
@@ -96,10 +95,7 @@ func (w *reply) Hijack() (socket net.Conn, buffered *bufio.ReadWriter, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	const usualSize = 4 << 10
-	reader := bufio.NewReaderSize(io.MultiReader(bytes.NewReader(early), socket), max(len(early), usualSize))
-	_, _ = reader.Peek(len(early)) // callers look for those in the buffer
-	return socket, bufio.NewReadWriter(reader, bufio.NewWriter(socket)), nil
+	return socket, bufferHijacked(socket, early), nil
 }
 
 // takeConnection ends the server's use of the socket, and returns what the session has read

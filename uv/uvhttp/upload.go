@@ -26,6 +26,8 @@ type upload struct {
 	task    *uv.Promise[struct{}] // nil unless that is running
 	verdict func(send bool)       // nil unless the body is held back for 100 Continue
 
+	heldBySystem int // what the server had yet to take, at the last look
+
 	begun     bool // so it will close the body
 	wantsGzip bool
 	wroteAny  bool
@@ -135,6 +137,9 @@ func (u *upload) ended(err error) {
 	switch x := u.call; {
 	case x.conn == nil:
 	case err == nil || u.refused || u.source != nil && u.source.unwanted: // a response may still wait to be read
+		if u.source != nil {
+			u.heldBySystem = look.Unsent(x.conn.socket.Handle())
+		}
 		if x.conn.waiting {
 			x.conn.restartStallTimeout()
 		}
