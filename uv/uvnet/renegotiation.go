@@ -91,8 +91,8 @@ func (r *renegotiation) receive(arrived []byte) {
 	r.wake()
 }
 
-// holdWrite is the device's Write while the handshake is under way.
-func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
+// holdWrite takes some of p, to be written after the handshake.
+func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int) {
 	held := slices.Clone(p[:min(len(p), uvio.HighWaterMark)])
 	r.afterwards = func() {
 		_, busy, err := r.device.Write(f, held)
@@ -100,7 +100,7 @@ func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int, busy bool, err
 			f.Flushed(err)
 		}
 	}
-	return len(held), true, nil
+	return len(held)
 }
 
 func (r *renegotiation) finish(text []byte, err error) {

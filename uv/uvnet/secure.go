@@ -137,7 +137,7 @@ func (d *secure) SystemHandle() handles.Stream { return d.raw.Handle() }
 
 func (d *secure) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	if d.renegotiating() {
-		return d.records.renegotiation.holdWrite(f, p)
+		return d.records.renegotiation.holdWrite(f, p), true, nil
 	}
 	buffer := buffers.Get().(*scratch)
 	defer buffers.Put(buffer)

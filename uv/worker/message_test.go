@@ -235,7 +235,7 @@ func TestWhatAWorkerNeverReadIsReported(t *testing.T) {
 
 func TestAFlushThatIsGivenUpLetsTheWorkerEnd(t *testing.T) {
 	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
-		w := worker.Start(l, func(l *uv.Loop, parent *worker.Port[int, int]) {
+		w := worker.Start(l, func(_ *uv.Loop, parent *worker.Port[int, int]) {
 			testkit.Must(parent.Send(1))
 			ctx, cancel := context.WithCancel(t.Context())
 			parent.FlushContext(ctx).OnSettled(func(_ struct{}, err error) { assert.ErrorIs(t, err, context.Canceled) })
@@ -268,10 +268,10 @@ func TestEventsHaveTheValuesOfStartAndNoneCrosses(t *testing.T) {
 			testkit.Must(w.Send(0))
 			w.OnOnline(func() { note("online") })
 			w.OnDrain(func() { note("drain") })
-			w.OnMessage(func(value string) { note("message " + value) })
+			w.OnMessage(func(value string) { note("message:" + value) })
 			w.OnExit(func(error) { note("exit") })
 		})
 		testkit.Must(w.Wait().Await(tk))
-		assert.Equal(t, map[string]string{"online": "starter", "drain": "starter", "message ": "starter", "exit": "starter"}, heard)
+		assert.Equal(t, map[string]string{"online": "starter", "drain": "starter", "message:": "starter", "exit": "starter"}, heard)
 	})
 }
