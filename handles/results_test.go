@@ -70,7 +70,8 @@ func TestAServerCanListenAgainButCarriesNoData(t *testing.T) {
 }
 
 func TestCallbacksThatMayBeNullInCMayBeNil(t *testing.T) {
-	loop, dir := testkit.NewLoop(t), t.TempDir()
+	dir := t.TempDir() // to be removed after its watchers have closed
+	loop := testkit.NewLoop(t)
 	require.NoError(t, must(handles.NewAsync(loop, nil)).Send())
 	require.NoError(t, must(handles.NewFSEvent(loop)).Start(dir, false, nil))
 	require.NoError(t, must(handles.NewFSPoll(loop)).Start(filepath.Join(dir, "missing"), time.Millisecond, nil))

@@ -16,6 +16,7 @@ import (
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/tests/foreign"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/monitor"
 )
 
 func assertFree(t *testing.T, port int) {
@@ -69,6 +70,15 @@ func TestRunClosesWhatCLeavesAndWaitsForItsRequests(t *testing.T) {
 	}))
 	assert.True(t, worked && closed)
 	assertFree(t, port)
+}
+
+func TestTheMonitorListsTheHandlesOfC(t *testing.T) {
+	testkit.NoLeaks(t)
+	require.NoError(t, uv.Run(func(l *uv.Loop) {
+		defer l.Stop()
+		foreign.Listen(l.Raw().Pointer())
+		assert.Equal(t, monitor.Resources{{Kind: "tcp of C", KeepsAlive: true}}, testkit.Must(monitor.Active(t.Context(), l)))
+	}))
 }
 
 func TestAGoexitInACallbackOfCFreesItsPorts(t *testing.T) {
