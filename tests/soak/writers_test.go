@@ -191,7 +191,7 @@ func (w *writer) start(l *uv.Loop) *uv.Promise[struct{}] {
 	case lockingCallback:
 		var timer *uv.Timer
 		timer = l.SetInterval(time.Millisecond, func() {
-			if !w.writeOne() || !w.writeOne() {
+			if !w.writeOne() {
 				timer.Stop()
 				r.Resolve(struct{}{})
 			}

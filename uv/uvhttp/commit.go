@@ -26,7 +26,7 @@ func (w *reply) commit(out *buffer, next []byte, last bool) {
 	w.closes = !w.couldStay() || endsByClose || unread
 
 	if w.conn.server.closing && !last { // it may be an event stream
-		w.loop.NextTick(w.conn.peer.announceShutdown)
+		w.loop.NextTick(w.conn.announceShutdown)
 	}
 
 	appendStatusLine(out, w.is10, h.status)

@@ -109,7 +109,7 @@ func (c *conn) open(socket *uvnet.Socket) {
 	socket.SetHalfOpen(true)
 	socket.SetStallTimeout(c.server.stall)
 	socket.OnDataBorrowed(c.receive)
-	socket.OnEnd(c.peer.onEnd)
+	socket.OnEnd(c.onEnd)
 }
 
 func (c *conn) leave() {

@@ -62,7 +62,7 @@ func TestThoseWhoWaitForARequestWakeInOrderBeforeAnyImmediate(t *testing.T) {
 		l.SetImmediate(func() { order <- "immediate" })
 		for _, name := range []string{"a", "b", "c"} {
 			testkit.Task(l, func(tk *uv.Task) {
-				_ = tk.Wait(context.WithValue(r.Context(), t, name)) //nolint:staticcheck // any key will do
+				_ = tk.Wait(context.WithValue(r.Context(), t, name))
 				order <- name
 			})
 		}

@@ -106,7 +106,8 @@ func TestTasksThatAlwaysWriteDoNotStarveFlushOrDrain(t *testing.T) {
 		defer s.Close()
 		for range 2 {
 			testkit.Task(l, func(*uv.Task) {
-				for testkit.ErrorOf(s.Writer().Write([]byte("xxx"))) == nil {
+				for err := error(nil); err == nil; {
+					_, err = s.Writer().Write([]byte("xxx"))
 				}
 			})
 		}
