@@ -190,10 +190,7 @@ func (s search) callees(call *ast.CallExpr, bound *binding) []function {
 
 // holdsCode reports whether t is a function or a handler, or a list of them.
 func (c *checker) holdsCode(t types.Type) bool {
-	if list, ok := t.(*types.Slice); ok {
-		t = list.Elem()
-	}
-	return hasUnderlying[*types.Signature](t) || c.isHandler(t)
+	return hasUnderlying[*types.Signature](element(t)) || c.isHandler(element(t))
 }
 
 func (c *checker) bind(param *types.Var, fn function, next *binding) *binding {

@@ -49,15 +49,15 @@ func takesTask(signature *types.Signature) bool {
 }
 
 // isJob reports whether a parameter of the library's is for code that runs off the loop.
-// Those of uv.Go, uv.Work and their kin take only a context, and return a value and an
-// error.
 func isJob(fn *types.Func, param *types.Var) bool {
-	if signature, ok := param.Type().Underlying().(*types.Signature); ok {
-		params := signature.Params()
-		takesContext := params.Len() == 1 && isType(params.At(0).Type(), "context.Context")
-		return takesContext && signature.Results().Len() == 2 || param.Name() == "job"
+	signature, ok := element(param.Type()).Underlying().(*types.Signature)
+	if !ok || signature.Params().Len() == 0 {
+		return strings.HasPrefix(fn.Name(), "OffLoop") || param.Name() == "job"
 	}
-	return strings.HasPrefix(fn.Name(), "OffLoop")
+	first := signature.Params().At(0).Type()
+	likeGo := isType(first, "context.Context") && signature.Params().Len() == 1 && signature.Results().Len() == 2
+	likeStage := isType(first, "io.Reader") || isType(first, "io.Writer")
+	return likeGo || likeStage
 }
 
 // placeOfCallback returns where the library runs a function that is passed for param, by

@@ -108,6 +108,14 @@ func isType(t types.Type, name string) bool {
 	return declared != nil && fullName(declared) == name
 }
 
+// element returns T for []T, as for a variadic parameter, and any other type as it is.
+func element(t types.Type) types.Type {
+	if list, ok := t.(*types.Slice); ok {
+		return list.Elem()
+	}
+	return t
+}
+
 // hasUnderlying reports whether t is a channel, a function or whatever else T stands for.
 func hasUnderlying[T types.Type](t types.Type) bool {
 	if t == nil {

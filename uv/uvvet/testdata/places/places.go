@@ -2,6 +2,7 @@ package places
 
 import (
 	"context"
+	"io"
 	"net/netip"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
+	"github.com/go-libuv/libuv/uv/uvio"
 	"github.com/go-libuv/libuv/uv/uvnet"
 	"github.com/go-libuv/libuv/uv/worker"
 )
@@ -50,7 +52,7 @@ func offTheLoop(l *uv.Loop, t *uv.Task, ctx context.Context) {
 }
 
 func helper()             { deeper() }
-func deeper()             { time.Sleep(1) }                   // want `time.Sleep .* \(deeper runs on the loop: see places.go:52\)$`
+func deeper()             { time.Sleep(1) }                   // want `time.Sleep .* \(deeper runs on the loop: see places.go:54\)$`
 func generic[T any](T)    { time.Sleep(1) }                   // want `time.Sleep`
 func operand() int        { time.Sleep(1); return 0 }         // want `time.Sleep`
 func constructor() func() { return func() { time.Sleep(1) } } // want `time.Sleep`
@@ -145,4 +147,13 @@ func eitherSide(l *uv.Loop, t *uv.Task) {
 		return
 	}
 	l.Sleep(1).Await(t)
+}
+
+func stages(l *uv.Loop, t *uv.Task) {
+	uvio.Transform(l, func(io.Writer, io.Reader) error {
+		time.Sleep(1)
+		l.Sleep(1) // want `uv.Loop.Sleep belongs`
+		return nil
+	})
+	uvio.WrapWriter(func(w io.Writer) io.Writer { time.Sleep(1); return w })
 }
