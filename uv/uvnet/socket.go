@@ -31,8 +31,12 @@ type Socket struct {
 type wire struct {
 	uvio.HandleDevice
 	server *Server
-	remote netip.AddrPort // asked for at once, as the system forgets it on a reset
-	resets bool
+
+	// Asked for at once, as the system forgets them on a reset. Apart, they share a word with
+	// resets, which keeps a Socket in a smaller size class.
+	remoteIP   netip.Addr
+	remotePort uint16
+	resets     bool
 
 	wrapped *addresses // nil unless it is from WrapConn
 }
@@ -53,7 +57,8 @@ func NewSocket(l *uv.Loop, handle handles.Stream) (*Socket, error) {
 func newSocket(l *uv.Loop, handle handles.Stream, server *Server) *Socket {
 	s := &Socket{wire: wire{HandleDevice: uvio.HandleDevice{Handle: handle}, server: server}}
 	if tcp, ok := handle.(*handles.TCP); ok {
-		s.wire.remote, _ = tcp.RemoteAddr() // if it is reset already, the first read says so
+		remote, _ := tcp.RemoteAddr() // if it is reset already, the first read says so
+		s.wire.remoteIP, s.wire.remotePort = remote.Addr().Unmap(), remote.Port()
 	}
 	s.Stream = newStream(l, &s.wire)
 	return s
@@ -102,7 +107,7 @@ func (s *Socket) RemoteAddr() net.Addr {
 		return w.wrapped.remote
 	}
 	if _, ok := w.Handle.(*handles.TCP); ok {
-		return net.TCPAddrFromAddrPort(inet.Unmapped(w.remote))
+		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(w.remoteIP, w.remotePort))
 	}
 	return inet.UnixAddr(w.Handle, (*handles.Pipe).RemoteName)
 }
