@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 // responseBody is the body that a client reads.
@@ -60,8 +61,13 @@ func (x *call) abandon() { _ = x.transport.loop.Post(func() { x.fail(errAbandone
 // serverHungUp lets a task that is reading go first.
 func (x *call) serverHungUp() {
 	x.transport.loop.SetImmediate(func() {
-		if x.conn != nil && x.upload.sentAll {
-			x.conn.takeRest()
+		c := x.conn
+		if c == nil || !x.upload.sentAll {
+			return
+		}
+		c.takeRest()
+		if !c.socket.Closed() && c.rest.Len() <= uvio.HighWaterMark { // the system has the end
+			x.undo = append(x.undo, c.socket.OnHangUp(x.serverHungUp))
 		}
 	})
 }
