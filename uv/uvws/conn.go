@@ -75,7 +75,6 @@ func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol stri
 	if len(early) > 0 {
 		c.input = bytes.Clone(early)
 	}
-	socket.Compact()
 	socket.SetHalfOpen(true)
 	socket.OnDataBorrowed(c.socketRead)
 	socket.OnEnd(c.socketEnded)
@@ -88,6 +87,7 @@ func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol stri
 // start follows the tick in which the socket delivers the data that it held. So if it had
 // none and can still be read, it has ended, perhaps before the connection listened for that.
 func (c *Conn) start() {
+	c.socket.Compact()
 	c.socketGone = c.socket.Closed()
 	c.sawEOF = c.sawEOF || c.socketGone || !c.heard && c.socket.CanRead()
 	c.advance()
