@@ -172,6 +172,23 @@ func TestAcceptWorksOnTheLoopAndSaysWhyNotElsewhere(t *testing.T) {
 	assert.ErrorContains(t, <-errs, "no loop")
 }
 
+func TestAcceptWorksUnderABridge(t *testing.T) {
+	l, id := startLoop(t), testkit.NewIdentity(t)
+	for _, secure := range []bool{false, true} {
+		server := httptest.NewUnstartedServer(uvhttp.Bridge(l, accepting(uvws.Config{}, make(chan error, 1))))
+		defer server.Close()
+		if secure {
+			server.TLS = id.Server
+			server.StartTLS()
+		} else {
+			server.Start()
+		}
+		c := testkit.Must(dial(l, server.URL, uvws.Config{TLS: id.Client}))
+		advance(l, uvws.DefaultPingInterval)
+		on(l, func(tk *uv.Task) { echoAndClose(t, tk, c) })
+	}
+}
+
 func echoAndClose(t *testing.T, tk *uv.Task, c *uvws.Conn) {
 	for _, size := range []int{1, 20_000, 3 << 20} {
 		testkit.Must(c.Send(uvws.Message{Data: testkit.Noise(size)}))

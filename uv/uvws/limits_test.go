@@ -151,6 +151,16 @@ func TestAPeerThatAnswersPingsStaysAndOneThatStopsIsClosed(t *testing.T) {
 	})
 }
 
+func TestVirtualTimeWaitsForARealPeersAnswers(t *testing.T) {
+	url := "ws://" + listen(startLoop(t), accepting(uvws.Config{}, make(chan error, 1))).Addr().String()
+	uvtest.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		c := testkit.Must(uvws.Dial(background, l, url, uvws.Config{}).Await(tk))
+		testkit.Must(l.Sleep(10 * uvws.DefaultPingInterval).Await(tk))
+		require.NoError(t, c.Close(4000, ""))
+		assert.Equal(t, io.EOF, testkit.ErrorOf(c.Receive(background, tk)))
+	}, uvtest.VirtualTime(), uvtest.Timeout(time.Minute))
+}
+
 // whileBusy runs fn in a check phase that takes d, so that timers are due before the next poll.
 func whileBusy(l *uv.Loop, d time.Duration, fn func()) {
 	on(l, func(tk *uv.Task) {
