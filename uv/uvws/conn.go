@@ -33,15 +33,12 @@ type Conn struct {
 	sender
 	keepAlive
 	closing
+	advanceScheduled bool
+	side             ws.State
 
 	onMessage events.Emitter[Message]
 	onClose   events.Emitter[Status]
 	more      *extras
-
-	change           *uv.Promise[struct{}] // what suspended tasks await, if there are any
-	changeResolver   uv.Resolver[struct{}]
-	advanceScheduled bool
-	side             ws.State
 }
 
 // extras is the part of a connection that is made on first use, so that an idle one stays small.
@@ -51,6 +48,9 @@ type extras struct {
 	onError        events.Emitter[error]
 	status         Status // as far as it is known
 	owedPong       []byte // the answer to the last ping, while the socket is full; nil if none is owed
+
+	change         *uv.Promise[struct{}] // what suspended tasks await, if there are any
+	changeResolver uv.Resolver[struct{}]
 }
 
 func (c *Conn) extras() *extras {

@@ -16,8 +16,8 @@ import (
 type sender struct {
 	outbox    *outbox
 	batch     *batch // nil unless frames wait for the check phase
-	turnBytes int    // of the frames of this turn; the outbox lists the connection unless it is zero
 	written   int64  // all that the socket was given
+	turnBytes int32  // of the frames of this turn; the outbox lists the connection unless it is zero
 
 	socketFull   bool
 	watchesDrain bool
@@ -141,7 +141,7 @@ func (c *Conn) queueFrame(kind ws.OpCode, payload []byte) {
 	if c.turnBytes == 0 {
 		c.outbox.add(c)
 	}
-	c.turnBytes = min(c.turnBytes+headerBytes+len(payload), uvio.HighWaterMark)
+	c.turnBytes = int32(min(int(c.turnBytes)+headerBytes+len(payload), uvio.HighWaterMark))
 	if c.batch.len()+headerBytes > maxBatchBytes {
 		c.flush()
 	}

@@ -127,16 +127,17 @@ func (c *Conn) checkTask(ctx context.Context, t *uv.Task, op string) error {
 }
 
 func (c *Conn) awaitChange(ctx context.Context, t *uv.Task) error {
-	if c.change == nil {
-		c.change, c.changeResolver = uv.WithResolvers[struct{}](c.loop)
+	more := c.extras()
+	if more.change == nil {
+		more.change, more.changeResolver = uv.WithResolvers[struct{}](c.loop)
 	}
-	_, err := c.change.AwaitContext(ctx, t)
+	_, err := more.change.AwaitContext(ctx, t)
 	return err
 }
 
 func (c *Conn) wakeTasks() {
-	if c.change != nil {
-		c.changeResolver.Resolve(struct{}{})
-		c.change, c.changeResolver = nil, uv.Resolver[struct{}]{}
+	if more := c.more; more != nil && more.change != nil {
+		more.changeResolver.Resolve(struct{}{})
+		more.change, more.changeResolver = nil, uv.Resolver[struct{}]{}
 	}
 }
