@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/offloop"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 // nopCloser is the type that [http.NewRequest] gives a body of bytes or a string, and
@@ -44,8 +45,8 @@ type bodySource struct {
 	upload *upload
 	body   io.ReadCloser // which suspends the task, if it has to wait
 	output *bufio.Writer
-	blocks bool
-	unread int64 // of a length that was declared
+	stream *uvio.Stream // under body, unless that is in memory
+	unread int64        // of a length that was declared
 
 	probed  *uv.Promise[[]byte] // the first read, if it began before the head was written
 	allowed *uv.Promise[bool]   // nil unless it has yet to wait for 100 Continue
@@ -57,12 +58,13 @@ type bodySource struct {
 // newBodySource takes the place of r's body.
 func newBodySource(u *upload, r *http.Request, inMemory, expects bool) *bodySource {
 	l := u.call.transport.loop
-	s := &bodySource{upload: u, body: r.Body, blocks: !inMemory, unread: -1}
+	s := &bodySource{upload: u, body: r.Body, unread: -1}
 	if r.ContentLength > 0 && len(r.TransferEncoding) == 0 {
 		s.unread = r.ContentLength
 	}
-	if s.blocks {
-		s.body = offloop.NewReader(l, &selfClosing{r.Body, sync.OnceValue(r.Body.Close)}).Reader()
+	if !inMemory {
+		s.stream = offloop.NewReader(l, &selfClosing{r.Body, sync.OnceValue(r.Body.Close)})
+		s.body = s.stream.Reader()
 	}
 	if expects {
 		var verdict uv.Resolver[bool]
@@ -129,7 +131,7 @@ var errBodyUnwanted = errors.New("uvhttp: the request's body is no longer wanted
 
 // Read sends what is written so far before it waits for more.
 func (s *bodySource) Read(p []byte) (n int, err error) {
-	if s.blocks || s.allowed != nil {
+	if s.allowed != nil || s.stream != nil && !s.stream.CanRead() {
 		if err := s.output.Flush(); err != nil {
 			return 0, err
 		}
