@@ -50,7 +50,7 @@ func NewSignal(loop *libuv.Loop) (*Signal, error) {
 func (s *Signal) signal() *C.uv_signal_t { return (*C.uv_signal_t)(s.object.Ptr()) }
 
 // Start wraps uv_signal_start. On an active handle it replaces the signal and the
-// callback.
+// callback. With a nil callback, the signal has no effect.
 //
 // It refuses SIGKILL, SIGSTOP, SIGURG, SIGPROF, SIGSEGV, SIGBUS, SIGFPE, SIGILL,
 // SIGTRAP, SIGSYS and 32 to 34. Windows has only SIGINT, SIGBREAK (21), SIGWINCH (28),
@@ -67,11 +67,8 @@ func (s *Signal) StartOnce(sig os.Signal, onSignal func(os.Signal)) error {
 
 func (s *Signal) start(op string, sig os.Signal, onSignal func(os.Signal), oneShot bool) error {
 	number, err := numberOf(op, sig)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case onSignal == nil:
-		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	status := libuv.Errno(C.gouv_signal_prepare(watchedAs(number)))
 	switch {
@@ -111,7 +108,9 @@ func (s *Signal) event(core.Event) {
 	if s.oneShot {
 		uverr.Must(s.Stop())
 	}
-	s.onSignal(sig)
+	if s.onSignal != nil {
+		s.onSignal(sig)
+	}
 }
 
 func (s *Signal) beforeClose() { s.watch(0) }

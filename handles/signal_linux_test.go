@@ -236,7 +236,7 @@ func TestStopSignalsGetTheirDefaultActionBack(t *testing.T) {
 		}
 		for range 2 {
 			other := must(handles.NewSignal(loop))
-			require.NoError(t, errors.Join(other.Start(sig, func(os.Signal) {}), other.Unref()))
+			require.NoError(t, errors.Join(other.Start(sig, nil), other.Unref()))
 			hear(t, loop, sig, func() { raise(t, sig) })
 			assert.False(t, isDefault())
 			require.NoError(t, other.Close(nil))

@@ -103,14 +103,14 @@ func Opendir(path string) Query[Dir] {
 const maxEntries = 1 << 16
 
 // Read wraps uv_fs_readdir: it gives up to limit more entries, and none at the
-// end. limit is from 1 to 65,536.
+// end. limit is at most 65,536.
 func (d Dir) Read(limit int) Query[[]DirEntry] {
 	o := using("uv_fs_readdir", use{resource: d.state, alone: true}, func(c call) C.int {
 		d.native.dirents, d.native.nentries = (*C.uv_dirent_t)(c.memory.Scratch), C.size_t(limit)
 		return C.uv_fs_readdir(c.loop, c.req, d.native, c.cb)
 	})
-	if limit < 1 || limit > maxEntries {
-		o.refusal = uverr.Refuse(o.op, fmt.Errorf("a limit of %d is outside 1 to %d", limit, maxEntries))
+	if limit < 0 || limit > maxEntries {
+		o.refusal = uverr.Refuse(o.op, fmt.Errorf("a limit of %d is outside 0 to %d", limit, maxEntries))
 	}
 	o.payload.Scratch = limit * C.sizeof_uv_dirent_t
 	// Cleaning up reads the directory, which the callback may close.

@@ -168,7 +168,8 @@ func TestDirectories(t *testing.T) {
 		assert.Equal(r, want, get(r, reqs.Scandir(".")))
 
 		dir := get(r, reqs.Opendir("."))
-		assert.ErrorIs(r, testkit.ErrorOf(try(r, dir.Read(0))), libuv.EINVAL)
+		assert.Empty(r, get(r, dir.Read(0)))
+		assert.ErrorIs(r, testkit.ErrorOf(try(r, dir.Read(-1))), libuv.EINVAL)
 		assert.ElementsMatch(r, want, append(get(r, dir.Read(2)), get(r, dir.Read(2))...))
 		assert.Empty(r, get(r, dir.Read(2)))
 		r.do(dir.Close())
