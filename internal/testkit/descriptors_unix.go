@@ -3,7 +3,10 @@
 package testkit
 
 import (
+	"errors"
 	"os"
+	"slices"
+	"strconv"
 	"syscall"
 	"testing"
 
@@ -15,10 +18,14 @@ func descriptors(t testing.TB) []string {
 	// Opening it also has Go's poller make its own descriptors, the first time.
 	dir, err := os.Open("/dev/fd")
 	require.NoError(t, err)
-	defer dir.Close()
 	names, err := dir.Readdirnames(0)
-	require.NoError(t, err)
-	return names
+	require.NoError(t, errors.Join(err, dir.Close()))
+	// That leaves out the folder's own, whose number depends on what the C library had open
+	// for a moment.
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, err := unix.FcntlInt(uintptr(Must(strconv.Atoi(name))), unix.F_GETFD, 0)
+		return err != nil
+	})
 }
 
 // OnFD calls fn with a file's descriptor.
