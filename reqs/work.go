@@ -13,6 +13,7 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/pool"
 	"github.com/go-libuv/libuv/internal/uverr"
 )
 
@@ -54,7 +55,10 @@ type queuedJob struct {
 }
 
 // contain runs the job on a coroutine, since a Goexit on a thread of C's is fatal.
-func (j *queuedJob) contain() { j.exited = coro.Run(func() { core.TryInto(&j.failure, j.job) }) }
+func (j *queuedJob) contain() {
+	pool.MarkThread()
+	j.exited = coro.Run(func() { core.TryInto(&j.failure, j.job) })
+}
 
 func (j *queuedJob) Complete(status libuv.Errno) {
 	done := j.done

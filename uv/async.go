@@ -93,7 +93,10 @@ func (a *resolvingCall[T]) call(t *Task) {
 // A panic in body is returned as a [*PanicError], and does not end the loop. If
 // the loop stops first, the error is [ErrStopped]. If ctx ends first, Call
 // returns its cause, and a body that has begun goes on.
-func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T, error) {
+//
+// A [Work] function holds its thread while it waits here. If all the pool's threads
+// wait so for requests that need the pool, one Call fails with [ErrDeadlock].
+func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (_ T, err error) {
 	const op = "uv.Call"
 	var none T
 	switch {
@@ -107,12 +110,19 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (T
 		return none, core.Refuse(op, ErrDeadlock)
 	}
 	c := &remoteCall[T]{body: body, outcome: make(chan Result[T], 1)}
+	job := beginPoolWait(l)
+	if job != nil {
+		defer func() { err = job.end(err) }()
+	}
 	accepted := !l.inbox.refusing.Load() && l.post(func() {
 		switch {
 		case ctx.Err() != nil:
 		case l.stopped.Load():
 			c.fail(ErrStopped, 0)
 		default:
+			if job != nil {
+				l.scope = &scope{loop: l, key: &job.key, outer: l.scope}
+			}
 			l.spawn(&c.task, c, probe.CodeOf(body))
 		}
 	})

@@ -22,8 +22,8 @@ var (
 	ErrGoexit = libuv.ErrGoexit
 	// ErrWrongTask says that Await was given a task that is not the running one.
 	ErrWrongTask = errors.New("the task is not the running one; await only with the *Task that the current function was given")
-	// ErrDeadlock says that the loop was asked to wait for itself.
-	ErrDeadlock = errors.New("called on the loop, which would wait for itself")
+	// ErrDeadlock says that the loop, a task or the pool was asked to wait for itself.
+	ErrDeadlock = errors.New("the caller would wait for itself")
 	// ErrSynctest refuses a loop in a [testing/synctest] bubble, whose clock
 	// libuv cannot see: its timers would never fire.
 	ErrSynctest = errors.New("a loop cannot run in a testing/synctest bubble, where its timers would never fire; " +

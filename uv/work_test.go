@@ -3,6 +3,7 @@ package uv_test
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvfs"
 )
 
 type offLoopFunc = func(context.Context) (int, error)
@@ -88,4 +90,52 @@ func TestTheEndWaitsForRunningJobsAndCancelsTheRest(t *testing.T) {
 	}))
 	assert.EqualValues(t, uv.PoolSize(), started.Load())
 	assert.EqualValues(t, uv.PoolSize(), finished.Load())
+}
+
+func TestJobsThatWaitForTheirOwnPoolGetAnError(t *testing.T) {
+	for name, usePool := range map[string]func(tk *uv.Task) (int, error){
+		"a job": func(tk *uv.Task) (int, error) {
+			return uv.Work(tk.Loop(), func(context.Context) (int, error) { return 0, nil }).Await(tk)
+		},
+		"a file": func(tk *uv.Task) (int, error) {
+			data, err := uvfs.ReadFile(tk.Loop(), "doc.go").Await(tk)
+			return len(data), err
+		},
+	} {
+		failures := 0
+		for _, result := range fillThePoolWithCalls(t, usePool) {
+			if result.Err != nil {
+				assert.ErrorIs(t, result.Err, uv.ErrDeadlock, name)
+				failures++
+			}
+		}
+		assert.NotZero(t, failures, name)
+	}
+}
+
+func TestJobsThatWaitForATimerAreLeftAlone(t *testing.T) {
+	for _, result := range fillThePoolWithCalls(t, func(tk *uv.Task) (int, error) {
+		l := tk.Loop()
+		l.EmptySnapshot().Run(func() { uv.Work(l, func(context.Context) (int, error) { return 0, nil }) }) // somebody else's
+		return 0, testkit.ErrorOf(l.Sleep(100 * time.Millisecond).Await(tk))
+	}) {
+		assert.NoError(t, result.Err)
+	}
+}
+
+func fillThePoolWithCalls(t *testing.T, body func(*uv.Task) (int, error)) (results []uv.Result[int]) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		var begun sync.WaitGroup
+		begun.Add(uv.PoolSize())
+		var jobs []*uv.Promise[int]
+		for range uv.PoolSize() {
+			jobs = append(jobs, uv.Work(l, func(ctx context.Context) (int, error) {
+				begun.Done()
+				begun.Wait()
+				return uv.Call(ctx, l, body)
+			}))
+		}
+		results = testkit.Must(uv.AllSettled(l, jobs...).Await(tk))
+	})
+	return results
 }

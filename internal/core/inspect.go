@@ -82,6 +82,17 @@ var poolLoad atomic.Int64
 // thread pool and have yet to call back. Anyone may call it.
 func PoolLoad() int { return int(poolLoad.Load()) }
 
+// PoolRequests yields this loop's part of that load, each with its scope or nil.
+func (l *Loop) PoolRequests() iter.Seq2[*Object, Scope] {
+	return func(yield func(*Object, Scope) bool) {
+		for object := range l.Objects() {
+			if object.usesPool() && !yield(object, object.scope) {
+				return
+			}
+		}
+	}
+}
+
 // weigh adds to the pool's load, if o is a request that runs there.
 func (o *Object) weigh(change int64) {
 	if o.usesPool() {
