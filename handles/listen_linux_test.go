@@ -2,6 +2,7 @@ package handles_test
 
 import (
 	"net"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -67,6 +68,9 @@ func TestAServerThatCannotAcceptSleepsAndRecovers(t *testing.T) {
 }
 
 func TestAServerWhoseSocketIsShutDownSleeps(t *testing.T) {
+	if strings.HasSuffix(libuv.VersionString(), "-dev") {
+		t.Skip("libuv's development branch asserts when a server's socket hangs up")
+	}
 	loop := testkit.NewLoop(t)
 	server := must(handles.NewTCP(loop))
 	require.NoError(t, server.Bind(anyLoopbackPort, 0))
