@@ -3,6 +3,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"time"
@@ -18,7 +19,7 @@ import (
 func Runner(rule uv.CheckpointRule, opts ...uv.Option) looptest.Runner {
 	return func(ctx context.Context, main func(looptest.Loop)) error {
 		all := append([]uv.Option{uv.WithContext(ctx), uv.WithCheckpoints(rule)}, opts...)
-		return uv.Run(func(l *uv.Loop) { main(loop{l}) }, all...)
+		return uv.Run(func(l *uv.Loop) { main(newLoop(l)) }, all...)
 	}
 }
 
@@ -36,11 +37,18 @@ type FullLoop interface {
 	looptest.Promises
 	looptest.Combinators
 	looptest.Tasks
+	looptest.Jobs
+	looptest.Posts
+	looptest.Exits
+	looptest.Locals
 }
 
 var _ FullLoop = loop{}
 
-type loop struct{ uv *uv.Loop }
+type loop struct {
+	uv *uv.Loop
+	*process
+}
 
 // Unwrap returns the uv loop behind one that a [Runner] made.
 func Unwrap(l looptest.Loop) *uv.Loop { return l.(loop).uv }
@@ -71,6 +79,24 @@ func (l loop) Stat(fn func()) error {
 	return err
 }
 
+func (l loop) Work(job func() error, done func(error)) error {
+	var failure error
+	_, err := reqs.QueueWork(l.uv.Raw(), func() { failure = job() }, func(err error) {
+		l.unlessStopped(func() { done(cmp.Or(err, failure)) })
+	})
+	return err
+}
+
+func (l loop) Hold() (release func()) { return l.uv.Hold() }
+
+func (l loop) Post(fn func()) error { return l.uv.Post(func() { l.unlessStopped(fn) }) }
+
+// local serves every loop.
+var local uv.Local[string]
+
+func (l loop) RunWithLocal(value string, fn func()) { local.Run(l.uv, value, fn) }
+func (l loop) Local() (string, bool)                { return local.Get(l.uv) }
+
 func (l loop) CloseHandle(fn func()) error {
 	handle, err := handles.NewIdle(l.uv.Raw())
 	if err != nil {
@@ -94,8 +120,6 @@ func (l loop) OnceBeforeExit(fn func()) {
 		fn()
 	})
 }
-
-func (l loop) OnceExit(fn func()) { l.uv.OnExit(func(error) { fn() }) }
 
 func (l loop) OnUncaught(fn func(looptest.Reason)) {
 	l.uv.OnUncaught(func(err error) { fn(reasonOf(err)) })

@@ -47,11 +47,17 @@ func (f *formatter) scenario(s *Scenario) {
 		}
 	}
 	f.depth++
+	if version := s.Version(); version > 1 {
+		field("version", strconv.Itoa(version))
+	}
 	if s.Name != "" {
 		field("name", quote(s.Name))
 	}
 	if s.About != "" {
 		field("about", quote(s.About))
+	}
+	if s.fatal {
+		field("fatal", "true")
 	}
 	field("main", "")
 	f.ops(s.main)
@@ -92,13 +98,18 @@ func (f *formatter) op(o *op) {
 	field("on", false, quote(o.on))
 	field("of", false, quoteAll(o.of))
 	field("text", false, quote(o.text))
-	field("reason", false, quote(o.reason))
+	field("reason", o.reason != "", quote(o.reason))
 	field("mode", false, quote(string(o.mode)))
-	field("ms", false, number(o.ms))
+	field("ms", o.ms != 0 && !o.sleeps, number(o.ms))
 	field("repeat", o.repeat != 0, number(o.repeat))
 	field("times", o.times != 0, strconv.Itoa(o.times))
 	field("unref", o.unref, "true")
-	field("value", o.showValue, "true")
+	field("chain", o.chain != 0, strconv.Itoa(o.chain))
+	field("code", o.code != 0, strconv.Itoa(o.code))
+	if o.showValue {
+		field("value", true, "true")
+	}
+	field("context", o.showContext, "true")
 	field("promise", o.promise != "", quote(o.promise))
 	field("sleep", o.sleeps, number(o.ms))
 	field("value", shape.oneOf != "" && o.promise == "" && !o.sleeps, quote(o.value))

@@ -23,7 +23,7 @@ func Generate(seed uint64, without ...Feature) *Scenario {
 		main = g.mayThrow(main, 10)
 	}
 	name := fmt.Sprint("seed-", seed)
-	return &Scenario{Name: name, Place: Place{File: name}, main: main}
+	return &Scenario{Name: name, Place: Place{File: name}, main: main, random: true}
 }
 
 // A generator keeps the rules that [races] checks.

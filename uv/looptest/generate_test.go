@@ -30,7 +30,7 @@ func TestPrintedScenariosReadBackTheSame(t *testing.T) {
 		require.NoError(t, err)
 		assert.NotContains(t, string(line), "\n")
 		want := *s
-		want.Place, want.main = Place{}, withoutPlaces(s.main)
+		want.Place, want.random, want.main = Place{}, false, withoutPlaces(s.main)
 		for _, text := range []string{string(line), s.JSON()} {
 			got := *mustParse("s.json", []byte(text))[0]
 			got.Place, got.main = Place{}, withoutPlaces(got.main)
@@ -49,7 +49,7 @@ func TestGeneratedScenariosAreRepeatableAndUseEveryOpWithNoRace(t *testing.T) {
 		walk(s.main, nil, func(o, _ *op) { used[o.name] = true })
 	}
 	for name := range shapes {
-		assert.Equal(t, !(&op{name: name}).isLibuv(), used[name], name)
+		assert.Equal(t, !(&op{name: name}).isLibuv() && shapes[name].since == 0, used[name], name)
 	}
 }
 

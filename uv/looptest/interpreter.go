@@ -20,21 +20,41 @@ var (
 
 // Run interprets the scenario on a loop that runner makes, and passes each line
 // of its trace to emit. It returns a [*MalformedError] if an id is used before
-// its op has run. Unlike [Check], it does not contain a loop that hangs.
+// its op has run, or if the scenario passes a limit such as [MaxSteps]. Unlike
+// [Check], it does not contain a loop that hangs.
 func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string)) error {
 	if s.libuv {
 		return fmt.Errorf("%v: libuv's level needs a looptest.LibuvRunner: %w", s.Place, errors.ErrUnsupported)
 	}
-	return interpret(ctx, emit, runner, func(in *interpreter, loop Loop) {
+	if s.hasExitCode() {
+		runner = printingExitCode(runner, emit)
+	}
+	return interpret(ctx, s, emit, runner, func(in *interpreter, loop Loop) {
 		in.loop = loop
-		if reports, ok := loop.(Reports); ok {
-			reports.OnUncaught(in.report("uncaughtException"))
-			reports.OnUnhandledRejection(in.report("unhandledRejection"))
-			reports.OnRejectionHandled(in.report("rejectionHandled"))
-		}
-		in.callback(s.main)()
+		in.guard(in.listen)
+		in.call(s.main, undefined)
 	})
 }
+
+// printingExitCode ends the trace with the loop's exit code, unless that is 0.
+func printingExitCode(runner Runner, emit func(line string)) Runner {
+	return func(ctx context.Context, main func(Loop)) error {
+		var made atomic.Pointer[Loop]
+		made.Store(new(Loop))
+		err := runner(ctx, func(loop Loop) {
+			made.Store(&loop)
+			main(loop)
+		})
+		exits, ok := (*made.Load()).(Exits)
+		if !ok || ctx.Err() != nil || exits.ExitCode() == 0 {
+			return err
+		}
+		emit(exitLine(exits.ExitCode()))
+		return nil
+	}
+}
+
+func exitLine(code int) string { return fmt.Sprint("exitCode ", code) }
 
 // Run makes a Runner a [Subject]. A scenario at libuv's level is unsupported.
 func (r Runner) Run(ctx context.Context, s *Scenario, emit func(line string)) error {
@@ -49,14 +69,20 @@ func (s *Scenario) Trace(ctx context.Context, runner Runner) ([]string, error) {
 }
 
 type interpreter struct {
-	ctx    context.Context // once it has ended, no further op runs
-	cancel context.CancelCauseFunc
-	emit   func(string)
+	limits
+	ctx      context.Context // once it has ended, no further op runs
+	cancel   context.CancelCauseFunc
+	scenario *Scenario
+	emit     func(string)
+	began    time.Time
 
 	loop      Loop
 	scheduled table[Scheduled]
-	promises  table[Promise]
-	resolvers table[func(Outcome)]
+	promises  table[sized[Promise]]
+	resolvers table[sized[func(Outcome)]]
+	marks     table[time.Duration]
+	listeners listeners
+	stops     atomic.Int64 // how many stop ops have run
 
 	libuv   LibuvLoop
 	handles table[*openHandle]
@@ -64,8 +90,9 @@ type interpreter struct {
 }
 
 // interpret has a runner of either level call main, with a new interpreter.
-func interpret[L any](ctx context.Context, emit func(string), runner func(context.Context, func(L)) error, main func(*interpreter, L)) error {
-	in := &interpreter{emit: emit}
+func interpret[L any](ctx context.Context, s *Scenario, emit func(string), runner func(context.Context, func(L)) error, main func(*interpreter, L)) error {
+	in := &interpreter{scenario: s, emit: emit, began: time.Now()}
+	in.limits.start(s)
 	in.ctx, in.cancel = context.WithCancelCause(ctx)
 	defer in.cancel(nil)
 	var began atomic.Bool
@@ -82,16 +109,14 @@ func interpret[L any](ctx context.Context, emit func(string), runner func(contex
 	return cmp.Or(context.Cause(in.ctx), err)
 }
 
-func (in *interpreter) report(event string) func(Reason) {
-	return func(reason Reason) {
-		if in.ctx.Err() == nil {
-			in.emit(event + " " + string(reason))
-		}
-	}
+// A frame is what a list of ops runs with.
+type frame struct {
+	value  string                // the current value
+	await  func(Promise) Outcome // nil outside a task
+	result *valueSize            // of the promise that the list decides, or nil
 }
 
-// run runs a list of ops with a current value. await is nil outside a task.
-func (in *interpreter) run(list []*op, value string, await func(Promise) Outcome) (outcome Outcome) {
+func (in *interpreter) run(list []*op, f frame) (outcome Outcome) {
 	awaiting := false
 	defer func() {
 		// A loop may unwind a suspended task with a panic of its own.
@@ -99,31 +124,36 @@ func (in *interpreter) run(list []*op, value string, await func(Promise) Outcome
 			in.contain(recover())
 		}
 	}()
+	// A stop abandons the lists that are running. To run no others is the loop's job.
+	stops := in.stops.Load()
 	for _, o := range list {
-		if in.ctx.Err() != nil || in.freeing {
+		if !in.goesOn(stops) {
 			break
 		}
+		in.steps.spend(1+len(o.of), o.place)
 		if o.rejects() {
 			need[Reports](in.loop, o)
 		}
 		switch o.name {
-		case "throw":
-			return Outcome{Value: o.reason, Thrown: true}
-		case "return":
-			return in.operand(o)
+		case "throw", "return":
+			return in.operand(o, f.result)
 		case "await":
-			promise := in.awaitable(o)
+			promise := in.awaitable(o, f.result)
 			awaiting = true
-			awaited := await(promise)
-			awaiting = false
-			if value = awaited.Value; awaited.Thrown && o.catch != nil {
-				awaited = in.run(o.catch, value, nil)
+			outcome = f.await(promise)
+			awaiting, stops, f.value = false, in.stops.Load(), outcome.Value
+			if outcome.Thrown && o.catch != nil {
+				outcome = in.run(o.catch, f)
 			}
-			if awaited.Thrown {
-				return awaited
+		case "repeat":
+			for i := 0; i < o.times && !outcome.Thrown && in.goesOn(stops); i++ {
+				in.steps.spend(1, o.place)
+				outcome = in.run(o.do, f)
 			}
+		case "context":
+			outcome = in.runInContext(o, f)
 		case "log":
-			in.log(o, value)
+			in.log(o, f.value)
 		case "busy":
 			in.busy(duration(o.ms))
 		default:
@@ -133,98 +163,55 @@ func (in *interpreter) run(list []*op, value string, await func(Promise) Outcome
 				in.step(o)
 			}
 		}
+		if outcome.Thrown {
+			return outcome
+		}
 	}
 	return Outcome{Value: undefined}
 }
 
+func (in *interpreter) goesOn(stops int64) bool {
+	return in.ctx.Err() == nil && !in.freeing && in.stops.Load() == stops
+}
+
+func (in *interpreter) runInContext(o *op, f frame) (outcome Outcome) {
+	need[Locals](in.loop, o).RunWithLocal(o.value, func() { outcome = in.run(o.do, f) })
+	return outcome
+}
+
 func (in *interpreter) log(o *op, value string) {
+	line := o.text
 	if o.showValue {
-		in.emit(o.text + " " + value)
-	} else {
-		in.emit(o.text)
+		line += " " + value
 	}
-}
-
-func (in *interpreter) callback(list []*op) func() {
-	return func() {
-		if outcome := in.run(list, undefined, nil); outcome.Thrown {
-			panic(Reason(outcome.Value))
+	if o.showContext {
+		local, ok := need[Locals](in.loop, o).Local()
+		if !ok {
+			local = undefined
 		}
+		line += " " + local
+	}
+	in.print(line, o.place)
+}
+
+// answer prints the outcome of an op that asks a question.
+func (in *interpreter) answer(o *op, yes bool) { in.print(fmt.Sprint(o.text, " ", yes), o.place) }
+
+func (in *interpreter) print(line string, place Place) {
+	in.trace.spend(len(line)+1, place)
+	in.emit(line)
+}
+
+// call runs a list as a callback of the loop, with a current value.
+func (in *interpreter) call(list []*op, value string) {
+	if outcome := in.run(list, frame{value: value}); outcome.Thrown {
+		panic(Reason(outcome.Value))
 	}
 }
 
-func (in *interpreter) step(o *op) {
-	switch o.name {
-	case "tick":
-		need[Ticks](in.loop, o).NextTick(in.callback(o.do))
-	case "microtask":
-		need[Microtasks](in.loop, o).QueueMicrotask(in.callback(o.do))
-	case "timeout":
-		in.track(o, in.loop.SetTimeout(duration(o.ms), in.callback(o.do)))
-	case "interval":
-		in.track(o, in.interval(o))
-	case "immediate":
-		in.track(o, need[Immediates](in.loop, o).SetImmediate(in.callback(o.do)))
-	case "clear":
-		in.scheduled.lookup(o.id, o).Stop()
-	case "refresh":
-		need[Refreshable](in.scheduled.lookup(o.id, o), o).Refresh()
-	case "io":
-		check(need[IO](in.loop, o).Stat(in.callback(o.do)), o)
-	case "close":
-		check(need[Closes](in.loop, o).CloseHandle(in.callback(o.do)), o)
-	case "beforeExit":
-		need[ExitHooks](in.loop, o).OnceBeforeExit(in.callback(o.do))
-	case "exit":
-		need[ExitHooks](in.loop, o).OnceExit(in.callback(o.do))
-	case "resolve":
-		in.resolvers.lookup(o.id, o)(in.operand(o))
-	case "reject":
-		in.resolvers.lookup(o.id, o)(Outcome{Value: o.reason, Thrown: true})
-	default:
-		if promise := in.makePromise(o); o.id != "" {
-			in.promises.bind(o.id, promise)
-		}
-	}
-}
-
-func (in *interpreter) track(o *op, scheduled Scheduled) {
-	if o.unref {
-		need[Unreferable](scheduled, o).Unref()
-	}
-	if o.id != "" {
-		in.scheduled.bind(o.id, scheduled)
-	}
-}
-
-func (in *interpreter) interval(o *op) (timer Scheduled) {
-	timer = need[Intervals](in.loop, o).SetInterval(duration(o.ms), in.counted(o, func() { timer.Stop() }))
-	return timer
-}
-
-// counted is the callback of an op that repeats, and stops at its last run.
-func (in *interpreter) counted(o *op, stop func()) func() {
-	runs, do := 0, in.callback(o.do)
-	return func() {
-		if runs++; runs == o.times || in.ctx.Err() != nil {
-			in.guard(stop)
-		}
-		do()
-	}
-}
+func (in *interpreter) callback(list []*op) func() { return func() { in.call(list, undefined) } }
 
 func duration(ms float64) time.Duration {
 	const limit = math.MaxInt64 / 2 // any delay this long is out of range
 	return time.Duration(min(max(ms*float64(time.Millisecond), -limit), limit))
-}
-
-// busy spins, because a sleep lasts too much longer than it is asked to.
-func (in *interpreter) busy(d time.Duration) {
-	if clock, ok := in.loop.(Blocker); ok {
-		clock.Block(max(d, 0))
-		return
-	}
-	for start, spent := time.Now(), time.Duration(0); spent < d && in.ctx.Err() == nil; {
-		spent = time.Since(start)
-	}
 }

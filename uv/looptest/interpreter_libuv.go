@@ -12,7 +12,7 @@ func (r LibuvRunner) Run(ctx context.Context, s *Scenario, emit func(line string
 	if !s.libuv {
 		return fmt.Errorf("%v: Node's level needs a looptest.Runner: %w", s.Place, errors.ErrUnsupported)
 	}
-	return interpret(ctx, emit, r, func(in *interpreter, loop LibuvLoop) {
+	return interpret(ctx, s, emit, r, func(in *interpreter, loop LibuvLoop) {
 		in.libuv = loop
 		in.callback(s.main)()
 		in.freeing = true

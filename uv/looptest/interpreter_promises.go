@@ -1,27 +1,40 @@
 package looptest
 
+// A sized is a promise, or its resolver, with the size of its value.
+type sized[T any] struct {
+	value T
+	size  *valueSize
+}
+
 // makePromise runs an op whose result is a promise.
-func (in *interpreter) makePromise(o *op) Promise {
+func (in *interpreter) makePromise(o *op, size *valueSize) Promise {
+	decides := frame{value: undefined, result: size}
 	switch o.name {
 	case "promise":
 		return need[Promises](in.loop, o).NewPromise(func(resolve func(Outcome)) {
-			in.resolvers.bind(o.id, resolve)
-			if outcome := in.run(o.do, undefined, nil); outcome.Thrown {
+			in.resolvers.bind(o.id, sized[func(Outcome)]{resolve, size})
+			if outcome := in.run(o.do, decides); outcome.Thrown {
 				resolve(outcome)
 			}
 		})
 	case "then":
-		return in.promises.lookup(o.on, o).Then(handler[string](in, o.do), handler[Reason](in, o.catch))
+		return in.follow(size, o.on, o).Then(handler[string](in, o.do, size), handler[Reason](in, o.catch, size))
 	case "finally":
-		return in.promises.lookup(o.on, o).Finally(func() Outcome { return in.run(o.do, undefined, nil) })
+		return in.follow(size, o.on, o).Finally(func() Outcome { return in.run(o.do, decides) })
 	case "async":
+		in.pending.spend(1, o.place)
 		return need[Tasks](in.loop, o).Async(func(await func(Promise) Outcome) Outcome {
-			return in.run(o.do, undefined, await)
+			defer in.pending.refund(1)
+			decides.await = await
+			return in.run(o.do, decides)
 		})
+	}
+	if o.name != "race" {
+		size.list = o
 	}
 	promises := make([]Promise, len(o.of))
 	for i, id := range o.of {
-		promises[i] = in.promises.lookup(id, o)
+		promises[i] = in.follow(size, id, o)
 	}
 	return combinators[o.name](need[Combinators](in.loop, o), promises)
 }
@@ -33,25 +46,37 @@ var combinators = map[string]func(Combinators, []Promise) Promise{
 	"any":        Combinators.Any,
 }
 
-func handler[T string | Reason](in *interpreter, list []*op) func(T) Outcome {
+// follow returns the promise of an id, whose outcome another promise may take.
+func (in *interpreter) follow(user *valueSize, id string, o *op) Promise {
+	source := in.promises.lookup(id, o)
+	in.mayFollow(user, source.size)
+	return source.value
+}
+
+func handler[T string | Reason](in *interpreter, list []*op, result *valueSize) func(T) Outcome {
 	if list == nil {
 		return nil
 	}
-	return func(value T) Outcome { return in.run(list, string(value), nil) }
+	return func(value T) Outcome { return in.run(list, frame{value: string(value), result: result}) }
 }
 
-// operand is what a resolve or a return gives.
-func (in *interpreter) operand(o *op) Outcome {
+// operand is what a resolve, a reject, a return or a throw gives to a promise.
+func (in *interpreter) operand(o *op, result *valueSize) Outcome {
 	if o.promise != "" {
-		return Outcome{Promise: in.promises.lookup(o.promise, o)}
+		return Outcome{Promise: in.follow(result, o.promise, o)}
 	}
-	return Outcome{Value: o.value}
+	outcome := Outcome{Value: o.value}
+	if o.name == "reject" || o.name == "throw" {
+		outcome = Outcome{Value: o.reason, Thrown: true}
+	}
+	in.mayHold(result, outcome.Value)
+	return outcome
 }
 
 // awaitable is what an await waits for.
-func (in *interpreter) awaitable(o *op) Promise {
+func (in *interpreter) awaitable(o *op, task *valueSize) Promise {
 	if o.promise != "" {
-		return in.promises.lookup(o.promise, o)
+		return in.follow(task, o.promise, o)
 	}
 	return need[Promises](in.loop, o).NewPromise(func(resolve func(Outcome)) {
 		if o.sleeps {

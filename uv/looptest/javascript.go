@@ -17,6 +17,7 @@ func (s *Scenario) JavaScript() (string, error) {
 	for _, o := range flatten(s.main) {
 		p.survey(o)
 	}
+	p.needs[reportHelper] = p.needs[reportHelper] && !s.fatal
 	p.list(s.main, undefined)
 
 	var prelude strings.Builder
@@ -30,38 +31,6 @@ func (s *Scenario) JavaScript() (string, error) {
 		fmt.Fprintf(&prelude, "let %s;\n", strings.Join(p.declared, ", "))
 	}
 	return prelude.String() + p.String() + "\n", nil
-}
-
-const logHelper = `const log = (line) => require('fs').writeSync(1, line + '\n'); // console.log would queue ticks
-`
-
-const (
-	showHelper = iota
-	reportHelper
-	repeatHelper
-	closeHelper
-	helperCount
-)
-
-var helpers = [helperCount]string{
-	showHelper: `function show(v) {
-  if (Array.isArray(v)) return '[' + v.map(show) + ']';
-  if (v instanceof Error) return v.errors ? 'aggregate' + show(v.errors) : v.name;
-  return v && v.status ? v.status + ':' + show('value' in v ? v.value : v.reason) : String(v);
-}
-`,
-	reportHelper: `const reasons = new Map();
-process.on('uncaughtException', (reason) => log('uncaughtException ' + show(reason)));
-process.on('unhandledRejection', (reason, p) => { reasons.set(p, reason); log('unhandledRejection ' + show(reason)); });
-process.on('rejectionHandled', (p) => log('rejectionHandled ' + show(reasons.get(p))));
-`,
-	repeatHelper: `function repeat(times, fn, ms) {
-  const interval = setInterval(() => { if (--times === 0) clearInterval(interval); fn(); }, ms);
-  return interval;
-}
-`,
-	closeHelper: `const { Pipe, constants } = process.binding('pipe_wrap'); // a bare libuv handle
-`,
 }
 
 // A script is JavaScript being written. Variables get names of its own making,
@@ -80,11 +49,16 @@ func (p *script) survey(o *op) {
 		p.used[ref] = true
 	}
 	// Following a promise can end in a cycle, which rejects.
-	reports := o.rejects() || o.promise != "" && o.name != "await"
+	reports := o.rejects() || o.promise != "" && o.name != "await" || o.listens()
 	p.needs[reportHelper] = p.needs[reportHelper] || reports
 	p.needs[showHelper] = p.needs[showHelper] || reports || o.showValue
 	p.needs[repeatHelper] = p.needs[repeatHelper] || o.name == "interval"
 	p.needs[closeHelper] = p.needs[closeHelper] || o.name == "close"
+	p.needs[chainHelper] = p.needs[chainHelper] || o.chain > 1
+	p.needs[contextHelper] = p.needs[contextHelper] || o.name == "context" || o.showContext || o.name == "post" && o.ms > 0
+	p.needs[waitHelper] = p.needs[waitHelper] || (o.name == "work" || o.name == "post") && o.ms > 0
+	p.needs[postHelper] = p.needs[postHelper] || o.name == "post" && o.ms <= 0
+	p.needs[busyHelper] = p.needs[busyHelper] || o.name == "busy"
 	if o.makes(scheduledID) {
 		statement := "clearTimeout(%[1]s);"
 		if o.name == "immediate" {
@@ -116,6 +90,9 @@ func (p *script) printf(format string, args ...any) { fmt.Fprintf(p, format, arg
 func (p *script) list(list []*op, value string) {
 	for _, o := range list {
 		p.newline()
+		if o.chain > 1 {
+			p.printf("chain(%d, (link) => ", o.chain)
+		}
 		switch {
 		case o.id == "":
 		case o.makes(promiseID) && p.used[reference{promiseID, o.id}]:
@@ -145,6 +122,9 @@ func (p *script) call(before string, o *op, after string) {
 	if o.unref {
 		after += ").unref("
 	}
+	if o.chain > 1 {
+		before, after = before+"link"+after+"), ", ""
+	}
 	p.block(before+"() => ", "", o.do, undefined, after+");")
 }
 
@@ -161,11 +141,7 @@ var calls = map[string]string{
 func (p *script) statement(o *op, value string) {
 	switch o.name {
 	case "log":
-		if o.showValue {
-			p.printf("log(%s + show(%s));", quote(o.text+" "), value)
-		} else {
-			p.printf("log(%s);", quote(o.text))
-		}
+		p.log(o, value)
 	case "timeout":
 		p.call("setTimeout(", o, ", "+number(o.ms))
 	case "interval":
@@ -175,16 +151,30 @@ func (p *script) statement(o *op, value string) {
 	case "refresh":
 		p.printf("%s.refresh();", p.timer(o.id))
 	case "busy":
-		p.printf("for (const end = performance.now() + %s; performance.now() < end;);", number(o.ms))
+		p.printf("busy(%s);", number(o.ms))
 	case "throw":
 		p.printf("throw %s;", quote(o.reason))
 	default:
-		if call, ok := calls[o.name]; ok {
-			p.call(call, o, "")
-		} else {
+		switch {
+		case calls[o.name] != "":
+			p.call(calls[o.name], o, "")
+		case shapes[o.name].since == 2:
+			p.version2Statement(o, value)
+		default:
 			p.promiseStatement(o)
 		}
 	}
+}
+
+func (p *script) log(o *op, value string) {
+	p.printf("log(%s", quote(o.text))
+	if o.showValue {
+		p.printf(" + ' ' + show(%s)", value)
+	}
+	if o.showContext {
+		p.WriteString(" + ' ' + context.getStore()")
+	}
+	p.WriteString(");")
 }
 
 func (p *script) promiseStatement(o *op) {

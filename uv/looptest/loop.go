@@ -12,8 +12,9 @@ type Runner func(ctx context.Context, main func(Loop)) error
 
 // Loop is the least that a loop under test offers. It may also implement
 // [Intervals], [Immediates], [Ticks], [Microtasks], [IO], [Closes], [ExitHooks],
-// [Reports], [Promises], [Combinators] and [Tasks]. A scenario that needs one
-// that it lacks fails with [errors.ErrUnsupported].
+// [Reports], [Promises], [Combinators], [Tasks], [Jobs], [Posts], [Exits] and
+// [Locals]. A scenario that needs one that it lacks fails with
+// [errors.ErrUnsupported].
 //
 // A callback throws by panicking with a [Reason].
 type Loop interface {
@@ -21,8 +22,8 @@ type Loop interface {
 	SetTimeout(d time.Duration, fn func()) Scheduled
 }
 
-// Scheduled is a timer or an immediate. It may also implement [Unreferable] and
-// [Refreshable].
+// Scheduled is a timer or an immediate. It may also implement [Unreferable],
+// [Rereferable] and [Refreshable].
 type Scheduled interface {
 	// Stop clears it, and reports whether it was pending.
 	Stop() bool

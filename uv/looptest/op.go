@@ -16,31 +16,36 @@ type op struct {
 	reason          string
 	ms              float64 // also an await's sleep
 	repeat          float64
-	times           int
+	times, chain    int
+	code            int
 	mode            RunMode
 	sleeps          bool
 	showValue       bool
+	showContext     bool
 	unref           bool
 	do, catch       []*op // nil if absent
 }
 
 // A shape lists the fields that an op takes.
-type shape struct{ required, optional, oneOf string }
+type shape struct {
+	required, optional, oneOf string
+	since                     int // the version of the format that added the op, if not the first
+}
 
 func (s shape) requires(key string) bool { return slices.Contains(strings.Fields(s.required), key) }
 
 var shapes = map[string]shape{
-	"log":        {required: "text", optional: "value"},
-	"tick":       {required: "do"},
-	"microtask":  {required: "do"},
-	"timeout":    {required: "ms do", optional: "id unref"},
+	"log":        {required: "text", optional: "value context"},
+	"tick":       {required: "do", optional: "chain"},
+	"microtask":  {required: "do", optional: "chain"},
+	"timeout":    {required: "ms do", optional: "id unref chain"},
 	"interval":   {required: "ms times do", optional: "id unref"},
-	"immediate":  {required: "do", optional: "id unref"},
+	"immediate":  {required: "do", optional: "id unref chain"},
 	"clear":      {required: "id"},
 	"refresh":    {required: "id"},
 	"busy":       {required: "ms"},
-	"io":         {required: "do"},
-	"close":      {required: "do"},
+	"io":         {required: "do", optional: "chain"},
+	"close":      {required: "do", optional: "chain"},
 	"beforeExit": {required: "do"},
 	"exit":       {required: "do"},
 	"throw":      {required: "reason"},
@@ -56,6 +61,21 @@ var shapes = map[string]shape{
 	"async":      {required: "do", optional: "id"},
 	"await":      {oneOf: "promise value sleep", optional: "catch"},
 	"return":     {oneOf: "value promise"},
+
+	"mark":               {required: "id", since: 2},
+	"elapsed":            {required: "id ms text", since: 2},
+	"repeat":             {required: "times do", since: 2},
+	"work":               {required: "do", optional: "ms reason", since: 2},
+	"post":               {required: "do", optional: "ms", since: 2},
+	"stop":               {optional: "code", since: 2},
+	"exitCode":           {required: "code", since: 2},
+	"ref":                {required: "id", since: 2},
+	"unref":              {required: "id", since: 2},
+	"hasRef":             {required: "id text", since: 2},
+	"uncaughtException":  {required: "do", since: 2},
+	"unhandledRejection": {required: "do", since: 2},
+	"rejectionHandled":   {required: "do", since: 2},
+	"context":            {required: "value do", since: 2},
 
 	"uv_run":              {required: "mode"},
 	"uv_stop":             {},
@@ -85,6 +105,7 @@ const (
 	timerID     idKind = "timeout or interval"
 	promiseID   idKind = "promise"
 	resolverID  idKind = `"promise" op`
+	markID      idKind = "mark"
 	handleID    idKind = "handle"
 )
 
@@ -94,6 +115,19 @@ type reference struct {
 }
 
 func (o *op) isLibuv() bool { return strings.HasPrefix(o.name, "uv_") }
+
+// version is the first version of the format that has the op and its fields.
+func (o *op) version() int {
+	if o.chain != 0 || o.showContext {
+		return 2
+	}
+	return max(shapes[o.name].since, 1)
+}
+
+// listens reports whether an op's list waits for the report of an error.
+func (o *op) listens() bool {
+	return o.name == "uncaughtException" || o.name == "unhandledRejection" || o.name == "rejectionHandled"
+}
 
 // handleKind is the kind of handle that a libuv op's name asks for.
 func (o *op) handleKind() idKind {
@@ -115,6 +149,8 @@ func (o *op) defines() []idKind {
 		return []idKind{scheduledID, timerID}
 	case "immediate":
 		return []idKind{scheduledID}
+	case "mark":
+		return []idKind{markID}
 	case "promise":
 		return []idKind{promiseID, resolverID}
 	case "then", "finally", "async", "all", "allSettled", "race", "any":
@@ -133,7 +169,9 @@ func (o *op) uses() []reference {
 		refs = append(refs, reference{promiseID, id})
 	}
 	switch o.name {
-	case "clear":
+	case "elapsed":
+		refs = append(refs, reference{markID, o.id})
+	case "clear", "ref", "unref", "hasRef":
 		refs = append(refs, reference{scheduledID, o.id})
 	case "refresh":
 		refs = append(refs, reference{timerID, o.id})
@@ -162,6 +200,11 @@ func walk(list []*op, parent *op, visit func(o, parent *op)) {
 		walk(o.do, o, visit)
 		walk(o.catch, o, visit)
 	}
+}
+
+// contains reports whether any op of a program, however deep, passes a test.
+func contains(list []*op, test func(*op) bool) bool {
+	return slices.ContainsFunc(list, func(o *op) bool { return test(o) || contains(o.do, test) || contains(o.catch, test) })
 }
 
 // flatten lists the ops of a program, each before those that it holds.

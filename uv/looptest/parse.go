@@ -6,11 +6,16 @@ import (
 	"strconv"
 )
 
-// FormatVersion is the version of the file format that this package reads.
-const FormatVersion = 1
+// FormatVersion is the newest version of the file format. This package reads
+// the earlier one too.
+const FormatVersion = 2
 
 // MaxDepth is how deeply ops may nest.
 const MaxDepth = 1000
+
+// maxExitCode keeps a scenario's codes apart from the statuses that mean
+// something else to a [Command].
+const maxExitCode = 63
 
 // Parse reads the scenarios in the text of a file: one, or as in a .jsonl file
 // several in a row. Its error is a [*MalformedError].
@@ -48,13 +53,13 @@ func (s *Scenario) UnmarshalJSON(data []byte) error {
 }
 
 func (r *reader) scenario() *Scenario {
-	s := new(Scenario)
+	s, version := new(Scenario), 1
 	s.Place, _ = r.object("a scenario", "an object; put several one after another, and not in a list", func(key string, place Place) {
 		switch subject := strconv.Quote(key); key {
 		case "version":
-			if version, at := scalar[float64](r, subject, "a number"); version != FormatVersion {
-				fail(at, "the scenario is in format version %v, and this program reads version %d", version, FormatVersion)
-			}
+			version = r.version(subject)
+		case "fatal":
+			s.fatal = r.flag(subject)
 		case "name":
 			s.Name = r.string(subject)
 		case "about":
@@ -68,15 +73,25 @@ func (r *reader) scenario() *Scenario {
 		case "expect_libuv144":
 			s.ExpectLibuv144 = r.strings(subject)
 		default:
-			fail(place, "unknown field %s; a scenario has version, name, about, main, expect, expect_node10 and expect_libuv144", subject)
+			fail(place, "unknown field %s; a scenario has version, name, about, fatal, main, expect, expect_node10 and expect_libuv144", subject)
 		}
 	})
 	if s.main == nil {
 		fail(s.Place, `the scenario has no "main" list`)
 	}
 	s.libuv = checkLevel(s.main)
+	checkVersion(s, version)
+	checkFatal(s)
 	checkProgram(s.main)
 	return s
+}
+
+func (r *reader) version(subject string) int {
+	version, place := scalar[float64](r, subject, "a number")
+	if version != 1 && version != FormatVersion {
+		fail(place, "the scenario is in format version %v, and this program reads versions 1 and %d", version, FormatVersion)
+	}
+	return int(version)
 }
 
 func (r *reader) ops(subject string, depth int) []*op {
@@ -146,15 +161,21 @@ func (r *reader) field(o *op, key string, place Place, depth int) {
 		o.ms, _ = scalar[float64](r, subject, "a number")
 		o.sleeps = key == "sleep"
 	case "times":
-		o.times = int(r.whole(subject, 1))
+		o.times = int(r.whole(subject, 1, math.MaxInt32))
 	case "repeat":
-		o.repeat = r.whole(subject, 0)
+		o.repeat = r.whole(subject, 0, math.MaxInt32)
 	case "mode":
 		if o.mode = RunMode(r.string(subject)); o.mode != RunDefault && o.mode != RunOnce && o.mode != RunNoWait {
 			fail(place, "unknown mode %q; uv_run has default, once and nowait", o.mode)
 		}
 	case "unref":
-		o.unref, _ = scalar[bool](r, subject, "true or false")
+		o.unref = r.flag(subject)
+	case "context":
+		o.showContext = r.flag(subject)
+	case "chain":
+		o.chain = int(r.whole(subject, 1, math.MaxInt32))
+	case "code":
+		o.code = int(r.whole(subject, 0, maxExitCode))
 	case "do":
 		o.do = r.ops(subject, depth+1)
 	case "catch":
@@ -164,10 +185,10 @@ func (r *reader) field(o *op, key string, place Place, depth int) {
 	}
 }
 
-func (r *reader) whole(subject string, least float64) float64 {
-	what := fmt.Sprintf("a whole number from %v to %d", least, math.MaxInt32)
+func (r *reader) whole(subject string, least, most float64) float64 {
+	what := fmt.Sprintf("a whole number from %.0f to %.0f", least, most)
 	value, place := scalar[float64](r, subject, what)
-	if value < least || value > math.MaxInt32 || value != math.Trunc(value) {
+	if value < least || value > most || value != math.Trunc(value) {
 		fail(place, "%s must be %s", subject, what)
 	}
 	return value

@@ -31,16 +31,45 @@ func checkShape(o *op, keys map[string]Place) {
 	}
 }
 
-// maxBusy is the longest busy wait, in milliseconds.
+// maxBusy is the longest busy wait, work or delay of a post, in milliseconds.
 const maxBusy = 60_000
 
 // checkRanges checks the numbers whose range depends on the op.
 func checkRanges(o *op, keys map[string]Place) {
-	if o.name == "busy" && o.ms > maxBusy {
-		fail(keys["ms"], "busy takes at most %d ms", maxBusy)
+	if (o.name == "busy" || o.name == "work" || o.name == "post") && o.ms > maxBusy {
+		fail(keys["ms"], "%s takes at most %d ms", o.name, maxBusy)
+	}
+	if place, ok := keys["reason"]; ok && o.name == "work" && o.reason == "" {
+		fail(place, `"reason" must not be empty in work; leave it out for work that succeeds`)
 	}
 	if o.isLibuv() && (o.ms < 0 || o.ms != math.Trunc(o.ms)) {
 		fail(keys["ms"], `"ms" must be a whole number, 0 or more, in %s`, o.name)
+	}
+}
+
+func checkVersion(s *Scenario, version int) {
+	const problem = `%s is new in format version 2; add "version": 2 to the scenario`
+	if s.fatal && version < 2 {
+		fail(s.Place, problem, `"fatal"`)
+	}
+	for _, o := range flatten(s.main) {
+		switch {
+		case o.version() <= version:
+		case o.chain != 0:
+			fail(o.place, problem, `"chain"`)
+		case o.showContext:
+			fail(o.place, problem, `"context"`)
+		default:
+			fail(o.place, problem, o.name)
+		}
+	}
+}
+
+func checkFatal(s *Scenario) {
+	for _, o := range flatten(s.main) {
+		if s.fatal && (o.listens() || o.isLibuv()) {
+			fail(o.place, `%s has no place in a "fatal" scenario, which is at Node's level and listens for no errors`, o.name)
+		}
 	}
 }
 
@@ -67,7 +96,7 @@ func checkProgram(main []*op) {
 func checkLevel(main []*op) (libuv bool) {
 	var first *op
 	for _, o := range flatten(main) {
-		if o.name == "log" || o.name == "busy" {
+		if o.name == "log" && !o.showContext || o.name == "busy" || o.name == "repeat" || o.name == "mark" || o.name == "elapsed" {
 			continue
 		}
 		if first = cmp.Or(first, o); first.isLibuv() != o.isLibuv() {

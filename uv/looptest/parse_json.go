@@ -104,6 +104,11 @@ func (r *reader) string(subject string) string {
 	return value
 }
 
+func (r *reader) flag(subject string) bool {
+	value, _ := scalar[bool](r, subject, "true or false")
+	return value
+}
+
 func (r *reader) open(delimiter json.Delim, subject, what string) Place {
 	token, place := r.token()
 	if token != delimiter {

@@ -114,7 +114,7 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 		{main(`{"op": "then", "on": "p"}`), `2:1: unknown id "p": no promise has it`},
 		{main(`{"op": "immediate", "id": "i", "do": [{"op": "refresh", "id": "i"}]}`), `2:39: unknown id "i": no timeout or interval`},
 		{main(`{"op": "clear", "id": "t"}, {"op": "timeout", "id": "t", "ms": 1, "do": []}`), `2:1: id "t" is used before its op has run`},
-		{`{"version": 2, "steps": []}`, `1:13: the scenario is in format version 2, and this program reads version 1`},
+		{`{"version": 3, "steps": []}`, `1:13: the scenario is in format version 3, and this program reads versions 1 and 2`},
 		{main(`{"op": "uv_run", "mode": "forever"}`), `2:18: unknown mode "forever"`},
 		{main(`{"op": "uv_stop"}, {"op": "tick", "do": []}`), `2:20: tick cannot share a scenario with uv_stop`},
 		{main(`{"op": "uv_ref", "id": "h"}`), `2:1: unknown id "h": no handle has it`},

@@ -21,8 +21,23 @@ type Scenario struct {
 	// ExpectLibuv144 is the trace on libuv 1.44, or nil if that is Expect too.
 	ExpectLibuv144 []string
 
-	main  []*op
-	libuv bool
+	main   []*op
+	libuv  bool
+	fatal  bool // nothing listens for errors, so they end the loop
+	random bool // from Generate, or shrunk from one of those: no wait is too long for it
+}
+
+// Version returns the first version of the format that can express the scenario.
+func (s *Scenario) Version() int {
+	if s.fatal || contains(s.main, func(o *op) bool { return o.version() == 2 }) {
+		return 2
+	}
+	return 1
+}
+
+// hasExitCode reports whether the scenario can end with a code other than 0.
+func (s *Scenario) hasExitCode() bool {
+	return s.fatal || contains(s.main, func(o *op) bool { return o.code != 0 })
 }
 
 // IsLibuv reports whether the scenario is at libuv's level, and not Node's.

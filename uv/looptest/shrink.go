@@ -106,5 +106,5 @@ func (sh *shrinker) try(ctx context.Context, main []*op) bool {
 
 // withMain returns the scenario with another program, and no recorded trace.
 func (s *Scenario) withMain(main []*op) *Scenario {
-	return &Scenario{Name: s.Name, Place: s.Place, main: main, libuv: s.libuv}
+	return &Scenario{Name: s.Name, Place: s.Place, main: main, libuv: s.libuv, fatal: s.fatal, random: s.random}
 }
