@@ -148,6 +148,9 @@ func (h *host) AfterCallback(failure *PanicError) {
 	l.leaveCallback()
 }
 
+// Loop gives a module the loop behind core.CurrentHost.
+func (h *host) Loop() *Loop { return (*Loop)(h) }
+
 func (h *host) Flush() { (*Loop)(h).flush() }
 
 func (h *host) Abandon() {

@@ -18,7 +18,7 @@ func Example() {
 		remove()
 		ready.Emit(struct{}{})
 	}))
-	fmt.Println(errors.Is(module.Check(loop, "Send"), uv.ErrStopped))
+	fmt.Println(errors.Is(loop.Check("Send"), uv.ErrStopped))
 	// Output:
 	// ready
 	// <nil>

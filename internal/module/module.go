@@ -1,5 +1,5 @@
-// Package module is what the packages under uv share: the checks of package uv,
-// in the same words, and one way to offer an event.
+// Package module is the shorthand that the packages under uv share: forms of the
+// owner check that panic, one way to offer an event, and ways onto the loop.
 package module
 
 import (
@@ -12,18 +12,9 @@ import (
 	"github.com/go-libuv/libuv/uv/events"
 )
 
-// OnLoop is [uv.Loop.IsCurrent]. It is on its way out, as are the next two.
-func OnLoop(l *uv.Loop) bool { return l.IsCurrent() }
-
-// Stopped is [uv.Loop.Stopped].
-func Stopped(l *uv.Loop) bool { return l.Stopped() }
-
-// Check is [uv.Loop.Check].
-func Check(l *uv.Loop, op string) error { return l.Check(op) }
-
-// Own is [Check] for a call that returns no error, and so panics.
+// Own is [uv.Loop.Check] for a call that returns no error, and so panics.
 func Own(l *uv.Loop, op string) {
-	if err := Check(l, op); err != nil {
+	if err := l.Check(op); err != nil {
 		panic(err)
 	}
 }
@@ -31,7 +22,7 @@ func Own(l *uv.Loop, op string) {
 // OwnUnlessStopped is [Own] for a call that tidies up, and so has nothing to do
 // once the loop has gone.
 func OwnUnlessStopped(l *uv.Loop, op string) (owned bool) {
-	err := Check(l, op)
+	err := l.Check(op)
 	if err != nil && !errors.Is(err, uv.ErrStopped) {
 		panic(err)
 	}
@@ -40,7 +31,8 @@ func OwnUnlessStopped(l *uv.Loop, op string) (owned bool) {
 
 // Accept is [Own] for a call that takes a callback.
 func Accept(l *uv.Loop, op string, hasCallback bool) {
-	if Own(l, op); !hasCallback {
+	Own(l, op)
+	if !hasCallback {
 		panic(core.Refuse(op, libuv.ErrNilCallback))
 	}
 }
@@ -72,20 +64,11 @@ func Fail(event *events.Emitter[error], err error) {
 	}
 }
 
-// Settle rejects r's promise with err, or fulfils it with v if that is nil.
-func Settle[T any](r uv.Resolver[T], v T, err error) {
-	if err != nil {
-		r.Reject(err)
-	} else {
-		r.Resolve(v)
-	}
-}
-
 // Blocking runs body on the loop for a method with a blocking signature, such as
 // Read. It gets the running task, or nil in a plain callback. From another
 // goroutine it gets a new task, and that goroutine waits.
 func Blocking[T any](l *uv.Loop, body func(t *uv.Task) (T, error)) (T, error) {
-	if OnLoop(l) {
+	if l.IsCurrent() {
 		return body(l.CurrentTask())
 	}
 	return uv.Call(context.Background(), l, body)
@@ -94,7 +77,7 @@ func Blocking[T any](l *uv.Loop, body func(t *uv.Task) (T, error)) (T, error) {
 // Anywhere runs fn on the loop: at once, or as a post from another goroutine.
 // Once the loop has stopped, it may never run.
 func Anywhere(l *uv.Loop, fn func()) {
-	if OnLoop(l) {
+	if l.IsCurrent() {
 		fn()
 	} else {
 		_ = l.Post(fn)
@@ -110,15 +93,4 @@ func Option(setUp func(l *uv.Loop) error) uv.Option {
 // optionFor is generic so that it need not name the configuration, which package uv hides.
 func optionFor[O ~func(C), C interface{ AddSetUp(func(*uv.Loop) error) }](setUp func(*uv.Loop) error) O {
 	return func(config C) { config.AddSetUp(setUp) }
-}
-
-// Shared is [uv.Shared]. It is on its way out, as are the next two.
-func Shared[T any](l *uv.Loop) *T { return core.Shared[T]((*core.Loop)(l.Raw())) }
-
-// AtExit is [uv.Loop.AddCleanup].
-func AtExit(l *uv.Loop, fn func()) (cancel func()) { return l.AddCleanup(fn) }
-
-// Watch is [uv.Loop.OnDone].
-func Watch(ctx context.Context, l *uv.Loop, fn func(cause error)) (stop func()) {
-	return l.OnDone(ctx, fn)
 }

@@ -12,7 +12,7 @@ import (
 
 // onLoop calls fn at once if the caller is on the loop, and otherwise posts it.
 func onLoop(op string, l *uv.Loop, fn func()) error {
-	err := module.Check(l, op)
+	err := l.Check(op)
 	switch {
 	case err == nil:
 		fn()

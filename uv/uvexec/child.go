@@ -63,7 +63,6 @@ func (c *Child) reaped(exit handles.Exit) {
 	if exit.Signal == nil {
 		c.exit.Code = exit.Code
 	}
-	core.Must(c.process.Close(nil))
 	if c.stopper.group != nil {
 		c.stopper.group.leaderExited()
 	}
@@ -103,6 +102,10 @@ func (c *Child) closeIfOver() {
 		}
 	}
 	c.closed = true
+	if c.process != nil {
+		// Not at its exit: a virtual clock waits for a child while its handle is open.
+		core.Must(c.process.Close(nil))
+	}
 	c.stopper.dismiss()
 	c.onClose.Emit(c.exit)
 }

@@ -47,7 +47,7 @@ type stop struct {
 const endOfTime = math.MaxInt64 - 1
 
 func startClock(l *uv.Loop, automatic bool) error {
-	c := module.Shared[clock](l)
+	c := uv.Shared[clock](l)
 	if c.automatic = automatic; c.loop != nil {
 		return nil // the last option wins
 	}

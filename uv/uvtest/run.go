@@ -67,7 +67,7 @@ func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Opti
 func Timeout(d time.Duration) uv.Option {
 	return module.Option(func(l *uv.Loop) error {
 		const op = "uvtest.Timeout"
-		switch limit := module.Shared[timeLimit](l); {
+		switch limit := uv.Shared[timeLimit](l); {
 		case !limit.enforced:
 			return core.Refuse(op, errors.New("it is an option of uvtest.Run and uvtest.RunTask only"))
 		case d <= 0:
@@ -122,7 +122,7 @@ func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Dura
 		defer close(tr.done)
 		tr.err = uv.ErrGoexit // unless Run returns
 		tr.err = uv.Run(func(l *uv.Loop) {
-			timeouts <- module.Shared[timeLimit](l).timeout
+			timeouts <- uv.Shared[timeLimit](l).timeout
 			main(l)
 		}, opts...)
 	}()
@@ -132,12 +132,12 @@ func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Dura
 
 func (tr *trial) setUp(l *uv.Loop) error {
 	tr.loop = l
-	*module.Shared[timeLimit](l) = timeLimit{enforced: true, timeout: DefaultTimeout}
+	*uv.Shared[timeLimit](l) = timeLimit{enforced: true, timeout: DefaultTimeout}
 	probe.Of(l).EndOnGoexit()
 	l.OnExit(func(error) {
 		resources, _ := monitor.Active(context.Background(), l) // cannot fail on the loop
 		left := resources.String()
-		if c := module.Shared[clock](l); c.loop != nil {
+		if c := uv.Shared[clock](l); c.loop != nil {
 			left += "\n" + c.String()
 		}
 		tr.atExit.Store(&left)

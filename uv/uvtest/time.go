@@ -18,7 +18,8 @@ var errRealTime = errors.New("the loop is on real time; give it uvtest.VirtualTi
 //
 // Work takes no virtual time: the clock waits for a request, a [uv.Work] or
 // [uv.Go] function, a [uv.Loop.Hold] and a child process, each for its first
-// [Patience] of real time. It does not wait for data on a socket.
+// [Patience] of real time. So it does for the answer to a request of package uvhttp's
+// client, unless the server is on the same loop. It waits for no other data on a socket.
 //
 // Package time, the deadlines of package context and the thin layer's timers stay
 // real. [uv.Loop.WithTimeout] is on the virtual clock.
@@ -61,7 +62,7 @@ func Block(l *uv.Loop, d time.Duration) {
 
 func clockOf(op string, l *uv.Loop, step time.Duration) *clock {
 	module.Own(l, op)
-	c := module.Shared[clock](l)
+	c := uv.Shared[clock](l)
 	switch {
 	case c.loop == nil:
 		panic(core.Refuse(op, errRealTime))

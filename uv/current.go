@@ -1,4 +1,0 @@
-package uv
-
-// Loop gives a module the loop behind core.CurrentHost.
-func (h *host) Loop() *Loop { return (*Loop)(h) }
