@@ -14,13 +14,13 @@ import (
 // costlyImports are packages that make a program much larger, bring another module, or act on
 // the process. Beside each are the only packages of ours whose users get it.
 var costlyImports = map[string][]string{
-	"crypto/tls":                        {"uv/uvnet", "uv/uvdns", "uv/cluster", "uv/uvhttp", "uv/uvws", "uv/uvjs"},
-	"net/http":                          {"uv/uvhttp", "uv/uvws", "uv/uvjs"},
-	"os/exec":                           {"uv/uvexec", "uv/cluster", "uv/looptest", "uv/uvjs"},
+	"crypto/tls":                        {"uv/uvnet", "uv/uvdns", "uv/cluster", "uv/uvhttp", "uv/uvws"},
+	"net/http":                          {"uv/uvhttp", "uv/uvws"},
+	"os/exec":                           {"uv/uvexec", "uv/cluster", "uv/looptest"},
 	"testing":                           {"uv/uvtest", "uv/looptest"},
-	"github.com/go-libuv/libuv/sysinfo": {"sysinfo", "uv/uvjs"},
-	"golang.org/x/net":                  {"uv/uvdns", "uv/uvhttp", "uv/uvws", "uv/uvjs"},
-	"golang.org/x/text":                 {"uv/uvdns", "uv/uvhttp", "uv/uvws", "uv/uvjs", "uv/looptest"},
+	"github.com/go-libuv/libuv/sysinfo": {"sysinfo"},
+	"golang.org/x/net":                  {"uv/uvdns", "uv/uvhttp", "uv/uvws"},
+	"golang.org/x/text":                 {"uv/uvdns", "uv/uvhttp", "uv/uvws", "uv/looptest"},
 	"golang.org/x/tools":                {"uv/uvvet"},
 	"github.com/gobwas":                 {"uv/uvws"},
 }
@@ -56,5 +56,5 @@ func mayImport(name, imported string) bool {
 	}
 	host, _, _ := strings.Cut(imported, "/")
 	standard := !strings.Contains(host, ".")
-	return standard || isUnder(imported, commonModules...) || isUnder(name, "uv/uvjs") // goja has many
+	return standard || isUnder(imported, commonModules...)
 }

@@ -28,7 +28,7 @@ var layers = [][]string{
 	},
 	{"uv/uvio", "internal/offloop"},
 	{"uv/uvfs", "uv/uvnet", "uv/uvdns", "uv/uvexec", "uv/uvproc", "uv/uvhttp", "uv/uvws", "uv/worker", "uv/cluster"},
-	{"uv/monitor", "uv/uvtest", "uv/uvvet", "uv/uvjs", "uv/uvjs/"},
+	{"uv/monitor", "uv/uvtest", "uv/uvvet"},
 	{"uv/looptest"},
 	{"internal/adapter", "internal/testkit", "internal/dnstest"},
 	{"cmd/", "examples/", "tests", "tests/"},

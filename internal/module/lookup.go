@@ -19,7 +19,7 @@ func LookUp(l *uv.Loop, host string, family libuv.Family, done func([]netip.Addr
 				ips = append(ips, ip)
 			}
 		}
-		if !Stopped(l) {
+		if !l.Stopped() {
 			done(ips, err)
 		}
 	})
