@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-var chartPath = flag.String("chart", "../../docs/performance.svg", "the `file` in which a whole run draws its ratios to Node")
+var chartPath = flag.String("chart", "", "draw the ratios to Node in this SVG `file`")
 
 // A bar is one workload's ratio to Node.
 type bar struct {

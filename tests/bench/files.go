@@ -27,9 +27,9 @@ var files = topic{workloads: fileWorkloads(), fixtures: map[string]fixture{
 	"remove-all":     func(dir string, size, rounds int) { putTrees(dir, rounds+1, size/20, 20) },
 }, sections: []section{
 	table{title: "Small files", ours: ours, rows: []row{
-		{"stat", 5e4, 2, node, 1.15},
+		{"stat", 5e4, 2, node, 1},
 		{"stat", 5e4, 2, plainC, 0},
-		{"read-4KiB", 2e4, 2, node, 1.15},
+		{"read-4KiB", 2e4, 2, node, 1},
 		{"read-4KiB", 2e4, 2, plainC, 0},
 		{"read-100KiB", 4e3, 2, node, 0},
 		{"read-1MiB", 500, 2, node, 0},

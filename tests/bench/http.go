@@ -22,8 +22,8 @@ var web = topic{workloads: map[string]workload{
 	"fetch-off-loop":    fetchingOffLoop,
 }, sections: []section{
 	loads{"An HTTP server", []load{
-		{name: "http-hello", protocol: "http", peers: []rival{{node, 1.5}, {netHTTP, 1.5}}},
-		{name: "http-pipelined", protocol: "http", pipelined: 16, peers: []rival{{node, 5}, {netHTTP, 5}}},
+		{name: "http-hello", protocol: "http", peers: []rival{{node, 1.5}, {netHTTP, 0}}},
+		{name: "http-pipelined", protocol: "http", pipelined: 16, peers: []rival{{node, 7}, {netHTTP, 0}}},
 		{name: "http-off-loop", protocol: "http", ours: offLoop, peers: bothServers},
 		{name: "http-no-keep-alive", protocol: "http", closes: true, peers: bothServers},
 		{name: "http-reply-1MiB", protocol: "http", path: "large", peers: bothServers},

@@ -23,15 +23,25 @@ var (
 	scale    = flag.Float64("scale", 1, "factor on every workload's size")
 	large    = flag.Bool("tenfold", true, "also run each workload once at ten times its size")
 	only     = flag.String("only", "", "run only the workloads that match this `regexp`")
+	manual   = flag.Bool("manual", false, "run only the workloads of docs/performance.md, and draw its chart")
 	child    = flag.String("child", "", "measure one `contender` on the arguments WORKLOAD SIZE ROUNDS")
 	profile  = flag.String("cpuprofile", "", "with -child, write a CPU profile to this `file`")
 )
 
+const inTheManual = `^((tick|microtask|then|immediate)-chain|await-(settled|interleaved|call)|immediate-burst|timer-(set-clear|fire)|` +
+	`async-call|local-(tick|await|timer)|cancel|with-timeout|queue|events|single-flight|recv|lane|` +
+	`tcp-(round-trip|try-write|server)|udp-packet|stat|read-4KiB|append-4KiB|stream-(read|copy)|range-lines|pipeline-gzip|` +
+	`http-(hello|pipelined|reply-1MiB)|fetch-(hello|stream-1MiB)|websocket-(echo|burst)|spawn.*|cluster-message(-64KiB)?)$`
+
 func main() {
 	log.SetFlags(0)
-	if flag.Parse(); *child != "" {
+	flag.Parse()
+	if *child != "" {
 		runChild()
 		return
+	}
+	if *manual {
+		*only, *large, *chartPath = inTheManual, false, "../../docs/performance.svg"
 	}
 	nodeVersion := must(exec.CommandContext(context.Background(), *nodePath, "--version").Output())
 	fmt.Printf("%s, libuv %v, %s/%s, %d cores; Node %s", runtime.Version(), libuv.Version(),
@@ -42,7 +52,7 @@ func main() {
 			s.print()
 		}
 	}
-	if *only == "" && *scale == 1 {
+	if *chartPath != "" {
 		drawChart()
 	}
 }

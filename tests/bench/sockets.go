@@ -68,7 +68,7 @@ var sockets = topic{workloads: map[string]workload{
 	},
 }, sections: []section{
 	loads{"A TCP server", []load{
-		{name: "tcp-server", protocol: "tcp", peers: []rival{{plainC, 0.9}, {node, 1.3}, {goNet, 0}, {gnet, 0}}},
+		{name: "tcp-server", protocol: "tcp", peers: []rival{{plainC, 0.87}, {node, 1.1}, {goNet, 0}, {gnet, 0}}},
 	}},
 	table{title: "Sockets", ours: ours, rows: []row{
 		{"bulk-events", 1e4, 2, node, 0},

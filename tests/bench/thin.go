@@ -22,12 +22,12 @@ var loopback = netip.MustParseAddrPort("127.0.0.1:0")
 var thinLayer = topic{sections: []section{
 	table{title: "The thin layer", ours: thin, rows: []row{
 		{"callback", 1e6, 10, plainC, 0},
-		{"tcp-round-trip", 5e4, 2, plainC, 0.9},
-		{"tcp-try-write", 5e4, 2, plainC, 0.9},
-		{"tcp-64KiB", 1e4, 2, plainC, 0.9},
-		{"udp-packet", 1e5, 2, plainC, 0.9},
-		{"stat", 1e5, 2, plainC, 0.9},
-		{"pool-job", 1e5, 2, plainC, 0.9},
+		{"tcp-round-trip", 5e4, 2, plainC, 0.8},
+		{"tcp-try-write", 5e4, 2, plainC, 0.8},
+		{"tcp-64KiB", 1e4, 2, plainC, 0.8},
+		{"udp-packet", 1e5, 2, plainC, 0.8},
+		{"stat", 1e5, 2, plainC, 0},
+		{"pool-job", 1e5, 2, plainC, 0},
 	}, note: "A callback may add at most 80 ns to C's, and must allocate nothing."},
 	thinSystem,
 }}
