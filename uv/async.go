@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Async calls an async function: body runs at once, until it first awaits, and
@@ -101,13 +101,13 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (_
 	var none T
 	switch {
 	case ctx == nil:
-		return none, core.Refuse(op, core.ErrNilContext)
+		return none, uverr.Refuse(op, uverr.ErrNilContext)
 	case body == nil:
-		return none, core.Refuse(op, libuv.ErrNilCallback)
+		return none, uverr.Refuse(op, libuv.ErrNilCallback)
 	case !l.made():
-		return none, core.Refuse(op, errZeroLoop)
+		return none, uverr.Refuse(op, errZeroLoop)
 	case l.core.Owned():
-		return none, core.Refuse(op, ErrDeadlock)
+		return none, uverr.Refuse(op, ErrDeadlock)
 	}
 	c := &remoteCall[T]{body: body, outcome: make(chan Result[T], 1)}
 	job := beginPoolWait(l)
@@ -127,7 +127,7 @@ func Call[T any](ctx context.Context, l *Loop, body func(t *Task) (T, error)) (_
 		}
 	})
 	if !accepted {
-		return none, core.Refuse(op, ErrStopped)
+		return none, uverr.Refuse(op, ErrStopped)
 	}
 	select {
 	case result := <-c.outcome:

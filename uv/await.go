@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Await suspends t until p is settled, and returns its value or its error. As in
@@ -50,7 +51,7 @@ func (p *Promise[T]) AwaitContext(ctx context.Context, t *Task) (T, error) {
 	}
 	switch {
 	case ctx == nil:
-		return none, core.Refuse(op, core.ErrNilContext)
+		return none, uverr.Refuse(op, uverr.ErrNilContext)
 	case t.loop.outlasts(ctx):
 		return p.Await(t)
 	case ctx.Err() != nil:
@@ -85,7 +86,7 @@ func AwaitCall[T any](t *Task, body func(t *Task) (T, error)) (v T, err error) {
 		return none, err
 	}
 	if body == nil {
-		return none, core.Refuse(op, libuv.ErrNilCallback)
+		return none, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	// A panic is left with the worker if t is being unwound, and this never returns.
 	w, earlier := t.worker, t.worker.failure
@@ -109,7 +110,7 @@ func (p *Promise[T]) checkAwait(op string, t *Task) error {
 		return err
 	}
 	if err := p.usableOn(t.loop); err != nil {
-		return core.Refuse(op, err)
+		return uverr.Refuse(op, err)
 	}
 	return nil
 }
@@ -117,7 +118,7 @@ func (p *Promise[T]) checkAwait(op string, t *Task) error {
 // checkRunning says why t cannot suspend now, if it cannot.
 func (t *Task) checkRunning(op string) error {
 	if t == nil || t.loop == nil {
-		return core.Refuse(op, ErrWrongTask)
+		return uverr.Refuse(op, ErrWrongTask)
 	}
 	l := t.loop
 	if t.goroutine != goid.Get() {
@@ -127,12 +128,12 @@ func (t *Task) checkRunning(op string) error {
 	}
 	switch {
 	case l.tasks.running != t:
-		return core.Refuse(op, ErrWrongTask)
+		return uverr.Refuse(op, ErrWrongTask)
 	case l.life.stage == closing && t.worker.overdue:
 		t.worker.overdue = false
 		runtime.Goexit()
 	case l.life.stage == closing:
-		return core.Refuse(op, ErrStopped)
+		return uverr.Refuse(op, ErrStopped)
 	}
 	return nil
 }

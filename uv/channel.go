@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // ErrChannelClosed is the error of a [Send] on a closed channel.
@@ -22,7 +22,7 @@ var errNilChannel = errors.New("a nil channel, which is never ready")
 func Recv[T any](ctx context.Context, t *Task, ch <-chan T) (v T, ok bool, err error) {
 	const op = "uv.Recv"
 	if ch == nil {
-		return v, false, core.Refuse(op, errNilChannel)
+		return v, false, uverr.Refuse(op, errNilChannel)
 	}
 	r := &receive[T]{ch: ch}
 	err = t.useChannel(ctx, op, ch, r)
@@ -37,13 +37,13 @@ func Recv[T any](ctx context.Context, t *Task, ch <-chan T) (v T, ok bool, err e
 func Send[T any](ctx context.Context, t *Task, ch chan<- T, v T) error {
 	const op = "uv.Send"
 	if ch == nil {
-		return core.Refuse(op, errNilChannel)
+		return uverr.Refuse(op, errNilChannel)
 	}
 	s := &send[T]{ch: ch, value: v}
 	if err := t.useChannel(ctx, op, ch, s); err != nil || !s.closed {
 		return err
 	}
-	return core.Refuse(op, ErrChannelClosed)
+	return uverr.Refuse(op, ErrChannelClosed)
 }
 
 // A channelOp is one send or receive. Both methods report whether it took place.

@@ -3,8 +3,8 @@ package uv
 import (
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // All is Promise.all: it is fulfilled with every value, in the order of the
@@ -89,7 +89,7 @@ func (c *combination[T, R]) start(op string, l *Loop, promises []*Promise[T]) *P
 	l.own(op)
 	for _, p := range promises {
 		if err := p.usableOn(l); err != nil {
-			panic(core.Refuse(op, err))
+			panic(uverr.Refuse(op, err))
 		}
 	}
 	result := c.result.init(l)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // WithCancel is [context.WithCancel] with the timing of an AbortController: a cancel
@@ -17,7 +17,7 @@ import (
 func (l *Loop) WithCancel(parent context.Context) (context.Context, context.CancelFunc) {
 	const op = "uv.WithCancel"
 	insist(l.made(), op, errZeroLoop)
-	insist(parent != nil, op, core.ErrNilContext)
+	insist(parent != nil, op, uverr.ErrNilContext)
 	c := l.newContext(parent)
 	c.Context, c.cancelInner = context.WithCancelCause(parent)
 	return c, c.cancel
@@ -32,7 +32,7 @@ func (l *Loop) WithCancel(parent context.Context) (context.Context, context.Canc
 func (l *Loop) WithTimeout(parent context.Context, d time.Duration) (context.Context, context.CancelFunc) {
 	const op = "uv.WithTimeout"
 	l.own(op)
-	insist(parent != nil, op, core.ErrNilContext)
+	insist(parent != nil, op, uverr.ErrNilContext)
 	c := l.newContext(parent)
 	c.expiry = newExpiry(parent, d)
 	c.Context, c.cancelInner = context.WithCancelCause(c.expiry)

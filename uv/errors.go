@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // PanicError is a recovered panic: its Value, and its Stack at that moment.
@@ -65,6 +65,6 @@ func (e *AggregateError) Unwrap() []error { return e.Errors }
 // insist panics with the refusal of op unless ok.
 func insist(ok bool, op string, cause error) {
 	if !ok {
-		panic(core.Refuse(op, cause))
+		panic(uverr.Refuse(op, cause))
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv/events"
 )
 
@@ -27,7 +27,7 @@ func Events[T any](ctx context.Context, t *Task, emitter *events.Emitter[T]) ite
 		var none T
 		err := t.checkWait(ctx, op)
 		if err == nil && emitter == nil {
-			err = core.Refuse(op, core.ErrZeroValue)
+			err = uverr.Refuse(op, uverr.ErrZeroValue)
 		}
 		if err != nil {
 			yield(none, err)
@@ -45,7 +45,7 @@ func Events[T any](ctx context.Context, t *Task, emitter *events.Emitter[T]) ite
 				event, ok, err = pending.Recv(ctx, t)
 			}
 			if !ok && err == nil {
-				err = core.Refuse(op, ErrTooManyEvents)
+				err = uverr.Refuse(op, ErrTooManyEvents)
 			}
 			if !yield(event, err) {
 				return

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Lane runs blocking calls off the loop one at a time, first in, first out: the
@@ -31,7 +31,7 @@ func NewLane(l *Loop) *Lane {
 // fn must not wait for a later call on its own lane.
 func GoOn[T any](ctx context.Context, lane *Lane, fn func(ctx context.Context) (T, error)) *Promise[T] {
 	const op = "uv.GoOn"
-	insist(lane != nil && lane.loop != nil, op, core.ErrZeroValue)
+	insist(lane != nil && lane.loop != nil, op, uverr.ErrZeroValue)
 	j := newOffLoop(op, lane.loop, fn)
 	j.bind(ctx, op)
 	lane.add(j.onGoroutine())

@@ -1,9 +1,9 @@
 package uv
 
 import (
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Local is Node's AsyncLocalStorage: a value, such as a request's id, that follows
@@ -25,7 +25,7 @@ type localKey struct{ _ byte }
 func (k *Local[T]) Run(l *Loop, v T, fn func()) {
 	const op = "uv.Local.Run"
 	l.accept(op, fn != nil)
-	insist(k != nil, op, core.ErrZeroValue)
+	insist(k != nil, op, uverr.ErrZeroValue)
 	l.runIn(&scope{loop: l, key: &k.key, value: v, outer: l.scope.without(&k.key)}, fn)
 }
 
@@ -65,7 +65,7 @@ func (l *Loop) EmptySnapshot() Snapshot {
 // calls Run, fn may await.
 func (s Snapshot) Run(fn func()) {
 	const op = "uv.Snapshot.Run"
-	insist(s.scope != nil, op, core.ErrZeroValue)
+	insist(s.scope != nil, op, uverr.ErrZeroValue)
 	s.scope.loop.accept(op, fn != nil)
 	s.scope.loop.runIn(s.scope, fn)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var (
@@ -57,13 +57,13 @@ func (s *Semaphore) AcquireContext(ctx context.Context, t *Task) error {
 
 func (s *Semaphore) checkTask(op string, t *Task) error {
 	if s == nil || s.loop == nil {
-		return core.Refuse(op, core.ErrZeroValue)
+		return uverr.Refuse(op, uverr.ErrZeroValue)
 	}
 	return s.loop.checkTask(op, t)
 }
 
 func (s *Semaphore) own(op string) {
-	insist(s != nil && s.loop != nil, op, core.ErrZeroValue)
+	insist(s != nil && s.loop != nil, op, uverr.ErrZeroValue)
 	s.loop.own(op)
 }
 
@@ -112,7 +112,7 @@ func (m *Mutex) LockContext(ctx context.Context, t *Task) error {
 		return err
 	}
 	if m.holder == t {
-		return core.Refuse(op, ErrDeadlock)
+		return uverr.Refuse(op, ErrDeadlock)
 	}
 	err := m.permit.AcquireContext(ctx, t)
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // native is the four handles that carry all of a loop's timers, immediates and
@@ -91,7 +92,7 @@ func (l *Loop) flush() {
 	l.chain = chain{}
 	if l.stopped.Load() {
 		if l.life.stage != closing {
-			core.Must(l.Raw().Stop())
+			uverr.Must(l.Raw().Stop())
 		}
 		return
 	}
@@ -99,8 +100,8 @@ func (l *Loop) flush() {
 		l.timers.moved = false
 		// In this order, a delay between the two readings can only make the
 		// timer early, which the next pass corrects.
-		core.Must(l.Raw().UpdateTime())
-		core.Must(n.timer.Start(l.timers.until(l.timers.due), 0, n.onTimer))
+		uverr.Must(l.Raw().UpdateTime())
+		uverr.Must(n.timer.Start(l.timers.until(l.timers.due), 0, n.onTimer))
 	}
 	if want := l.timers.referenced > 0; want != n.timerReferenced {
 		n.timerReferenced = want
@@ -112,16 +113,16 @@ func (l *Loop) flush() {
 	}
 	if want := l.immediates.referenced > 0; want != n.spinning {
 		if n.spinning = want; want {
-			core.Must(n.idle.Spin())
+			uverr.Must(n.idle.Spin())
 		} else {
-			core.Must(n.idle.Stop())
+			uverr.Must(n.idle.Stop())
 		}
 	}
 }
 
 // wake has the loop look at its inbox and its stop flag. Any goroutine may
 // call it.
-func (l *Loop) wake() { core.Must(l.native.async.Send()) }
+func (l *Loop) wake() { uverr.Must(l.native.async.Send()) }
 
 // host is the Loop as a [core.Host].
 type host Loop

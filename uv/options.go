@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // An Option configures [Run] or [Start].
@@ -54,7 +54,7 @@ func configure(opts []Option) (config, error) {
 	}
 	switch {
 	case c.parent == nil:
-		return c, core.ErrNilContext
+		return c, uverr.ErrNilContext
 	case c.rule < Node11 || c.rule > Browser:
 		return c, fmt.Errorf("unknown checkpoint rule %d", c.rule)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/petermattis/goid"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // IsCurrent reports whether the caller is a callback or a task of l. Any
@@ -22,11 +22,11 @@ func (l *Loop) Check(op string) error {
 	case l.IsCurrent():
 		return nil
 	case !l.made():
-		return core.Refuse(op, errZeroLoop)
+		return uverr.Refuse(op, errZeroLoop)
 	case l.stopped.Load():
-		return core.Refuse(op, ErrStopped)
+		return uverr.Refuse(op, ErrStopped)
 	}
-	return core.Refuse(op, ErrWrongGoroutine)
+	return uverr.Refuse(op, ErrWrongGoroutine)
 }
 
 // checkTask is Check for a call that must also be made by t.
@@ -35,7 +35,7 @@ func (l *Loop) checkTask(op string, t *Task) error {
 		return err
 	}
 	if t == nil || t != l.tasks.running {
-		return core.Refuse(op, ErrWrongTask)
+		return uverr.Refuse(op, ErrWrongTask)
 	}
 	return nil
 }

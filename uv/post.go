@@ -7,10 +7,10 @@ import (
 	"github.com/petermattis/goid"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // inbox carries functions from any goroutine to the loop.
@@ -41,13 +41,13 @@ func (l *Loop) Post(fn func()) error {
 	const op = "uv.Post"
 	switch {
 	case fn == nil:
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	case !l.made():
-		return core.Refuse(op, errZeroLoop)
+		return uverr.Refuse(op, errZeroLoop)
 	case l.core.Knows(goid.Get()):
 		return l.postFromLoop(op, fn)
 	case l.inbox.refusing.Load() || !l.post(fn):
-		return core.Refuse(op, ErrStopped)
+		return uverr.Refuse(op, ErrStopped)
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func (l *Loop) postFromLoop(op string, fn func()) error {
 		}
 	}
 	if !l.post(fn) {
-		return core.Refuse(op, ErrStopped)
+		return uverr.Refuse(op, ErrStopped)
 	}
 	if in := &l.inbox; !in.heldHere {
 		in.heldHere = true

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // ErrQueueClosed refuses a value for a [Queue] that is closed.
@@ -55,7 +55,7 @@ func (q *Queue[T]) Send(ctx context.Context, t *Task, v T) error {
 			return err
 		}
 	}
-	return core.Refuse(op, ErrQueueClosed)
+	return uverr.Refuse(op, ErrQueueClosed)
 }
 
 // TrySend adds v unless the queue is full or closed, and reports whether it did. It
@@ -141,7 +141,7 @@ func (q *Queue[T]) Len() int {
 // get what the queue holds. Later calls do nothing.
 func (q *Queue[T]) Close() {
 	const op = "uv.Queue.Close"
-	insist(q.owner() != nil, op, core.ErrZeroValue)
+	insist(q.owner() != nil, op, uverr.ErrZeroValue)
 	if !q.loop.ownUnlessStopped(op) {
 		return
 	}

@@ -3,8 +3,8 @@ package uv
 import (
 	"cmp"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A Resolver settles one promise. The first call of any of its methods decides,
@@ -77,7 +77,7 @@ func (p *Promise[T]) adopt(source *Promise[T], origin probe.Code) {
 		err = ErrCycle
 	}
 	if err != nil {
-		p.reject(core.Refuse("uv.Adopt", err), origin)
+		p.reject(uverr.Refuse("uv.Adopt", err), origin)
 		return
 	}
 	p.become(following, p.ties.link)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // life is a loop's way from start to end.
@@ -49,7 +50,7 @@ const (
 func Run(main func(l *Loop), opts ...Option) error {
 	const op = "uv.Run"
 	if main == nil {
-		return core.Refuse(op, libuv.ErrNilCallback)
+		return uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	l, err := newLoop(op, opts)
 	if err != nil {
@@ -101,9 +102,9 @@ func (l *Loop) Stopped() bool { return l.stopped.Load() }
 func (l *Loop) Wait() error {
 	switch {
 	case !l.made():
-		return core.Refuse("uv.Wait", errZeroLoop)
+		return uverr.Refuse("uv.Wait", errZeroLoop)
 	case l.core.Owned():
-		return core.Refuse("uv.Wait", ErrDeadlock)
+		return uverr.Refuse("uv.Wait", ErrDeadlock)
 	}
 	<-l.life.done
 	return l.err()
@@ -113,10 +114,10 @@ func (l *Loop) Wait() error {
 func newLoop(op string, opts []Option) (*Loop, error) {
 	config, err := configure(opts)
 	if err != nil {
-		return nil, core.Refuse(op, err)
+		return nil, uverr.Refuse(op, err)
 	}
 	if inSynctestBubble() {
-		return nil, core.Refuse(op, ErrSynctest)
+		return nil, uverr.Refuse(op, ErrSynctest)
 	}
 	if config.parent.Err() != nil {
 		return nil, context.Cause(config.parent)

@@ -1,10 +1,10 @@
 package uv
 
 import (
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/queue"
 	"github.com/go-libuv/libuv/internal/registry"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // shutDown does what the way out owes to Go code. A Goexit in that code makes
@@ -38,7 +38,7 @@ func (l *Loop) release() {
 	l.watchdog.stop()
 	l.core.Release()
 	// After a Goexit the loop is closed already.
-	core.Must(l.Raw().Close())
+	uverr.Must(l.Raw().Close())
 	// Users' timers and promises point at the Loop, and must not pin the rest.
 	l.ticks, l.microtasks = queue.Queue[func()]{}, queue.Queue[job]{}
 	l.rejections, l.immediates, l.timers, l.hooks = rejections{}, immediates{}, timers{}, hooks{}

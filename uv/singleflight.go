@@ -1,8 +1,8 @@
 package uv
 
 import (
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A SingleFlight lets the tasks that want the same thing at once share one call, as
@@ -31,13 +31,13 @@ func NewSingleFlight[K comparable, V any](l *Loop) *SingleFlight[K, V] {
 // If body asks for its own key, that promise is rejected with [ErrDeadlock].
 func (s *SingleFlight[K, V]) Do(key K, body func(t *Task) (V, error)) *Promise[V] {
 	const op = "uv.SingleFlight.Do"
-	insist(s != nil && s.loop != nil, op, core.ErrZeroValue)
+	insist(s != nil && s.loop != nil, op, uverr.ErrZeroValue)
 	l := s.loop
 	l.accept(op, body != nil)
 	switch f := s.flights[key]; {
 	case f == nil:
 	case l.tasks.running == &f.task:
-		return Rejected[V](l, core.Refuse(op, ErrDeadlock))
+		return Rejected[V](l, uverr.Refuse(op, ErrDeadlock))
 	default:
 		return &f.result.Promise
 	}
@@ -57,7 +57,7 @@ func (s *SingleFlight[K, V]) Do(key K, body func(t *Task) (V, error)) *Promise[V
 // those who have its promise.
 func (s *SingleFlight[K, V]) Forget(key K) {
 	const op = "uv.SingleFlight.Forget"
-	insist(s != nil && s.loop != nil, op, core.ErrZeroValue)
+	insist(s != nil && s.loop != nil, op, uverr.ErrZeroValue)
 	s.loop.own(op)
 	delete(s.flights, key)
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // MaxDelay is the longest delay that JavaScript's timers take, about 24.8 days;
@@ -81,7 +81,7 @@ func (l *Loop) Sleep(d time.Duration) *Promise[struct{}] {
 func (l *Loop) SleepContext(ctx context.Context, d time.Duration) *Promise[struct{}] {
 	const op = "uv.SleepContext"
 	l.own(op)
-	insist(ctx != nil, op, core.ErrNilContext)
+	insist(ctx != nil, op, uverr.ErrNilContext)
 	if ctx.Err() != nil {
 		return Rejected[struct{}](l, context.Cause(ctx))
 	}

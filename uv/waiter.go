@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A waiter is a task that waits for an event or for the end of a context, whichever
@@ -31,7 +31,7 @@ func (t *Task) checkWait(ctx context.Context, op string) error {
 		return err
 	}
 	if ctx == nil {
-		return core.Refuse(op, core.ErrNilContext)
+		return uverr.Refuse(op, uverr.ErrNilContext)
 	}
 	return context.Cause(ctx)
 }

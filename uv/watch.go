@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // OnDone is [context.AfterFunc] for the loop: fn runs as a microtask, with ctx's
@@ -20,7 +20,7 @@ import (
 func (l *Loop) OnDone(ctx context.Context, fn func(cause error)) (stop func()) {
 	const op = "uv.OnDone"
 	l.accept(op, fn != nil)
-	insist(ctx != nil, op, core.ErrNilContext)
+	insist(ctx != nil, op, uverr.ErrNilContext)
 	if l.outlasts(ctx) {
 		return func() {}
 	}

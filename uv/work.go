@@ -8,6 +8,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -84,7 +85,7 @@ func newOffLoop[T any](op string, l *Loop, fn func(context.Context) (T, error)) 
 
 // bind gives the job a context that ends with the caller's or with the loop's.
 func (j *offLoop[T]) bind(caller context.Context, op string) {
-	insist(caller != nil, op, core.ErrNilContext)
+	insist(caller != nil, op, uverr.ErrNilContext)
 	loop := j.ctx
 	ctx, cancel := context.WithCancelCause(caller)
 	detach := context.AfterFunc(loop, func() { cancel(context.Cause(loop)) })

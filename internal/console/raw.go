@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 var errTaken = errors.New("another loop has the terminal in raw mode")
@@ -29,11 +29,11 @@ func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 		defer restoreMode()
 		return tty.SetMode(handles.TTYNormal)
 	}
-	if err = core.Err(op, "", noteMode(fd)); err == nil {
+	if err = uverr.Err(op, "", noteMode(fd)); err == nil {
 		err = tty.SetMode(handles.TTYRaw)
 	}
 	if err == nil {
-		err = core.Err(op, "", startGuard())
+		err = uverr.Err(op, "", startGuard())
 	}
 	if err != nil {
 		return nil, errors.Join(err, leave())

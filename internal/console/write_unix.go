@@ -26,7 +26,7 @@ import (
 	"unsafe"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 const longestWrite = 1 << 30
@@ -38,7 +38,7 @@ func Write(file *os.File, p []byte) (total int, err error) {
 	const op = "uv_fs_write"
 	raw, err := file.SyscallConn()
 	if err != nil {
-		return 0, core.Refuse(op, err)
+		return 0, uverr.Refuse(op, err)
 	}
 	var status C.int
 	err = raw.Write(func(fd uintptr) bool {
@@ -51,5 +51,5 @@ func Write(file *os.File, p []byte) (total int, err error) {
 	if err != nil {
 		return total, &libuv.Error{Op: op, Path: file.Name(), Code: libuv.EBADF, Cause: err}
 	}
-	return total, core.Err(op, file.Name(), libuv.Errno(status))
+	return total, uverr.Err(op, file.Name(), libuv.Errno(status))
 }

@@ -6,7 +6,7 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Write blocks until the file has taken all of p. It is package os that knows how to
@@ -18,9 +18,9 @@ func Write(file *os.File, p []byte) (int, error) {
 	case err == nil:
 		return n, nil
 	case errno == syscall.ERROR_BROKEN_PIPE: // which libuv takes for the end of a read
-		return n, core.Err(op, file.Name(), libuv.EPIPE)
+		return n, uverr.Err(op, file.Name(), libuv.EPIPE)
 	case ok:
-		return n, core.Err(op, file.Name(), libuv.ErrnoOf(errno))
+		return n, uverr.Err(op, file.Name(), libuv.ErrnoOf(errno))
 	}
 	return n, &libuv.Error{Op: op, Path: file.Name(), Code: libuv.EBADF, Cause: err}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Unix is the network of Unix stream sockets.
@@ -32,7 +32,7 @@ type Endpoint struct {
 
 // Parse takes one of protocol's networks.
 func Parse(op, protocol, network, address string) (e Endpoint, err error) {
-	refuse := func(cause error) (Endpoint, error) { return e, core.At(core.Refuse(op, cause), address) }
+	refuse := func(cause error) (Endpoint, error) { return e, uverr.At(uverr.Refuse(op, cause), address) }
 	switch network {
 	case protocol:
 	case protocol + "4":
@@ -84,7 +84,7 @@ func (e Endpoint) numeric(op string) ([]netip.AddrPort, error) {
 	case strings.EqualFold(e.Host, "localhost"):
 		return at(netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback())
 	}
-	return nil, core.At(core.Refuse(op, errName), e.Host)
+	return nil, uverr.At(uverr.Refuse(op, errName), e.Host)
 }
 
 // OpenOn calls open with each address that address stands for, until one is of a
@@ -101,7 +101,7 @@ func OpenOn[T any](op, protocol, network, address string, open func(at netip.Add
 			break
 		}
 	}
-	return opened, core.At(err, address)
+	return opened, uverr.At(err, address)
 }
 
 // Unmapped undoes what a socket for both families does to an IPv4 address.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -76,7 +76,7 @@ func SetUp[H libuv.Handle](handle H, err error, steps ...func() error) (none H, 
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
-			core.Must(handle.Close(nil))
+			uverr.Must(handle.Close(nil))
 			return none, err
 		}
 	}

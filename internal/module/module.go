@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -33,7 +33,7 @@ func OwnUnlessStopped(l *uv.Loop, op string) (owned bool) {
 func Accept(l *uv.Loop, op string, hasCallback bool) {
 	Own(l, op)
 	if !hasCallback {
-		panic(core.Refuse(op, libuv.ErrNilCallback))
+		panic(uverr.Refuse(op, libuv.ErrNilCallback))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -110,12 +110,12 @@ func send[T any](c *channel, op, topic string, message T) (ready bool, err error
 	defer frames.Put(buffer)
 	frame, err := appendMessage(append(append((*buffer)[:0], 0, 0, 0, 0, byte(len(topic))), topic...), message)
 	if err != nil {
-		return false, core.Refuse(op, err)
+		return false, uverr.Refuse(op, err)
 	}
 	*buffer = frame
 	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-headerSize-len(topic)))
 	if ready, err = c.stream.Send(frame); err != nil {
-		return false, core.Refuse(op, ErrDisconnected)
+		return false, uverr.Refuse(op, ErrDisconnected)
 	}
 	return ready, nil
 }

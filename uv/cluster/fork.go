@@ -7,8 +7,8 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv/uvexec"
 )
 
@@ -20,7 +20,7 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 		return nil, err
 	}
 	if p.shutDown {
-		return nil, core.Refuse(op, ErrShutDown)
+		return nil, uverr.Refuse(op, ErrShutDown)
 	}
 	files := make([]syscall.Conn, workerFiles)
 	files[lifelineFile] = p.lifeline
@@ -34,7 +34,7 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 		defer func() {
 			_ = theirs.Close()
 			if w == nil {
-				core.Must(pipes[i].Close(nil))
+				uverr.Must(pipes[i].Close(nil))
 			}
 		}()
 	}

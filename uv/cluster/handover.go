@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -35,8 +35,8 @@ type socketSender struct {
 
 func (c *socketSender) start(l *uv.Loop, pipe *handles.Pipe, onFree func()) {
 	c.loop, c.pipe, c.onFree = l, pipe, onFree
-	core.Must(pipe.Unref())
-	core.Must(pipe.ReadStart(c.receive))
+	uverr.Must(pipe.Unref())
+	uverr.Must(pipe.ReadStart(c.receive))
 }
 
 // free is true of one socket at a time, so that a blocked worker holds up no more.
@@ -82,7 +82,7 @@ func (c *socketSender) pause() {
 func (c *socketSender) close() {
 	unanswered := c.unanswered
 	c.closed, c.unanswered = true, nil
-	core.Must(c.pipe.Close(nil))
+	uverr.Must(c.pipe.Close(nil))
 	for _, answer := range unanswered {
 		answer(false)
 	}
@@ -92,8 +92,8 @@ func (c *socketSender) close() {
 //
 // A read never goes past a write that carries a descriptor, so each has one number.
 func receiveSockets(l *uv.Loop, pipe *handles.Pipe, listeners map[uint32]*Listener) {
-	core.Must(pipe.Unref())
-	core.Must(pipe.ReadStart(func(p []byte, _ error) {
+	uverr.Must(pipe.Unref())
+	uverr.Must(pipe.ReadStart(func(p []byte, _ error) {
 		if len(p) != numberSize || l.Stopped() {
 			return
 		}
@@ -109,9 +109,9 @@ func receiveSockets(l *uv.Loop, pipe *handles.Pipe, listeners map[uint32]*Listen
 		case answer == taken:
 			recipient.take(socket)
 		case socket != nil:
-			core.Must(socket.Close(nil))
+			uverr.Must(socket.Close(nil))
 		case recipient != nil:
-			inet.WarnOfAccept(l, recipient.addr, core.Err(listenOp, "", libuv.EMFILE))
+			inet.WarnOfAccept(l, recipient.addr, uverr.Err(listenOp, "", libuv.EMFILE))
 		}
 	}))
 }

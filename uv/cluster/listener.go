@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
@@ -63,7 +63,7 @@ func (m *Member) Serve(network, addr string, server Server) *uv.Promise[*Listene
 func (m *Member) listen(network, addr string, onConn func(*uvnet.Socket), onClose func()) *uv.Promise[*Listener] {
 	module.Own(m.loop, listenOp)
 	if onConn == nil {
-		return uv.Rejected[*Listener](m.loop, core.Refuse(listenOp, libuv.ErrNilCallback))
+		return uv.Rejected[*Listener](m.loop, uverr.Refuse(listenOp, libuv.ErrNilCallback))
 	}
 	m.lastListener++
 	l := &Listener{member: m, number: m.lastListener, endpoint: m.endpointFor(network, addr), onConn: onConn, onClose: onClose}
@@ -98,7 +98,7 @@ func (l *Listener) bound(answer control) {
 	case answer.Cause != "":
 		l.fail(&libuv.Error{Op: listenOp, Path: l.endpoint.Address, Code: answer.Code, Cause: errors.New(answer.Cause)})
 	case answer.Code != 0:
-		l.fail(core.Err(listenOp, l.endpoint.Address, answer.Code))
+		l.fail(uverr.Err(listenOp, l.endpoint.Address, answer.Code))
 	case l.endpoint.Network == inet.Unix:
 		l.start(&net.UnixAddr{Net: inet.Unix, Name: answer.Address})
 	default:
@@ -120,7 +120,7 @@ func (l *Listener) take(socket handles.Stream) {
 func (l *Listener) acceptFrom(socket handles.Stream) {
 	l.shared = socket.(inet.Listener)
 	if err := inet.Listen(l.shared, 0, l.accept); err != nil {
-		l.fail(core.At(err, l.endpoint.Address))
+		l.fail(uverr.At(err, l.endpoint.Address))
 	} else {
 		l.start(inet.LocalAddr(socket))
 	}
@@ -141,7 +141,7 @@ func (l *Listener) withdraw() {
 	delete(l.member.listeners, l.number)
 	l.member.sendControl(control{Act: actUnlisten, Listener: l.number})
 	if l.shared != nil {
-		core.Must(l.shared.Close(nil))
+		uverr.Must(l.shared.Close(nil))
 	}
 }
 
@@ -163,7 +163,7 @@ func (l *Listener) accept(err error) {
 func (l *Listener) serve(conn handles.Stream) {
 	m := l.member
 	socket, err := uvnet.NewSocket(m.loop, conn)
-	core.Must(err)
+	uverr.Must(err)
 	m.unfinished++
 	socket.OnClose(func(error) { m.loop.NextTick(m.finish) }) // after the user's listeners
 	l.values.Run(func() { l.onConn(socket) })
@@ -182,7 +182,7 @@ func (l *Listener) Close() {
 	l.withdraw()
 	if l.addr == nil {
 		l.promise.OnSettled(func(*Listener, error) {}) // so that the rejection is not unhandled
-		l.resolver.Reject(core.Refuse(listenOp, ErrDisconnected))
+		l.resolver.Reject(uverr.Refuse(listenOp, ErrDisconnected))
 	}
 	if l.onClose != nil {
 		l.onClose()

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -45,11 +45,11 @@ func Join(l *uv.Loop) (*Member, error) {
 		return nil, err
 	}
 	if IsPrimary() {
-		return nil, core.Refuse(op, errNotWorker)
+		return nil, uverr.Refuse(op, errNotWorker)
 	}
 	joinedBefore := joined.Swap(true)
 	if joinedBefore {
-		return nil, core.Refuse(op, errJoined)
+		return nil, uverr.Refuse(op, errJoined)
 	}
 	defer inherited.files[channelFile].Close()
 	defer inherited.files[handlesFile].Close()
@@ -59,7 +59,7 @@ func Join(l *uv.Loop) (*Member, error) {
 	}
 	messages, err := inet.OpenPipe(l.Raw(), inherited.files[channelFile], false)
 	if err != nil {
-		core.Must(sockets.Close(nil))
+		uverr.Must(sockets.Close(nil))
 		return nil, err
 	}
 	m := &Member{sockets: sockets, listeners: map[uint32]*Listener{}}
@@ -79,7 +79,7 @@ func (m *Member) handleControl(message control) {
 }
 
 func (m *Member) channelEnded() {
-	core.Must(m.sockets.Close(nil))
+	uverr.Must(m.sockets.Close(nil))
 	if !m.leaving || m.unfinished > 0 { // it is the primary that has gone
 		defer m.loop.Stop()
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/look"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A port is a socket that the primary listens on for its workers.
@@ -46,10 +46,10 @@ func (p *Primary) portAt(at endpoint) (*port, error) {
 	opened := &port{primary: p, endpoint: at, handle: handle, addr: inet.LocalAddr(handle)}
 	if p.config.Policy == RoundRobin {
 		if err := inet.Listen(handle, 0, opened.onConnection); err != nil {
-			return nil, core.At(err, at.Address)
+			return nil, uverr.At(err, at.Address)
 		}
 	}
-	core.Must(handle.Unref()) // it is workers that keep the primary alive
+	uverr.Must(handle.Unref()) // it is workers that keep the primary alive
 	p.ports[at] = opened
 	return opened, nil
 }
@@ -81,7 +81,7 @@ func (p *port) close() {
 	p.closed, p.pending = true, false
 	p.unused.Stop()
 	delete(p.primary.ports, p.endpoint)
-	core.Must(p.handle.Close(nil))
+	uverr.Must(p.handle.Close(nil))
 	p.dispatch()
 }
 
@@ -107,7 +107,7 @@ func (p *port) dispatch() {
 		case err != nil:
 			inet.WarnOfAccept(p.primary.loop, p.addr, err)
 		case p.closed:
-			core.Must(conn.Close(nil))
+			uverr.Must(conn.Close(nil))
 		default:
 			p.handOver(conn, s)
 		}
@@ -138,7 +138,7 @@ func (p *port) nextConn() (conn handles.Stream, err error) {
 func (p *port) handOver(conn handles.Stream, s *share) {
 	sent := s.worker.socketSender.send(s.listener, conn, func(taken bool) {
 		if taken {
-			core.Must(conn.Close(nil))
+			uverr.Must(conn.Close(nil))
 			return
 		}
 		p.returned = append(p.returned, conn)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 	"github.com/go-libuv/libuv/uv/uvexec"
@@ -81,11 +81,11 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 	}
 	switch {
 	case !IsPrimary():
-		return nil, core.Refuse(op, errNotPrimary)
+		return nil, uverr.Refuse(op, errNotPrimary)
 	case runtime.GOOS == "windows":
-		return nil, core.Unsupported(op, "a cluster")
+		return nil, uverr.Unsupported(op, "a cluster")
 	case config.Policy != RoundRobin && config.Policy != Shared, config.Timeout < 0:
-		return nil, core.Refuse(op, errConfig)
+		return nil, uverr.Refuse(op, errConfig)
 	}
 	if config.Program == "" {
 		if config.Program, err = ownProgram(); err != nil {

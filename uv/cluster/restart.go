@@ -9,9 +9,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvexec"
 )
@@ -32,7 +32,7 @@ func (p *Primary) RestartContext(ctx context.Context) *uv.Promise[struct{}] {
 	const op = "cluster.Primary.Restart"
 	module.Own(p.loop, op)
 	if ctx == nil {
-		return uv.Rejected[struct{}](p.loop, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[struct{}](p.loop, uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	return p.loop.Async(func(t *uv.Task) error {
 		if err := p.restarts.LockContext(ctx, t); err != nil {
@@ -146,7 +146,7 @@ func (p *Primary) ShutdownContext(ctx context.Context) *uv.Promise[struct{}] {
 	const op = "cluster.Primary.Shutdown"
 	module.Own(p.loop, op)
 	if ctx == nil {
-		return uv.Rejected[struct{}](p.loop, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[struct{}](p.loop, uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	p.shutDown = true
 	var exits []*uv.Promise[struct{}]

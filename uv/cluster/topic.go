@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // MaxMessage is the most bytes that a message can have, once it is encoded. It also
@@ -57,7 +57,7 @@ type Topic[T any] string
 
 func (t Topic[T]) check(op string) error {
 	if t == "" || len(t) > longestTopic {
-		return core.Refuse(op, errTopicName)
+		return uverr.Refuse(op, errTopicName)
 	}
 	return nil
 }

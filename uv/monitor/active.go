@@ -11,10 +11,10 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/stacks"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -60,7 +60,7 @@ func TrackOrigins() uv.Option {
 func Active(ctx context.Context, l *uv.Loop) (Resources, error) {
 	const op = "monitor.Active"
 	if ctx == nil {
-		return nil, core.Refuse(op, core.ErrNilContext)
+		return nil, uverr.Refuse(op, uverr.ErrNilContext)
 	}
 	answer := make(chan Resources, 1)
 	if err := onLoop(op, l, func() { answer <- list(probe.Of(l)) }); err != nil {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -19,7 +19,7 @@ func onLoop(op string, l *uv.Loop, fn func()) error {
 	case !errors.Is(err, uv.ErrWrongGoroutine):
 		return err
 	case l.Post(fn) != nil:
-		return core.Refuse(op, uv.ErrStopped)
+		return uverr.Refuse(op, uv.ErrStopped)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -45,7 +46,7 @@ func Measure(l *uv.Loop, resolution time.Duration) (*Meter, error) {
 
 func checkDuration(op, name string, d time.Duration) error {
 	if d < time.Millisecond {
-		return core.Refuse(op, fmt.Errorf("a %s of %v is below 1ms", name, d))
+		return uverr.Refuse(op, fmt.Errorf("a %s of %v is below 1ms", name, d))
 	}
 	return nil
 }
@@ -53,12 +54,12 @@ func checkDuration(op, name string, d time.Duration) error {
 func (m *Meter) start(raw *libuv.Loop) (undo func()) {
 	loop := (*core.Loop)(raw)
 	timer, err := handles.NewTimer(raw)
-	core.Must(err) // only for want of memory
+	uverr.Must(err) // only for want of memory
 	loop.Conceal(timer)
-	core.Must(raw.Configure(libuv.MeasureIdleTime))
-	core.Must(raw.UpdateTime())
-	core.Must(timer.Unref())
-	core.Must(timer.Start(m.resolution, m.resolution, m.tick))
+	uverr.Must(raw.Configure(libuv.MeasureIdleTime))
+	uverr.Must(raw.UpdateTime())
+	uverr.Must(timer.Unref())
+	uverr.Must(timer.Start(m.resolution, m.resolution, m.tick))
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -66,7 +67,7 @@ func (m *Meter) start(raw *libuv.Loop) (undo func()) {
 		m.loop, m.began, m.idleBefore = loop, time.Now(), loop.IdleTime()
 		m.due = m.began.Add(m.resolution)
 	}
-	return func() { core.Must(timer.Close(nil)) }
+	return func() { uverr.Must(timer.Close(nil)) }
 }
 
 func (m *Meter) tick() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -30,7 +31,7 @@ var errNilWriter = errors.New("nil writer")
 func Trace(l *uv.Loop, w io.Writer) (stop func() error, err error) {
 	const op = "monitor.Trace"
 	if w == nil {
-		return nil, core.Refuse(op, errNilWriter)
+		return nil, uverr.Refuse(op, errNilWriter)
 	}
 	t := &tracer{
 		out: bufio.NewWriterSize(guardedWriter{w}, 64<<10), epoch: time.Now(),

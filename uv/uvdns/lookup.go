@@ -8,8 +8,8 @@ import (
 	"net/netip"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -69,7 +69,7 @@ func ReverseLookupContext(ctx context.Context, l *uv.Loop, ip netip.Addr) *uv.Pr
 func ask[T any](ctx context.Context, l *uv.Loop, op string, start func(done func(T, error)) (cancel func())) *uv.Promise[T] {
 	module.Own(l, op)
 	if ctx == nil {
-		panic(core.Refuse(op, core.ErrNilContext))
+		panic(uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	if ctx.Err() != nil {
 		return uv.Rejected[T](l, context.Cause(ctx))

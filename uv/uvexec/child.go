@@ -8,6 +8,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -104,7 +105,7 @@ func (c *Child) closeIfOver() {
 	c.closed = true
 	if c.process != nil {
 		// Not at its exit: a virtual clock waits for a child while its handle is open.
-		core.Must(c.process.Close(nil))
+		uverr.Must(c.process.Close(nil))
 	}
 	c.stopper.dismiss()
 	c.onClose.Emit(c.exit)

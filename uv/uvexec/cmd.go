@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 const (
@@ -82,11 +82,11 @@ func (c *Cmd) options(op string) (handles.ProcessOptions, error) {
 	case c.refusal != nil:
 		return options, c.refusal
 	case c.Name == "":
-		return options, core.Refuse(op, errNoName)
+		return options, uverr.Refuse(op, errNoName)
 	case c.Input != nil && c.Stdin.kind != piped:
-		return options, core.Refuse(op, errInputNotPiped)
+		return options, uverr.Refuse(op, errInputNotPiped)
 	case c.KillDelay < 0 || c.MaxOutput < 0:
-		return options, core.Refuse(op, errNegative)
+		return options, uverr.Refuse(op, errNegative)
 	}
 	return options, native.CheckText(op, c.Env...)
 }

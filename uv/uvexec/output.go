@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
@@ -56,9 +56,9 @@ func (o *output) adjust() {
 	}
 	o.reading = read
 	if read {
-		core.Must(o.Handle.ReadStart(o.received))
+		uverr.Must(o.Handle.ReadStart(o.received))
 	} else {
-		core.Must(o.Handle.ReadStop())
+		uverr.Must(o.Handle.ReadStop())
 	}
 }
 
@@ -80,7 +80,7 @@ func (o *output) drain() {
 // cutOff ends the output although another process still holds the pipe.
 func (o *output) cutOff() {
 	if !o.ended {
-		core.Must(o.Handle.ReadStop())
+		uverr.Must(o.Handle.ReadStop())
 		o.end(io.EOF)
 	}
 }
@@ -89,7 +89,7 @@ func (o *output) end(err error) {
 	o.ended = true
 	o.feed.Received(nil, err)
 	o.child.loop.NextTick(func() { // by when a stream that holds nothing has closed the pipe itself
-		core.Must(o.Handle.Close(func() {
+		uverr.Must(o.Handle.Close(func() {
 			o.released = true
 			o.child.closeIfOver()
 		}))

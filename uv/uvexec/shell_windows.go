@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // Shell returns the [Cmd] that has cmd.exe run script. That has no way to take args as
@@ -13,7 +13,7 @@ func Shell(script string, args ...string) Cmd {
 	cmd := Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"), "/d", "/s", "/c", `"`+script+`"`)
 	cmd.verbatim = true
 	if len(args) > 0 {
-		cmd.refusal = core.Unsupported("uvexec.Shell", "arguments for a script")
+		cmd.refusal = uverr.Unsupported("uvexec.Shell", "arguments for a script")
 	}
 	return cmd
 }

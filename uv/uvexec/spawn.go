@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -24,7 +24,7 @@ func SpawnContext(ctx context.Context, l *uv.Loop, cmd Cmd) *Child {
 func spawn(ctx context.Context, l *uv.Loop, op string, cmd *Cmd) *Child {
 	module.Own(l, op)
 	if ctx == nil {
-		panic(core.Refuse(op, core.ErrNilContext))
+		panic(uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	c := &Child{loop: l, exit: Exit{Code: -1}}
 	var w wiring
@@ -60,7 +60,7 @@ func (c *Child) start(ctx context.Context, op string, cmd *Cmd, w *wiring) error
 	options.Stdio = w.child
 	c.process, err = handles.Spawn(c.loop.Raw(), options, c.reaped)
 	if err != nil && cmd.Dir != "" { // libuv blames the program for a bad directory too
-		return core.At(err, fmt.Sprintf("%s in directory %s", cmd.Name, cmd.Dir))
+		return uverr.At(err, fmt.Sprintf("%s in directory %s", cmd.Name, cmd.Dir))
 	}
 	return err
 }
@@ -94,7 +94,7 @@ func (c *Child) openStream(fd int, w *wiring) *uvio.Stream {
 // closedStream stands in for a pipe that was never made, so that callers need not check.
 func (c *Child) closedStream() *uvio.Stream {
 	unopened, err := handles.NewPipe(c.loop.Raw(), false)
-	core.Must(err)
+	uverr.Must(err)
 	s := uvio.New(c.loop, uvio.HandleDevice{Handle: unopened}, uvio.Options{Quiet: true})
 	s.Close()
 	return s

@@ -7,9 +7,9 @@ import (
 	"syscall"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/descriptor"
 	"github.com/go-libuv/libuv/internal/inet"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -70,7 +70,7 @@ func (w *wiring) connect(l *uv.Loop, op string, cmd *Cmd) error {
 			w.child[fd] = handles.InheritFile(stdio.file)
 		case merged:
 			if fd != stderr {
-				return core.Refuse(op, errNotStderr)
+				return uverr.Refuse(op, errNotStderr)
 			}
 			w.child[fd] = w.child[stdout]
 		}

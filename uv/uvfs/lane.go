@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
 
@@ -156,7 +157,7 @@ func (q *lane) wait(op *operation, ready func()) (end func(), err error) {
 	}
 	end = func() {
 		q.poll = nil
-		core.Must(poll.Close(nil))
+		uverr.Must(poll.Close(nil))
 	}
 	event := handles.Readable
 	if op.effect == changes {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/descriptor"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -116,7 +117,7 @@ func (q *inotify) open(l *uv.Loop) error {
 		err = poll.Start(handles.Readable, func(handles.Events, error) { q.read() })
 	}
 	if err != nil {
-		core.Must(poll.Close(nil))
+		uverr.Must(poll.Close(nil))
 		return err
 	}
 	core.SetRef(poll, false)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -60,7 +61,7 @@ func (s *subscription) sameFile(other *subscription) bool {
 	return SameFile(s.info, other.info) && s.info.Sys().(*reqs.FileStat).Born.Equal(other.info.Sys().(*reqs.FileStat).Born)
 }
 
-func (s *subscription) cancel() { core.Must(s.handle.Close(nil)) }
+func (s *subscription) cancel() { uverr.Must(s.handle.Close(nil)) }
 
 // resolve is realpath that also watches the folder which has the file, or would have it,
 // and calls notify when that entry changes. The rest of the way is left to the periodic

@@ -3,8 +3,8 @@ package uvfs
 import (
 	"context"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -59,6 +59,6 @@ func work(ctx context.Context, l *uv.Loop, caller string, job func(ctx context.C
 
 func requireContext(ctx context.Context, caller string) {
 	if ctx == nil {
-		panic(core.Refuse(caller, core.ErrNilContext))
+		panic(uverr.Refuse(caller, uverr.ErrNilContext))
 	}
 }

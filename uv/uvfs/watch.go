@@ -9,6 +9,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
@@ -78,7 +79,7 @@ func watch(l *uv.Loop, caller, name string, recursive bool, fn func(Event)) (*Wa
 		return nil, err
 	}
 	if fn == nil {
-		return nil, core.Refuse(caller, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(caller, libuv.ErrNilCallback)
 	}
 	if _, err := reqs.Stat(name).Run(); err != nil {
 		return nil, pathError("watch", name, err)
@@ -136,7 +137,7 @@ func (w *Watcher) Close() {
 	}
 	w.top.drop()
 	w.guards.cancel()
-	core.Must(w.timer.Close(nil))
+	uverr.Must(w.timer.Close(nil))
 	w.closed, w.top, w.guards = true, nil, nil
 	w.loop.NextTick(func() { w.onClose.Emit(struct{}{}) })
 }

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"sync/atomic"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -16,7 +16,7 @@ import (
 func readInTurn(l *uv.Loop, lock *uv.Mutex, read func() (int, error)) (int, error) {
 	return module.Blocking(l, func(t *uv.Task) (int, error) {
 		if t == nil { // even if it would not have to wait this time
-			return 0, core.Refuse("uvhttp: reading a body", uvio.ErrWouldWait)
+			return 0, uverr.Refuse("uvhttp: reading a body", uvio.ErrWouldWait)
 		}
 		if err := lock.Lock(t); err != nil {
 			return 0, err

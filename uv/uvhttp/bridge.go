@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -25,7 +26,7 @@ func Bridge(l *uv.Loop, h Handler) http.Handler {
 	case l == nil || l.Raw() == nil:
 		panic(l.Check(op))
 	case h == nil:
-		panic(core.Refuse(op, libuv.ErrNilCallback))
+		panic(uverr.Refuse(op, libuv.ErrNilCallback))
 	}
 	return &bridge{loop: l, handler: h}
 }

@@ -7,8 +7,8 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -43,7 +43,7 @@ func (w *bridgedReply) takeConnection(t *uv.Task) (early []byte, err error) {
 	case w.refusal != nil:
 		return nil, w.refusal
 	case t == nil:
-		return nil, core.Refuse("uvhttp: hijacking under a Bridge", uvio.ErrWouldWait)
+		return nil, uverr.Refuse("uvhttp: hijacking under a Bridge", uvio.ErrWouldWait)
 	}
 	w.beginHanded()
 	conn, early, err := w.relay.hijack(t)
@@ -60,7 +60,7 @@ func (w *bridgedReply) upgrade(outer http.ResponseWriter) (_ *uvnet.Socket, earl
 		return nil, nil, err
 	}
 	if w.socket == nil { // a wrapper has answered with a connection of its own
-		return nil, nil, core.Refuse(upgradeOp, http.ErrNotSupported)
+		return nil, nil, uverr.Refuse(upgradeOp, http.ErrNotSupported)
 	}
 	w.upgraded = true
 	w.socket.Pause()

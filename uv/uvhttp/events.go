@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -101,7 +101,7 @@ func (s *EventStream) Send(e Event) error {
 		return err
 	}
 	if strings.ContainsAny(e.Name, "\r\n\x00") || strings.ContainsAny(e.ID, "\r\n\x00") {
-		return core.Refuse(op, ErrEventField)
+		return uverr.Refuse(op, ErrEventField)
 	}
 	if s.ctx.Err() == nil {
 		s.write(e.encode())

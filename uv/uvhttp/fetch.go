@@ -6,8 +6,8 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -60,7 +60,7 @@ func ReadBodyContext(ctx context.Context, l *uv.Loop, response *http.Response, l
 		defer response.Body.Close()
 		switch {
 		case ctx == nil:
-			return nil, core.Refuse("uvhttp.ReadBody", core.ErrNilContext)
+			return nil, uverr.Refuse("uvhttp.ReadBody", uverr.ErrNilContext)
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -50,7 +51,7 @@ func (h Handler) serveMadeUp(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if r.Context().Value(http.ServerContextKey) != nil { // its handlers run at once, and would race
-		panic(core.Refuse("uvhttp.Handler", errForeignServer))
+		panic(uverr.Refuse("uvhttp.Handler", errForeignServer))
 	}
 	abortOn(uv.Run(func(l *uv.Loop) {
 		l.Async(func(t *uv.Task) error {

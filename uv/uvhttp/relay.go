@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -99,7 +99,7 @@ func (q *relay) admit() error {
 	case err != nil:
 		return err
 	case full:
-		err = core.Refuse("uvhttp: writing a reply", uvio.ErrQueueFull)
+		err = uverr.Refuse("uvhttp: writing a reply", uvio.ErrQueueFull)
 		slog.Warn("uvhttp: a reply was aborted", "client", q.client, "error", err) // such writers seldom look at errors
 	case !deadline.IsZero() && !time.Now().Before(deadline):
 		err = os.ErrDeadlineExceeded

@@ -7,9 +7,9 @@ import (
 	"net/http"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
@@ -52,11 +52,11 @@ func newServer(op string, l *uv.Loop, h Handler, opts []Option) (*Server, error)
 		return nil, err
 	}
 	if h == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	config, err := configure(opts)
 	if err != nil {
-		return nil, core.Refuse(op, err)
+		return nil, uverr.Refuse(op, err)
 	}
 	// Each request's task cancels its own context, even as the loop ends.
 	ctx := context.WithValue(context.WithoutCancel(l.Context()), loopKey{}, l)
@@ -72,7 +72,7 @@ func (s *Server) Serve(socket *uvnet.Socket) {
 	const op = "uvhttp.Server.Serve"
 	module.Own(s.loop, op)
 	if socket == nil || socket.Loop() != s.loop {
-		panic(core.Refuse(op, errSocket))
+		panic(uverr.Refuse(op, errSocket))
 	}
 	if s.closed {
 		socket.Close()

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -28,7 +28,7 @@ func (s *Server) Shutdown(ctx context.Context) *uv.Promise[struct{}] {
 	const op = "uvhttp.Server.Shutdown"
 	module.Own(s.loop, op)
 	if ctx == nil {
-		return uv.Rejected[struct{}](s.loop, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[struct{}](s.loop, uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	promise, r := uv.WithResolvers[struct{}](s.loop)
 	stop := s.loop.OnDone(ctx, func(cause error) {
@@ -131,7 +131,7 @@ func (w *reply) isEventStream() bool {
 // closed. Any goroutine may call OnShutdown and remove.
 func OnShutdown(r *http.Request, fn func()) (remove func()) {
 	if fn == nil {
-		panic(core.Refuse("uvhttp.OnShutdown", libuv.ErrNilCallback))
+		panic(uverr.Refuse("uvhttp.OnShutdown", libuv.ErrNilCallback))
 	}
 	request, l := servedOf(r), LoopOf(r)
 	if request == nil {

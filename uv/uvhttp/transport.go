@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -126,9 +126,9 @@ func checkRequest(r *http.Request) error {
 func checkCaller(l *uv.Loop) error {
 	switch {
 	case l == nil || l.Raw() == nil:
-		return core.Refuse(roundTripOp, errLoopless)
+		return uverr.Refuse(roundTripOp, errLoopless)
 	case l.IsCurrent() && l.CurrentTask() == nil:
-		return core.Refuse(roundTripOp, uvio.ErrWouldWait)
+		return uverr.Refuse(roundTripOp, uvio.ErrWouldWait)
 	}
 	return nil
 }

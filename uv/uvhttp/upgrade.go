@@ -6,8 +6,8 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -45,7 +45,7 @@ const upgradeOp = "uvhttp.Upgrade"
 func Upgrade(w http.ResponseWriter, r *http.Request) (socket *uvnet.Socket, early []byte, err error) {
 	request := servedOf(r)
 	if request == nil {
-		return nil, nil, core.Refuse(upgradeOp, http.ErrNotSupported)
+		return nil, nil, uverr.Refuse(upgradeOp, http.ErrNotSupported)
 	}
 	if err := LoopOf(r).Check(upgradeOp); err != nil {
 		return nil, nil, err
@@ -59,7 +59,7 @@ func (w *reply) upgrade(outer http.ResponseWriter) (_ *uvnet.Socket, early []byt
 	case w.refusal != nil:
 		return nil, nil, w.refusal
 	case c.left: // so the socket's new owner would wait for an end that has been emitted
-		return nil, nil, core.Refuse(upgradeOp, uvio.ErrClosed)
+		return nil, nil, uverr.Refuse(upgradeOp, uvio.ErrClosed)
 	}
 	c.upgraded = true
 	if outer == http.ResponseWriter(w) {

@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/handoff"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -56,7 +56,7 @@ func (s *Stream) Blocking() *Blocking {
 func checkContext(ctx context.Context, op string) error {
 	switch {
 	case ctx == nil:
-		return core.Refuse(op, core.ErrNilContext)
+		return uverr.Refuse(op, uverr.ErrNilContext)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}
@@ -83,7 +83,7 @@ func (b *Blocking) CloseWrite() error { return b.CloseWriteContext(context.Backg
 // its cause.
 func (b *Blocking) CloseWriteContext(ctx context.Context) error {
 	if ctx == nil {
-		return core.Refuse("uvio.CloseWrite", core.ErrNilContext)
+		return uverr.Refuse("uvio.CloseWrite", uverr.ErrNilContext)
 	}
 	_, err := b.do(ctx, (*Blocking).closeWrite, nil)
 	return err
@@ -158,7 +158,7 @@ func (b *Blocking) allWritten() {
 // wait suspends t until anything changes.
 func (b *Blocking) wait(ctx context.Context, t *uv.Task, op string) error {
 	if t == nil {
-		return core.Refuse(op, ErrWouldWait)
+		return uverr.Refuse(op, ErrWouldWait)
 	}
 	if b.change == nil {
 		b.change, b.resolver = uv.WithResolvers[struct{}](b.stream.loop)

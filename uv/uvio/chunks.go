@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -46,16 +46,16 @@ func eachChunk(ctx context.Context, t *uv.Task, op string, src Readable, take fu
 
 func checkRange(ctx context.Context, t *uv.Task, op string, src Readable) error {
 	if src == nil || src.stream() == nil {
-		return core.Refuse(op, errNilStream)
+		return uverr.Refuse(op, errNilStream)
 	}
 	l := src.Loop()
 	switch err := l.Check(op); {
 	case err != nil:
 		return err
 	case t == nil || l.CurrentTask() != t:
-		return core.Refuse(op, uv.ErrWrongTask)
+		return uverr.Refuse(op, uv.ErrWrongTask)
 	case ctx == nil:
-		return core.Refuse(op, core.ErrNilContext)
+		return uverr.Refuse(op, uverr.ErrNilContext)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // endOf tells a clean end from a reset. libuv reports a hang-up that follows a
@@ -18,7 +18,7 @@ func endOf(handle handles.Stream) error {
 		// EPIPE is a reset that came after a clean end.
 		code, err := syscall.GetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_ERROR)
 		if pending := syscall.Errno(code); err == nil && pending != 0 && pending != syscall.EPIPE {
-			return core.Err("uv_read_start", "", libuv.ErrnoOf(pending))
+			return uverr.Err("uv_read_start", "", libuv.ErrnoOf(pending))
 		}
 	}
 	return io.EOF

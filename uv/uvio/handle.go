@@ -8,6 +8,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // A HandleDevice is a libuv stream as a [Device].
@@ -27,7 +28,7 @@ func (d HandleDevice) StartReading(f *Feed) error {
 }
 
 // StopReading implements [Device].
-func (d HandleDevice) StopReading() { core.Must(d.Handle.ReadStop()) }
+func (d HandleDevice) StopReading() { uverr.Must(d.Handle.ReadStop()) }
 
 // queuedWrite is the most that is left with libuv. It serves to learn when the
 // handle takes data again, and is as much as a pipe writes atomically.
@@ -63,7 +64,7 @@ func (d HandleDevice) Shutdown(f *Feed) {
 
 // Close implements [Device].
 func (d HandleDevice) Close(f *Feed) {
-	if !core.Must(d.Handle.Close(func() { f.Closed(nil) })) {
+	if !uverr.Must(d.Handle.Close(func() { f.Closed(nil) })) {
 		f.loop.NextTick(func() { f.Closed(nil) }) // the handle's owner got there first
 	}
 }

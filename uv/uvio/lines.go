@@ -8,7 +8,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -32,7 +32,7 @@ func Lines(ctx context.Context, t *uv.Task, src Readable) iter.Seq2[string, erro
 			for line, err := range lines.split(chunk) {
 				failure = context.Cause(ctx)
 				if err != nil {
-					failure = core.Refuse(op, err)
+					failure = uverr.Refuse(op, err)
 				}
 				if failure != nil || !yield(line, nil) {
 					return false

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -53,15 +53,15 @@ type pipe struct {
 
 func start(ctx context.Context, op string, to Writable, from Readable, endsDst bool) *uv.Promise[int64] {
 	if to == nil || from == nil || to.stream() == nil || from.stream() == nil {
-		panic(core.Refuse(op, errNilStream))
+		panic(uverr.Refuse(op, errNilStream))
 	}
 	dst, src := to.stream(), from.stream()
 	module.Own(src.loop, op)
 	switch {
 	case dst.loop != src.loop:
-		return uv.Rejected[int64](src.loop, core.Refuse(op, errOtherLoop))
+		return uv.Rejected[int64](src.loop, uverr.Refuse(op, errOtherLoop))
 	case ctx == nil:
-		return uv.Rejected[int64](src.loop, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[int64](src.loop, uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	p := &pipe{dst: dst, src: src, endsDst: endsDst && !dst.is(shared)}
 	p.promise, p.resolver = uv.WithResolvers[int64](src.loop)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -23,17 +23,17 @@ import (
 func Pipeline(ctx context.Context, dst Writable, src Readable, stages ...Stage) *uv.Promise[int64] {
 	const op = "uvio.Pipeline"
 	if dst == nil || src == nil || dst.stream() == nil || src.stream() == nil {
-		panic(core.Refuse(op, errNilStream))
+		panic(uverr.Refuse(op, errNilStream))
 	}
 	l := src.Loop()
 	module.Own(l, op)
 	switch {
 	case dst.Loop() != l:
-		return uv.Rejected[int64](l, core.Refuse(op, errOtherLoop))
+		return uv.Rejected[int64](l, uverr.Refuse(op, errOtherLoop))
 	case ctx == nil:
-		return uv.Rejected[int64](l, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[int64](l, uverr.Refuse(op, uverr.ErrNilContext))
 	case slices.ContainsFunc(stages, func(stage Stage) bool { return stage == nil }):
-		return uv.Rejected[int64](l, core.Refuse(op, libuv.ErrNilCallback))
+		return uv.Rejected[int64](l, uverr.Refuse(op, libuv.ErrNilCallback))
 	}
 	chain := []*Stream{src.stream()}
 	for _, stage := range stages {

@@ -3,8 +3,8 @@ package uvio
 import (
 	"io"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -73,7 +73,7 @@ func (s *Stream) whyUnwritable(op string) error {
 	case s.is(lingering):
 		return ErrClosed
 	case s.is(ending):
-		return core.Refuse(op, ErrEnded)
+		return uverr.Refuse(op, ErrEnded)
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (s *Stream) outcomeOfWrites() (known bool, err error) {
 func (s *Stream) End() {
 	if module.OwnUnlessStopped(s.loop, "uvio.End") && !s.is(ending|closing) {
 		if s.more != nil {
-			s.more.blocking.refuseWrites(core.Refuse(writeOp, ErrEnded))
+			s.more.blocking.refuseWrites(uverr.Refuse(writeOp, ErrEnded))
 		}
 		s.state |= ending
 		s.shutDownIfFlushed()

@@ -7,10 +7,10 @@ import (
 	"os"
 	"sync"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/fair"
 	"github.com/go-libuv/libuv/internal/handoff"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -140,7 +140,7 @@ func (b *Blocking) queue(p []byte) error {
 	s := b.stream
 	s.state |= errorHeard
 	if s.extras().unsent.copies.bytes > MaxQueued {
-		s.destroy(core.Refuse(writeOp, ErrQueueFull))
+		s.destroy(uverr.Refuse(writeOp, ErrQueueFull))
 	}
 	err := s.send(writeOp, p)
 	b.owesWrites = s.is(busy)

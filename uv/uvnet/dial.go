@@ -11,10 +11,10 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -55,7 +55,7 @@ func DialTLS(l *uv.Loop, network, addr string, config *tls.Config) *uv.Promise[*
 func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.Promise[*Socket] {
 	module.Own(l, dialOp)
 	if ctx == nil {
-		return uv.Rejected[*Socket](l, core.Refuse(dialOp, core.ErrNilContext))
+		return uv.Rejected[*Socket](l, uverr.Refuse(dialOp, uverr.ErrNilContext))
 	}
 	if ctx.Err() != nil {
 		return uv.Rejected[*Socket](l, context.Cause(ctx))
@@ -118,7 +118,7 @@ func (c *dial) tryNext() {
 	}
 	tcp, err := handles.NewTCP(c.loop.Raw())
 	c.start(to.String(), tcp, err, func(done func(error)) (*reqs.Connect, error) {
-		core.Must(tcp.SetNoDelay(true))
+		uverr.Must(tcp.SetNoDelay(true))
 		return tcp.Connect(to, done)
 	})
 }
@@ -173,7 +173,7 @@ func (c *dial) giveUp(index int, cause error) {
 	}
 	c.attempts[index] = nil
 	if a.handle != nil {
-		core.Must(a.handle.Close(nil))
+		uverr.Must(a.handle.Close(nil))
 	}
 	a.traceDone(cause)
 }

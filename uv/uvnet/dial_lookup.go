@@ -5,9 +5,9 @@ import (
 	"net/netip"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 )
 
 // connectIP finds the addresses to try, and starts on the first.
@@ -22,7 +22,7 @@ func (c *dial) connectIP(addr string) {
 		case err != nil:
 			c.fail(err)
 		case len(c.untried) == 0:
-			c.fail(core.Err(dialOp, addr, libuv.EAI_NODATA))
+			c.fail(uverr.Err(dialOp, addr, libuv.EAI_NODATA))
 		default:
 			c.tryNext()
 		}

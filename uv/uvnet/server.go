@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/tlsconfig"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -67,12 +67,12 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 		return nil, err
 	}
 	if onConn == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	s := &Server{loop: l, onConn: onConn}
 	if c.TLS != nil {
 		if err := tlsconfig.CheckServer(c.TLS); err != nil {
-			return nil, core.Refuse(op, err)
+			return nil, uverr.Refuse(op, err)
 		}
 		s.onConn = func(raw *Socket) { s.shakeHands(raw, c, onConn) }
 	}
@@ -81,7 +81,7 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 		return nil, err
 	}
 	if err := inet.Listen(s.handle, c.Backlog, s.accept); err != nil {
-		return nil, core.At(err, addr)
+		return nil, uverr.At(err, addr)
 	}
 	s.addr = inet.LocalAddr(s.handle)
 	return s, nil
@@ -129,7 +129,7 @@ func (s *Server) Connections() int {
 func (s *Server) Close() {
 	if module.OwnUnlessStopped(s.loop, "uvnet.Server.Close") && !s.closing {
 		s.closing = true
-		core.Must(s.handle.Close(nil))
+		uverr.Must(s.handle.Close(nil))
 		s.closeIfDrained()
 	}
 }
@@ -170,5 +170,5 @@ func (s *Server) Unref() { setRef(s.loop, "uvnet.Server.Unref", s.handle.Unref) 
 
 func setRef(l *uv.Loop, op string, set func() error) {
 	module.Own(l, op)
-	core.Must(set())
+	uverr.Must(set())
 }

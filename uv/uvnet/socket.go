@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -49,7 +49,7 @@ func NewSocket(l *uv.Loop, handle handles.Stream) (*Socket, error) {
 		return nil, err
 	}
 	if handle == nil || handle.Loop() != l.Raw() {
-		return nil, core.Refuse(op, errHandle)
+		return nil, uverr.Refuse(op, errHandle)
 	}
 	return newSocket(l, handle, nil), nil
 }
@@ -119,7 +119,7 @@ func (s *Socket) withTCP(op string, fn func(*handles.TCP) error) error {
 	if tcp, ok := s.Handle().(*handles.TCP); ok {
 		return fn(tcp)
 	}
-	return core.Refuse(op, errNotTCP)
+	return uverr.Refuse(op, errNotTCP)
 }
 
 // SetNoDelay turns Nagle's algorithm off, as it is at first, or on.

@@ -9,9 +9,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -52,12 +52,12 @@ const (
 
 func upgrade(ctx context.Context, op string, raw *Socket, as role, config *tls.Config) *uv.Promise[*Socket] {
 	if raw == nil || raw.Stream == nil {
-		panic(core.Refuse(op, errNilSocket))
+		panic(uverr.Refuse(op, errNilSocket))
 	}
 	l := raw.Loop()
 	module.Own(l, op)
 	if ctx == nil {
-		return uv.Rejected[*Socket](l, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[*Socket](l, uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	if ctx.Err() != nil {
 		raw.Close()

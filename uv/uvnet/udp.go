@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -159,7 +159,7 @@ func (s *UDPSocket) SendTo(p []byte, to netip.AddrPort) (ready bool, err error) 
 	}
 	cost := len(p) + queuedOverhead
 	if s.queued+cost > maxQueued {
-		return false, core.Err(op, "", libuv.ENOBUFS)
+		return false, uverr.Err(op, "", libuv.ENOBUFS)
 	}
 	s.values.Run(func() { _, err = s.handle.Send(slices.Clone(p), to, func(err error) { s.sent(cost, err) }) })
 	if err != nil {
@@ -196,7 +196,7 @@ func (s *UDPSocket) Close() {
 
 func (s *UDPSocket) closeIfSent() {
 	if s.closed && s.queued == 0 {
-		core.Must(s.handle.Close(nil))
+		uverr.Must(s.handle.Close(nil))
 		s.loop.NextTick(func() { s.onClose.Emit(nil) })
 	}
 }

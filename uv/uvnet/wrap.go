@@ -5,8 +5,8 @@ import (
 	"io"
 	"net"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/offloop"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -21,7 +21,7 @@ func WrapConn(l *uv.Loop, conn io.ReadWriteCloser) (*Socket, error) {
 		return nil, err
 	}
 	if conn == nil {
-		return nil, core.Refuse(op, errNilConn)
+		return nil, uverr.Refuse(op, errNilConn)
 	}
 	ends := offloop.Ends{Reader: conn, Writer: conn, Close: conn.Close}
 	if half, ok := conn.(interface{ CloseWrite() error }); ok {

@@ -8,9 +8,9 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/console"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
 	"github.com/go-libuv/libuv/uv/uvio"
@@ -83,7 +83,7 @@ func adopt(l *uv.Loop, file *os.File, handle opener, err error) (uvio.Device, er
 	if runtime.GOOS == "windows" || !sameFile(file, os.Stdout) && !sameFile(file, os.Stderr) {
 		return device, nil
 	}
-	core.Must(handle.SetBlocking(true))
+	uverr.Must(handle.SetBlocking(true))
 	return &twoWay{HandleDevice: device, loop: l}, nil
 }
 
@@ -104,11 +104,11 @@ func (in *Input) SetRawMode(raw bool) (err error) {
 	}
 	switch t := in.terminal; {
 	case t == nil:
-		return core.Refuse(op, ErrNotTerminal)
+		return uverr.Refuse(op, ErrNotTerminal)
 	case !raw:
 		return t.leaveRawMode()
 	case t.loopEnded:
-		return core.Refuse(op, uv.ErrStopped)
+		return uverr.Refuse(op, uv.ErrStopped)
 	case t.restore == nil:
 		t.restore, err = console.MakeRaw(op, t.tty)
 	}

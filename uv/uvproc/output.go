@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
@@ -67,7 +67,7 @@ func (o *Output) Size() (columns, rows int, err error) {
 	}
 	if o.tty == nil {
 		if !o.IsTerminal() {
-			return 0, 0, core.Refuse(op, ErrNotTerminal)
+			return 0, 0, uverr.Refuse(op, ErrNotTerminal)
 		}
 		if o.tty, err = handles.NewTTY(o.Loop().Raw(), o.file); err != nil {
 			return 0, 0, err
@@ -81,7 +81,7 @@ func (o *Output) Size() (columns, rows int, err error) {
 func (o *Output) OnResize(fn func(columns, rows int)) (remove func(), err error) {
 	const op = "uvproc.OnResize"
 	if fn == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	columns, rows, err := o.Size()
 	if err != nil {

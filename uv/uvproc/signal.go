@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -39,7 +39,7 @@ func listen(l *uv.Loop, op string, sig os.Signal, fn func(), once bool) (remove 
 		return nil, err
 	}
 	if fn == nil {
-		return nil, core.Refuse(op, libuv.ErrNilCallback)
+		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	all := uv.Shared[watchers](l)
 	var w *watcher
@@ -55,7 +55,7 @@ func listen(l *uv.Loop, op string, sig os.Signal, fn func(), once bool) (remove 
 		removed := w.event.Off(listener)
 		if removed && w.event.Len() == 0 {
 			delete(*all, sig)
-			core.Must(w.handle.Close(nil))
+			uverr.Must(w.handle.Close(nil))
 		}
 	}
 	values := l.Snapshot() // the handle is shared, so it has none
@@ -82,10 +82,10 @@ func (all *watchers) watch(l *uv.Loop, sig os.Signal) (*watcher, error) {
 			w.event.Emit(struct{}{})
 		}
 	}); err != nil {
-		core.Must(handle.Close(nil))
+		uverr.Must(handle.Close(nil))
 		return nil, err
 	}
-	core.Must(handle.Unref())
+	uverr.Must(handle.Unref())
 	if *all == nil {
 		*all = watchers{}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -66,7 +67,7 @@ func startClock(l *uv.Loop, automatic bool) error {
 	}
 	for _, handle := range []libuv.Handle{c.spin, c.reminder, prepare, check} {
 		(*core.Loop)(l.Raw()).Conceal(handle)
-		core.Must(handle.Unref())
+		uverr.Must(handle.Unref())
 	}
 	return errors.Join(prepare.Start(c.beforePoll), check.Start(c.afterPoll))
 }
@@ -101,15 +102,15 @@ func (c *clock) addStop(s stop) {
 func (c *clock) holdForStops() {
 	if len(c.stops) > 0 {
 		c.remindIn(0)
-		core.Must(c.reminder.Ref())
+		uverr.Must(c.reminder.Ref())
 	} else {
-		core.Must(c.reminder.Unref())
+		uverr.Must(c.reminder.Unref())
 	}
 }
 
 func (c *clock) remindIn(d time.Duration) {
-	core.Must(c.loop.Raw().UpdateTime())
-	core.Must(c.reminder.Start(max(d, time.Millisecond), uv.MaxDelay, func() {}))
+	uverr.Must(c.loop.Raw().UpdateTime())
+	uverr.Must(c.reminder.Start(max(d, time.Millisecond), uv.MaxDelay, func() {}))
 }
 
 // next returns the time that the clock goes to when the loop would wait.
@@ -134,9 +135,9 @@ func (c *clock) beforePoll() {
 		}
 	}
 	if c.eager {
-		core.Must(c.spin.Spin())
+		uverr.Must(c.spin.Spin())
 	} else {
-		core.Must(c.spin.Stop())
+		uverr.Must(c.spin.Stop())
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/probe"
 	"github.com/go-libuv/libuv/internal/stacks"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/monitor"
 )
@@ -36,7 +36,7 @@ const grace = 2 * time.Second
 func Run(t testing.TB, main func(l *uv.Loop), opts ...uv.Option) {
 	t.Helper()
 	if main == nil {
-		t.Fatal(core.Refuse("uvtest.Run", libuv.ErrNilCallback))
+		t.Fatal(uverr.Refuse("uvtest.Run", libuv.ErrNilCallback))
 	}
 	new(trial).run(t, main, opts)
 }
@@ -46,7 +46,7 @@ func Run(t testing.TB, main func(l *uv.Loop), opts ...uv.Option) {
 func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Option) {
 	t.Helper()
 	if body == nil {
-		t.Fatal(core.Refuse("uvtest.RunTask", libuv.ErrNilCallback))
+		t.Fatal(uverr.Refuse("uvtest.RunTask", libuv.ErrNilCallback))
 	}
 	var tr trial
 	finished := false
@@ -69,9 +69,9 @@ func Timeout(d time.Duration) uv.Option {
 		const op = "uvtest.Timeout"
 		switch limit := uv.Shared[timeLimit](l); {
 		case !limit.enforced:
-			return core.Refuse(op, errors.New("it is an option of uvtest.Run and uvtest.RunTask only"))
+			return uverr.Refuse(op, errors.New("it is an option of uvtest.Run and uvtest.RunTask only"))
 		case d <= 0:
-			return core.Refuse(op, fmt.Errorf("%v is not positive", d))
+			return uverr.Refuse(op, fmt.Errorf("%v is not positive", d))
 		default:
 			limit.timeout = d
 			return nil

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -65,9 +65,9 @@ func clockOf(op string, l *uv.Loop, step time.Duration) *clock {
 	c := uv.Shared[clock](l)
 	switch {
 	case c.loop == nil:
-		panic(core.Refuse(op, errRealTime))
+		panic(uverr.Refuse(op, errRealTime))
 	case step < 0:
-		panic(core.Refuse(op, fmt.Errorf("time cannot move by %v", step)))
+		panic(uverr.Refuse(op, fmt.Errorf("time cannot move by %v", step)))
 	}
 	return c
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gobwas/ws"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv/uvhttp"
 )
 
@@ -29,7 +29,7 @@ var (
 // other, the client gets 500, if it is still there.
 func Accept(w http.ResponseWriter, r *http.Request, config Config) (*Conn, error) {
 	if w == nil || r == nil {
-		return nil, core.Refuse(acceptOp, errNoRequest)
+		return nil, uverr.Refuse(acceptOp, errNoRequest)
 	}
 	if err := config.check(); err != nil {
 		return nil, fail(w, err)
@@ -47,7 +47,7 @@ func Accept(w http.ResponseWriter, r *http.Request, config Config) (*Conn, error
 
 func fail(w http.ResponseWriter, err error) error {
 	http.Error(w, http.StatusText(http.StatusInternalServerError), http.StatusInternalServerError)
-	return core.Refuse(acceptOp, err)
+	return uverr.Refuse(acceptOp, err)
 }
 
 func refuse(w http.ResponseWriter, refusal *HandshakeError) {

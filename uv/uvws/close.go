@@ -7,9 +7,9 @@ import (
 
 	"github.com/gobwas/ws"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv/events"
 )
 
@@ -44,7 +44,7 @@ func (c *Conn) Close(code Code, reason string) error {
 		return err
 	}
 	if err := ws.CheckCloseFrameData(ws.StatusCode(code), ""); err != nil {
-		return core.Refuse(op, fmt.Errorf("the code %d cannot be sent; use NormalClosure, or 4000 to 4999 for one of your own", code))
+		return uverr.Refuse(op, fmt.Errorf("the code %d cannot be sent; use NormalClosure, or 4000 to 4999 for one of your own", code))
 	}
 	if c.isOpen() {
 		c.sendClose(code, reason)

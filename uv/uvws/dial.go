@@ -13,9 +13,9 @@ import (
 
 	"github.com/gobwas/ws"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/look"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvhttp"
 	"github.com/go-libuv/libuv/uv/uvnet"
@@ -35,14 +35,14 @@ func Dial(ctx context.Context, l *uv.Loop, url string, config Config) *uv.Promis
 	module.Own(l, dialOp)
 	return uv.Async(l, func(*uv.Task) (*Conn, error) {
 		if ctx == nil {
-			return nil, core.Refuse(dialOp, core.ErrNilContext)
+			return nil, uverr.Refuse(dialOp, uverr.ErrNilContext)
 		}
 		if err := config.check(); err != nil {
-			return nil, core.Refuse(dialOp, err)
+			return nil, uverr.Refuse(dialOp, err)
 		}
 		request, err := newRequest(ctx, url, &config)
 		if err != nil {
-			return nil, core.Refuse(dialOp, err)
+			return nil, uverr.Refuse(dialOp, err)
 		}
 		return connect(l, request, &config)
 	})

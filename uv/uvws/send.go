@@ -7,8 +7,8 @@ import (
 
 	"github.com/gobwas/ws"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
@@ -41,7 +41,7 @@ func (c *Conn) Send(m Message) (ready bool, err error) {
 	kind := ws.OpBinary
 	if m.Text {
 		if !utf8.Valid(m.Data) {
-			return false, core.Refuse(op, ErrNotUTF8)
+			return false, uverr.Refuse(op, ErrNotUTF8)
 		}
 		kind = ws.OpText
 	}
@@ -63,7 +63,7 @@ func (c *Conn) Ping(data []byte) error {
 		return err
 	}
 	if len(data) > ws.MaxControlFramePayloadSize {
-		return core.Refuse(op, errLongPing)
+		return uverr.Refuse(op, errLongPing)
 	}
 	return c.send(ws.OpPing, data)
 }

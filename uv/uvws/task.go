@@ -7,7 +7,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -38,7 +38,7 @@ func (c *Conn) Receive(ctx context.Context, t *uv.Task) (Message, error) {
 		case ctx.Err() != nil:
 			return Message{}, context.Cause(ctx)
 		case c.onMessage.Len() > 0:
-			return Message{}, core.Refuse(op, errHasListener)
+			return Message{}, uverr.Refuse(op, errHasListener)
 		case len(c.held) > 0:
 			return c.takeForTask(), nil
 		case c.closeEmitted:
@@ -119,9 +119,9 @@ func (c *Conn) checkTask(ctx context.Context, t *uv.Task, op string) error {
 	case err != nil:
 		return err
 	case ctx == nil:
-		return core.Refuse(op, core.ErrNilContext)
+		return uverr.Refuse(op, uverr.ErrNilContext)
 	case t == nil || t != c.loop.CurrentTask():
-		return core.Refuse(op, uv.ErrWrongTask)
+		return uverr.Refuse(op, uv.ErrWrongTask)
 	}
 	return nil
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
+	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/events"
 )
@@ -87,7 +87,7 @@ func (s *sender[T]) FlushContext(ctx context.Context) *uv.Promise[struct{}] {
 	const op = "worker.Flush"
 	module.Own(s.loop, op)
 	if ctx == nil {
-		return uv.Rejected[struct{}](s.loop, core.Refuse(op, core.ErrNilContext))
+		return uv.Rejected[struct{}](s.loop, uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	promise, resolver := uv.WithResolvers[struct{}](s.loop)
 	var listener events.Listener[error]
