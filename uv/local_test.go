@@ -194,3 +194,17 @@ func TestALineagePassesOnlyToTheTasksThatATaskStarts(t *testing.T) {
 		})
 	})
 }
+
+func TestATimeoutThatIsRevivedTakesTheValuesOfItsReviver(t *testing.T) {
+	var id uv.Local[string]
+	var seen []string
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		var timer *uv.Timer
+		id.Run(l, "maker", func() { timer = l.SetTimeout(0, func() { v, _ := id.Get(l); seen = append(seen, v) }) })
+		for _, refresher := range []string{"while pending", "after it fired"} {
+			id.Run(l, refresher, timer.Refresh)
+			testkit.Must(l.Sleep(0).Await(tk))
+		}
+	})
+	assert.Equal(t, []string{"maker", "after it fired"}, seen)
+}

@@ -129,6 +129,9 @@ func (t *Timer) Refresh() {
 	if t.delay() == 0 {
 		return
 	}
+	if !t.is(live) && t.fn != nil {
+		t.scope = l.scope // as in Node, a timer that is revived counts as new
+	}
 	if l.origins != nil {
 		l.origins.Revive(probe.Key(t), probe.Key(l.tasks.running))
 	}
