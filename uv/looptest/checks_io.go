@@ -1,0 +1,137 @@
+package looptest
+
+import "time"
+
+// ioPatience is how long a request may take before that raises a doubt.
+const ioPatience = time.Second
+
+var ioChecks = []check{
+	{"every-request-calls-back-once", "Each of many requests calls back once, after the call has returned.", func(t *trial) {
+		calls, started := make([]int, 500), false
+		for i := range calls {
+			t.stat(func() {
+				t.require(started, "a request called back before main had returned")
+				calls[i]++
+			})
+		}
+		t.block(20 * ms) // so that completions pile up
+		started = true
+		t.atEnd = func() {
+			for i, count := range calls {
+				t.require(count == 1, "request %d of %d called back %d times", i+1, len(calls), count)
+			}
+		}
+	}},
+
+	{"finished-requests-complete-in-one-turn", "One poll completes all the requests that have finished, before the immediates.", func(t *trial) {
+		const count = 200
+		feature[Immediates](t.in.loop)
+		// The first round shows how long the requests take.
+		start := time.Now()
+		t.statMany(count, func() {
+			enough := min(2*time.Since(start)+10*ms<<min(t.attempt, strikes), longestWait)
+			t.soon(func() {
+				var completed *int
+				t.immediate(func() {
+					if *completed < count {
+						t.doubt(enough, "%d of %d requests had completed before the next immediate, though they had %v to finish", *completed, count, enough.Round(ms))
+					}
+				})
+				completed = t.statMany(count, nothing)
+				time.Sleep(enough) // requests take real time on any clock
+			})
+		})
+	}},
+
+	{"request-wakes-a-waiting-loop", "A request that finishes ends the wait for a timer.", func(t *trial) {
+		t.needRealTime()
+		// One request may finish before the loop waits, but hardly all of them.
+		start := time.Now()
+		inTurn(make([]struct{}, 100), func(_ struct{}, next func()) {
+			asked, timer := time.Now(), t.timeout(ioPatience, nothing)
+			t.stat(func() {
+				timer.Stop()
+				if took := time.Since(asked); took > ioPatience-slack {
+					t.doubt(took, "a request completed only when a timer of %v was due", ioPatience)
+				}
+				if time.Since(start) < patience {
+					next()
+				}
+			})
+		})
+	}},
+
+	{"pending-request-delays-nothing", "Timers and immediates do not wait for a request.", func(t *trial) {
+		t.needRealTime()
+		for _, s := range t.offered([]source{timerSource, immediateSource}) {
+			s.ask(t, t.onTime(s.name+" beside a request", 0, nothing))
+		}
+		t.stat(nothing)
+	}},
+
+	{"immediates-starve-nothing", "Every turn has all its phases, though an immediate is always queued.", func(t *trial) {
+		requireNoStarving(t, t.immediate)
+	}},
+
+	{"timers-starve-nothing", "Every turn has all its phases, though a timer is always due.", func(t *trial) {
+		requireNoStarving(t, func(fn func()) {
+			t.soon(fn)
+			t.block(3 * ms)
+		})
+	}},
+
+	{"requests-starve-nothing", "Every turn has all its phases, though a request has always finished.", func(t *trial) {
+		requireNoStarving(t, func(fn func()) {
+			t.stat(fn)
+			t.block(3 * ms)
+		})
+	}},
+}
+
+// statMany starts requests, and calls done after the last. It returns the count
+// of those that have completed.
+func (t *trial) statMany(count int, done func()) (completed *int) {
+	completed = new(int)
+	for range count {
+		t.stat(func() {
+			*completed++
+			if *completed == count {
+				done()
+			}
+		})
+	}
+	return completed
+}
+
+// requireNoStarving keeps up a chain of callbacks until each phase has had one
+// of its own.
+func requireNoStarving(t *trial, ask func(func())) {
+	t.needRealTime()
+	waiting := t.offered(phaseSources)
+	start, links := time.Now(), 0
+	var link func()
+	link = func() {
+		links++
+		if links == 2 { // the chain is under way
+			waiting[0].ask(t, served(t, &waiting))
+		}
+		if len(waiting) == 0 {
+			return
+		}
+		if took := time.Since(start); took > ioPatience && links > 20 {
+			t.doubt(took, "%s did not get its turn in %v", waiting[0].name, took.Round(ms))
+		}
+		ask(link)
+	}
+	ask(link)
+}
+
+// served returns the callback of the first source that waits, which asks the next.
+func served(t *trial, waiting *[]source) func() {
+	return func() {
+		*waiting = (*waiting)[1:]
+		if len(*waiting) > 0 {
+			(*waiting)[0].ask(t, served(t, waiting))
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package looptest
+
+import "time"
+
+var livenessChecks = []check{
+	{"immediate-does-not-wait-for-a-timer", "The loop does not wait in poll while an immediate is queued.", func(t *trial) {
+		requireNoWait(t, immediateSource)
+	}},
+
+	{"close-does-not-wait-for-a-timer", "The loop does not wait in poll while a handle is closing.", func(t *trial) {
+		requireNoWait(t, closeSource)
+	}},
+
+	{"unref-timer-fires-on-time", "An unreferenced timer ends a wait as any other does.", func(t *trial) {
+		t.needRealTime()
+		fired, done := false, stopper(t.timeout(patience, nothing))
+		feature[Unreferable](t.timeout(20*ms, t.onTime("an unreferenced timer", 20*ms, func() {
+			fired = true
+			done()
+		}))).Unref()
+		t.atEnd = func() { t.require(fired, "the unreferenced timer never fired") }
+	}},
+
+	{"idle-loop-ends-at-once", "A loop does not wait for timers that were stopped or unreferenced, however late that was done.", func(t *trial) {
+		t.needRealTime()
+		stopped, unreferenced := t.timeout(patience, nothing), t.timeout(patience+ms, nothing)
+		t.timeout(5*ms, func() {
+			stopped.Stop()
+			if timer, ok := unreferenced.(Unreferable); ok {
+				timer.Unref()
+			} else {
+				unreferenced.Stop()
+			}
+			t.atEnd = t.onTime("the end of the loop", 0, nothing)
+		})
+	}},
+
+	{"unref-counts-once", "Unref changes nothing on what is unreferenced, stopped or over.", func(t *trial) {
+		over, stopped, twice := t.timeout(ms, nothing), t.timeout(time.Hour, nothing), t.timeout(time.Hour, nothing)
+		timers := []Scheduled{over, stopped, twice, twice}
+		if immediates, ok := t.in.loop.(Immediates); ok {
+			timers = append(timers, immediates.SetImmediate(nothing))
+		}
+		feature[Unreferable](over)
+		stopped.Stop()
+		fired := false
+		t.timeout(5*ms, func() {
+			for _, scheduled := range timers {
+				if scheduled, ok := scheduled.(Unreferable); ok {
+					scheduled.Unref()
+				}
+			}
+			twice.Stop()
+			t.timeout(20*ms, func() { fired = true })
+		})
+		t.atEnd = func() { t.require(fired, "the loop ended while a referenced timer was pending") }
+	}},
+
+	{"stop-tells-whether-a-timeout-was-pending", stopRule, func(t *trial) {
+		requireStopResults(t, func(fn func()) Scheduled { return t.timeout(ms, fn) }, false)
+	}},
+
+	{"stop-tells-whether-an-interval-was-pending", stopRule, func(t *trial) {
+		requireStopResults(t, func(fn func()) Scheduled { return t.interval(ms, fn) }, true)
+	}},
+
+	{"stop-tells-whether-an-immediate-was-pending", stopRule, func(t *trial) {
+		immediates := feature[Immediates](t.in.loop)
+		requireStopResults(t, func(fn func()) Scheduled { return immediates.SetImmediate(t.callback(fn)) }, false)
+	}},
+}
+
+const stopRule = "Stop returns true if it prevents a callback, and otherwise false."
+
+func requireStopResults(t *trial, set func(func()) Scheduled, repeats bool) {
+	stopped := set(func() { t.require(false, "a callback ran after Stop") })
+	t.require(stopped.Stop(), "Stop returned false before the callback had run")
+	t.require(!stopped.Stop(), "a second Stop returned true")
+
+	var scheduled Scheduled
+	runs := 0
+	scheduled = set(func() {
+		runs++
+		if runs == 1 {
+			t.soon(func() {
+				pending := scheduled.Stop()
+				t.require(pending == repeats, "Stop returned %v after the callback had run", pending)
+			})
+		}
+	})
+}
+
+// requireNoWait asks for a callback from main and then from each phase, while a
+// long timer is pending.
+func requireNoWait(t *trial, wanted source) {
+	t.needRealTime()
+	done := stopper(t.timeout(patience, nothing))
+	fromMain := source{name: "main", ask: func(_ *trial, fn func()) { fn() }}
+	// I/O is left out, since it may be slow enough to outlast the timer.
+	origins := append([]source{fromMain}, t.offered([]source{timerSource, immediateSource, closeSource})...)
+	left := len(origins)
+	inTurn(origins, func(origin source, next func()) {
+		origin.ask(t, func() {
+			wanted.ask(t, t.onTime(wanted.name+" asked for by "+origin.name, 0, func() {
+				left--
+				if left == 0 {
+					done()
+				}
+				next()
+			}))
+		})
+	})
+}

@@ -1,0 +1,189 @@
+package looptest
+
+import (
+	"math"
+	"runtime"
+	"time"
+)
+
+const ms = time.Millisecond
+
+// slack is how late a callback may be without raising a doubt.
+const slack = 50 * ms
+
+// clockError is how far a loop's clock and Go's may disagree. Node's counts
+// whole milliseconds, and on Windows Go's moves 64 times a second.
+func clockError() time.Duration {
+	if runtime.GOOS == "windows" {
+		return 18 * ms
+	}
+	return 2 * ms
+}
+
+// notEarly requires that at least want has passed since start.
+func (t *trial) notEarly(what string, start time.Time, want time.Duration) {
+	const problem = "%s came after %v, where %v is the least"
+	took := time.Since(start)
+	t.require(took >= want-slack, problem, what, took.Round(ms/10), want)
+	if took < want-clockError() {
+		t.doubt(math.MaxInt64, problem, what, took.Round(ms/10), want) // a coarse clock may lag, but not each time
+	}
+}
+
+// notLate doubts the loop if much more than want has passed since start.
+func (t *trial) notLate(what string, start time.Time, want time.Duration) {
+	if took := time.Since(start); took > want+want/8+slack {
+		t.doubt(took-want, "%s came after %v, where about %v is right", what, took.Round(ms), want)
+	}
+}
+
+// onTime returns a callback that is to come after want, and then calls next.
+func (t *trial) onTime(what string, want time.Duration, next func()) func() {
+	start := time.Now()
+	return func() {
+		t.notEarly(what, start, want)
+		t.notLate(what, start, want)
+		next()
+	}
+}
+
+// patience is how long a check waits for what should take no time. A timer of
+// this delay also gives the loop a reason to block.
+const patience = 400 * ms
+
+// stopper returns a function that stops the timers.
+func stopper(timers ...Scheduled) func() {
+	return func() {
+		for _, timer := range timers {
+			timer.Stop()
+		}
+	}
+}
+
+// longDelays are too long to wait for. Some are just above what 16, 24 or 32
+// bits hold, in milliseconds or in microseconds.
+var longDelays = []time.Duration{
+	(1<<16 + 20) * ms, (1<<31/1000 + 20) * ms, time.Hour, (1<<32/1000 + 20) * ms, (1<<24 + 20) * ms, math.MaxInt32 * ms,
+}
+
+var timeChecks = []check{
+	{"timers-wait-for-their-delay", "A timer waits for its whole delay, short or long.", func(t *trial) {
+		if has[Blocker](t) {
+			waitOnOwnClock(t)
+			return
+		}
+		start, fired := time.Now(), 0
+		var long []Scheduled
+		for _, d := range longDelays {
+			long = append(long, t.timeout(d, func() { t.notEarly("a timer", start, d) }))
+		}
+		delays := []time.Duration{5 * ms, 12 * ms, 25 * ms, 40 * ms, 70 * ms, 150 * ms, 300 * ms, 600 * ms, 1200 * ms, 3200 * ms}
+		for _, d := range delays {
+			start := time.Now()
+			t.timeout(d, func() {
+				t.notEarly("a timer", start, d)
+				if d > time.Second {
+					t.notLate("a timer", start, d)
+				}
+				fired++
+				if fired == len(delays) {
+					stopper(long...)()
+				}
+			})
+		}
+		t.atEnd = func() { t.require(fired == len(delays), "%d of %d timers fired", fired, len(delays)) }
+	}},
+
+	{"timers-fire-on-time", "A loop that has nothing else to do wakes when its first timer is due.", func(t *trial) {
+		t.needRealTime()
+		inTurn([]time.Duration{20 * ms, 220 * ms}, func(d time.Duration, next func()) {
+			t.timeout(d, t.onTime("a timer", d, next))
+		})
+	}},
+
+	{"short-timer-beside-a-long-one", "A new timer shortens the wait for an earlier, longer one.", func(t *trial) {
+		t.needRealTime()
+		done := stopper(t.timeout(patience, nothing))
+		t.soon(func() { t.timeout(10*ms, t.onTime("a timer", 10*ms, done)) })
+	}},
+
+	{"short-timers-are-not-rounded-up", "A timer of 1 ms takes about that long, and not until the next beat of a slow clock.", func(t *trial) {
+		t.needRealTime()
+		best := time.Hour
+		inTurn(make([]struct{}, 20), func(_ struct{}, next func()) {
+			start := time.Now()
+			t.soon(func() {
+				best = min(best, time.Since(start))
+				next()
+			})
+		})
+		t.atEnd = func() {
+			if best > 5*ms+clockError() {
+				t.doubt(best, "the quickest of 20 timers of 1ms took %v", best.Round(ms))
+			}
+		}
+	}},
+
+	{"timer-counts-from-the-call", "A timer counts from the call, however long the callback has run before or runs after it.", func(t *trial) {
+		t.needRealTime()
+		t.soon(func() {
+			t.block(30 * ms)
+			t.timeout(160*ms, t.onTime("a timer", 160*ms, nothing))
+			t.block(120 * ms)
+		})
+	}},
+
+	{"interval-keeps-its-period", "An interval waits for its delay before each run.", func(t *trial) {
+		t.needRealTime()
+		const period, last = 50 * ms, 4
+		var interval Scheduled
+		start, runs := time.Now(), time.Duration(0)
+		interval = t.interval(period, func() {
+			runs++
+			t.notEarly("a run of an interval", start, runs*(period-ms))
+			if runs == last {
+				interval.Stop()
+				t.notLate("the fourth run of an interval", start, last*period)
+			}
+		})
+		t.atEnd = func() { t.require(runs == last, "the interval ran %d times, not %d", int(runs), last) }
+	}},
+
+	{"refresh-restarts-the-delay", "A refreshed timer waits for its delay once, from the refresh.", func(t *trial) {
+		t.needRealTime()
+		var fire func()
+		timer := feature[Refreshable](t.timeout(120*ms, func() { fire() }))
+		t.block(30 * ms)
+		fire = t.onTime("a refreshed timer", 120*ms, nothing)
+		timer.Refresh()
+	}},
+
+	{"waiting-does-not-spin", "A loop that waits for a timer uses no processor time, whatever it did before.", func(t *trial) {
+		t.needRealTime()
+		t.timeout(ms, nothing).Stop()
+		sources := t.offered(phaseSources)
+		left := len(sources)
+		for _, s := range sources {
+			s.ask(t, func() {
+				left--
+				if left == 0 {
+					t.requireRest(t.timeoutAsWait)
+				}
+			})
+		}
+	}},
+}
+
+// waitOnOwnClock moves the clock almost to a long timer, which must then still
+// lose to a short one.
+func waitOnOwnClock(t *trial) {
+	inTurn(longDelays, func(d time.Duration, next func()) {
+		const margin = 30 * time.Second
+		long := t.timeout(d, func() { t.require(false, "a timer of %v fired at least %v early", d, margin) })
+		t.block(d - margin)
+		t.soon(func() {
+			long.Stop()
+			next()
+		})
+	})
+}
