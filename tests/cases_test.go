@@ -36,9 +36,20 @@ func passRepeatedly(t *testing.T, subject looptest.Subject, scenarios []*looptes
 
 func TestRecordedCases(t *testing.T) {
 	// The corners hold on Node 22, but not on every release that the cases do.
-	scenarios := append(looptest.Cases(), testkit.Must(looptest.Load("testdata/corners.jsonl"))...)
+	scenarios := append(slices.DeleteFunc(looptest.Cases(), (*looptest.Scenario).IsCheck), testkit.Must(looptest.Load("testdata/corners.jsonl"))...)
 	passRepeatedly(t, adapter.Runner(uv.Node11), scenarios)
 	passRepeatedly(t, adapter.Runner(uv.Node10), scenarios, looptest.WithNode10())
+}
+
+func TestChecks(t *testing.T) {
+	testkit.NoLeaks(t)
+	checks := slices.DeleteFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
+		takesSeconds := s.Name == "timers-wait-for-their-delay"
+		return !s.IsCheck() || takesSeconds && testing.Short()
+	})
+	report, err := looptest.Check(t.Context(), adapter.Runner(uv.Node11), checks)
+	require.NoError(t, err)
+	assert.Equal(t, len(checks), report.Count(looptest.Passed), "%v", report)
 }
 
 func TestRecordedLibuvCases(t *testing.T) {

@@ -6,20 +6,20 @@ func (l *loop) NextTick(fn func()) {
 	if l.exiting {
 		return
 	}
-	l.ticks = append(l.ticks, fn)
+	l.ticks = append(l.ticks, l.bind(fn))
 }
 
 func (l *loop) QueueMicrotask(fn func()) {
-	l.microtasks = append(l.microtasks, fn)
+	l.microtasks = append(l.microtasks, l.bind(fn))
 }
 
 func (l *loop) OnUnhandledRejection(fn func(looptest.Reason)) { l.onUnhandled = fn }
 func (l *loop) OnRejectionHandled(fn func(looptest.Reason))   { l.onHandledLate = fn }
 
-// checkpoint runs ticks, microtasks and reports until none is left, or a tick
-// throws.
+// checkpoint runs ticks, microtasks and reports until none is left, a tick
+// throws or the loop stops.
 func (l *loop) checkpoint() {
-	for len(l.ticks)+len(l.microtasks)+len(l.rejected)+len(l.handledLate) > 0 {
+	for len(l.ticks)+len(l.microtasks)+len(l.rejected)+len(l.handledLate) > 0 && !l.stopped() {
 		for len(l.ticks) > 0 {
 			if !l.try(shift(&l.ticks)) {
 				return // the rest waits for the next checkpoint
@@ -47,6 +47,6 @@ func (l *loop) reportRejections() {
 	}
 	for _, p := range batch {
 		p.reported = true
-		l.try(func() { l.onUnhandled(p.reason()) })
+		l.try(func() { l.report(l.onUnhandled, p.reason()) })
 	}
 }

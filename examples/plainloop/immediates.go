@@ -13,7 +13,7 @@ type immediate struct {
 }
 
 func (l *loop) SetImmediate(fn func()) looptest.Scheduled {
-	im := &immediate{loop: l, fn: fn}
+	im := &immediate{loop: l, fn: l.bind(fn)}
 	l.immediates = append(l.immediates, im)
 	im.count(+1)
 	return im
@@ -42,6 +42,17 @@ func (im *immediate) Unref() {
 	im.unreferenced = true
 }
 
+func (im *immediate) Ref() {
+	if im.unreferenced {
+		im.unreferenced = false
+		im.count(+1) // unless it is done
+	}
+}
+
+func (im *immediate) HasRef() bool {
+	return !im.unreferenced && !im.done
+}
+
 // runImmediates is the check phase.
 func (l *loop) runImmediates() {
 	l.checkpoint() // for what a throw left queued
@@ -62,7 +73,7 @@ func (l *loop) runBatch(batch []*immediate) (threw bool) {
 }
 
 func (l *loop) CloseHandle(fn func()) error {
-	l.closing = append(l.closing, fn)
+	l.closing = append(l.closing, l.bind(fn))
 	return nil
 }
 

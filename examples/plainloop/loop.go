@@ -27,10 +27,14 @@ type loop struct {
 	timerListOrder    int                  // counts the times that a list got its place
 
 	// These keep the loop alive, as closing does.
-	refTimers, refImmediates, requests int
+	refTimers, refImmediates, requests, holds int
+
+	local *string // the value of the running callback, or nil
 
 	beforeExit, exit []func()
-	exiting          bool
+	exited           bool // by Exit, or by an error that had no handler
+	exiting          bool // the exit hooks have begun
+	exitCode         int
 
 	rejected, handledLate []*promise // to report at the next checkpoint
 	tasks                 []func()   // each ends a task's coroutine
@@ -76,22 +80,22 @@ func (l *loop) alive() bool {
 	if l.stopped() {
 		return false
 	}
-	return l.refTimers > 0 || l.refImmediates > 0 || l.requests > 0 || len(l.closing) > 0
+	return l.refTimers > 0 || l.refImmediates > 0 || l.requests > 0 || l.holds > 0 || len(l.closing) > 0
 }
 
-func (l *loop) stopped() bool { return l.ctx.Err() != nil }
+func (l *loop) stopped() bool { return l.exited || l.ctx.Err() != nil }
 
 // try calls fn, and reports whether it returned. If it threw, the handler for
 // uncaught errors has run.
 func (l *loop) try(fn func()) (returned bool) {
-	if l.stopped() {
+	if l.stopped() { // nothing more may run
 		return false
 	}
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
 		case looptest.Reason:
-			l.onUncaught(thrown)
+			l.report(l.onUncaught, thrown)
 			l.SetImmediate(func() {}) // so that a checkpoint follows
 		default:
 			panic(thrown)
@@ -112,31 +116,14 @@ func (l *loop) callback(fn func()) (returned bool) {
 
 func (l *loop) OnUncaught(fn func(looptest.Reason)) { l.onUncaught = fn }
 
-func (l *loop) OnceBeforeExit(fn func()) {
-	l.beforeExit = append(l.beforeExit, fn)
-}
-
-func (l *loop) OnceExit(fn func()) {
-	l.exit = append(l.exit, fn)
-}
-
-// runBeforeExit runs the hooks as one callback. Those that they add wait for
-// the next time.
-func (l *loop) runBeforeExit() {
-	l.callback(func() {
-		for range len(l.beforeExit) {
-			shift(&l.beforeExit)()
-		}
-	})
-}
-
-func (l *loop) runExit() {
-	l.exiting = true
-	l.callback(func() {
-		for _, hook := range l.exit {
-			hook()
-		}
-	})
+// report passes an error to its handler. Without one, the error is fatal.
+func (l *loop) report(handler func(looptest.Reason), reason looptest.Reason) {
+	if handler != nil {
+		handler(reason)
+		return
+	}
+	l.exitCode = 1
+	l.Exit()
 }
 
 // shift removes the first element of a queue, and returns it.

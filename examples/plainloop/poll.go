@@ -40,8 +40,15 @@ func (l *loop) Stat(fn func()) error {
 	return nil
 }
 
+func (l *loop) Work(job func() error, done func(error)) error {
+	var err error
+	l.request(func() { err = job() }, func() { done(err) })
+	return nil
+}
+
 // request runs work off the loop, and then done on it.
 func (l *loop) request(work, done func()) {
+	done = l.bind(done)
 	l.requests++
 	go func() {
 		work()
@@ -50,6 +57,18 @@ func (l *loop) request(work, done func()) {
 			done()
 		})
 	}()
+}
+
+func (l *loop) Hold() (release func()) {
+	l.holds++
+	return func() {
+		l.inbox.put(func() { l.holds-- }) // behind what was posted before
+	}
+}
+
+func (l *loop) Post(fn func()) error {
+	l.inbox.put(fn)
+	return nil
 }
 
 // poll is the poll phase. What arrives while it runs callbacks waits for the

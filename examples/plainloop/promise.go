@@ -63,7 +63,7 @@ func (p *promise) subscribe(fn func(outcome)) {
 		p.loop.handledLate = append(p.loop.handledLate, p)
 	}
 	p.handled = true
-	react := func() { fn(p.result) }
+	react := p.loop.bind(func() { fn(p.result) })
 	if p.settled {
 		p.loop.QueueMicrotask(react)
 	} else {

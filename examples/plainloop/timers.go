@@ -43,7 +43,7 @@ func (l *loop) newTimer(d time.Duration, fn func(), repeats bool) *timer {
 	if delay < 1 || d > math.MaxInt32*time.Millisecond {
 		delay = 1
 	}
-	t := &timer{loop: l, fn: fn, delay: delay, repeats: repeats}
+	t := &timer{loop: l, fn: l.bind(fn), delay: delay, repeats: repeats}
 	t.arm(l.now())
 	return t
 }
@@ -95,6 +95,17 @@ func (t *timer) Refresh() {
 func (t *timer) Unref() {
 	t.count(-1) // once, since count then ignores it
 	t.unreferenced = true
+}
+
+func (t *timer) Ref() {
+	if t.unreferenced {
+		t.unreferenced = false
+		t.count(+1)
+	}
+}
+
+func (t *timer) HasRef() bool {
+	return !t.unreferenced
 }
 
 func (l *loop) schedule(tl *timerList, due int64) {

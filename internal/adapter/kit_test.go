@@ -2,6 +2,7 @@ package adapter_test
 
 import (
 	"flag"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,7 +41,7 @@ func TestTheKitCatchesWrongLoopsAndShrinksTheirFailures(t *testing.T) {
 				t.Skip("one loop is enough for the checked builds")
 			}
 			testkit.NoLeaks(t)
-			recorded, err := looptest.Check(t.Context(), c.loop, looptest.Cases())
+			recorded, err := looptest.Check(t.Context(), c.loop, slices.DeleteFunc(looptest.Cases(), (*looptest.Scenario).IsCheck))
 			require.NoError(t, err)
 			assert.Error(t, recorded.Err(), "the recorded cases")
 

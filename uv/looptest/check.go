@@ -56,7 +56,11 @@ func Check(ctx context.Context, subject Subject, scenarios []*Scenario, opts ...
 	report := make(Report, 0, len(scenarios))
 	for _, s := range scenarios {
 		result := Result{Scenario: s, Status: Skipped}
-		if want := c.expected(s); want != nil {
+		switch want := c.expected(s); {
+		case want == nil:
+		case s.IsCheck():
+			result = c.judge(ctx, subject, s)
+		default:
 			result = c.compare(ctx, subject, s, want)
 		}
 		if err := fatal(ctx, result.Err); err != nil {

@@ -5,7 +5,7 @@ import "time"
 // ioPatience is how long a request may take before that raises a doubt.
 const ioPatience = time.Second
 
-var ioChecks = []check{
+var ioChecks = []checkCase{
 	{"every-request-calls-back-once", "Each of many requests calls back once, after the call has returned.", func(t *trial) {
 		calls, started := make([]int, 500), false
 		for i := range calls {
@@ -63,10 +63,56 @@ var ioChecks = []check{
 
 	{"pending-request-delays-nothing", "Timers and immediates do not wait for a request.", func(t *trial) {
 		t.needRealTime()
-		for _, s := range t.offered([]source{timerSource, immediateSource}) {
-			s.ask(t, t.onTime(s.name+" beside a request", 0, nothing))
+		for _, k := range t.offered([]callbackKind{timerKind, immediateKind}) {
+			k.ask(t, t.onTime(k.name+" beside a request", 0, nothing))
 		}
 		t.stat(nothing)
+	}},
+
+	{"job-wakes-a-waiting-loop", "A job that finishes ends the wait for a timer.", func(t *trial) {
+		requireWakeUp(t, workKind.name, t.work)
+	}},
+
+	{"post-wakes-a-waiting-loop", "A post ends the wait for a timer.", func(t *trial) {
+		requireWakeUp(t, postKind.name, t.post)
+	}},
+
+	{"slow-job-delays-nothing", "Timers, immediates and other I/O do not wait for a slow job.", func(t *trial) {
+		t.needRealTime()
+		start, finish := time.Now(), make(chan struct{})
+		err := feature[Jobs](t.in.loop).Work(func() error {
+			select {
+			case <-finish:
+			case <-time.After(ioPatience):
+			}
+			return nil
+		}, func(error) {})
+		t.require(err == nil, "Work: %w", err)
+		kinds := t.offered(phaseKinds)
+		left := len(kinds)
+		for _, k := range kinds {
+			k.ask(t, func() {
+				if took := time.Since(start); took > ioPatience-slack {
+					t.doubt(took, "%s came only when a job of %v had finished", k.name, ioPatience)
+				}
+				left--
+				if left == 0 {
+					close(finish)
+				}
+			})
+		}
+	}},
+
+	{"waiting-for-a-job-does-not-spin", "A loop that waits for a job uses no processor time.", func(t *trial) {
+		t.needRealTime()
+		feature[Jobs](t.in.loop)
+		t.requireRest(t.work)
+	}},
+
+	{"waiting-for-a-post-does-not-spin", "A loop that is held open uses no processor time.", func(t *trial) {
+		t.needRealTime()
+		feature[Posts](t.in.loop)
+		t.requireRest(t.post)
 	}},
 
 	{"immediates-starve-nothing", "Every turn has all its phases, though an immediate is always queued.", func(t *trial) {
@@ -88,6 +134,16 @@ var ioChecks = []check{
 	}},
 }
 
+func requireWakeUp(t *trial, name string, after func(time.Duration, func())) {
+	t.needRealTime()
+	const delay = 20 * ms // the loop is waiting by then
+	start, long := time.Now(), t.timeout(patience, nothing)
+	after(delay, func() {
+		t.notLate(name, start, delay)
+		long.Stop()
+	})
+}
+
 // statMany starts requests, and calls done after the last. It returns the count
 // of those that have completed.
 func (t *trial) statMany(count int, done func()) (completed *int) {
@@ -107,7 +163,7 @@ func (t *trial) statMany(count int, done func()) (completed *int) {
 // of its own.
 func requireNoStarving(t *trial, ask func(func())) {
 	t.needRealTime()
-	waiting := t.offered(phaseSources)
+	waiting := t.offered(phaseKinds)
 	start, links := time.Now(), 0
 	var link func()
 	link = func() {
@@ -126,8 +182,8 @@ func requireNoStarving(t *trial, ask func(func())) {
 	ask(link)
 }
 
-// served returns the callback of the first source that waits, which asks the next.
-func served(t *trial, waiting *[]source) func() {
+// served returns the callback of the first kind that waits, which asks the next.
+func served(t *trial, waiting *[]callbackKind) func() {
 	return func() {
 		*waiting = (*waiting)[1:]
 		if len(*waiting) > 0 {

@@ -2,22 +2,24 @@ package looptest
 
 import "time"
 
-var livenessChecks = []check{
+var livenessChecks = []checkCase{
 	{"immediate-does-not-wait-for-a-timer", "The loop does not wait in poll while an immediate is queued.", func(t *trial) {
-		requireNoWait(t, immediateSource)
+		requireNoWait(t, immediateKind)
 	}},
 
 	{"close-does-not-wait-for-a-timer", "The loop does not wait in poll while a handle is closing.", func(t *trial) {
-		requireNoWait(t, closeSource)
+		requireNoWait(t, closeKind)
 	}},
 
 	{"unref-timer-fires-on-time", "An unreferenced timer ends a wait as any other does.", func(t *trial) {
 		t.needRealTime()
-		fired, done := false, stopper(t.timeout(patience, nothing))
+		var long Scheduled
+		fired := false
 		feature[Unreferable](t.timeout(20*ms, t.onTime("an unreferenced timer", 20*ms, func() {
 			fired = true
-			done()
+			long.Stop()
 		}))).Unref()
+		long = t.timeout(patience, nothing)
 		t.atEnd = func() { t.require(fired, "the unreferenced timer never fired") }
 	}},
 
@@ -31,7 +33,12 @@ var livenessChecks = []check{
 			} else {
 				unreferenced.Stop()
 			}
-			t.atEnd = t.onTime("the end of the loop", 0, nothing)
+			idle := time.Now()
+			t.atEnd = func() {
+				if took := time.Since(idle); took > patience/2 {
+					t.doubt(took, "the loop ended %v after it had nothing left to wait for", took.Round(ms))
+				}
+			}
 		})
 	}},
 
@@ -92,14 +99,14 @@ func requireStopResults(t *trial, set func(func()) Scheduled, repeats bool) {
 
 // requireNoWait asks for a callback from main and then from each phase, while a
 // long timer is pending.
-func requireNoWait(t *trial, wanted source) {
+func requireNoWait(t *trial, wanted callbackKind) {
 	t.needRealTime()
 	done := stopper(t.timeout(patience, nothing))
-	fromMain := source{name: "main", ask: func(_ *trial, fn func()) { fn() }}
+	fromMain := callbackKind{name: "main", ask: func(_ *trial, fn func()) { fn() }}
 	// I/O is left out, since it may be slow enough to outlast the timer.
-	origins := append([]source{fromMain}, t.offered([]source{timerSource, immediateSource, closeSource})...)
+	origins := append([]callbackKind{fromMain}, t.offered([]callbackKind{timerKind, immediateKind, closeKind})...)
 	left := len(origins)
-	inTurn(origins, func(origin source, next func()) {
+	inTurn(origins, func(origin callbackKind, next func()) {
 		origin.ask(t, func() {
 			wanted.ask(t, t.onTime(wanted.name+" asked for by "+origin.name, 0, func() {
 				left--

@@ -1,15 +1,16 @@
 package looptest
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 )
 
-var threadChecks = []check{
+var threadChecks = []checkCase{
 	{"callbacks-share-one-goroutine", "Every callback runs on the goroutine that ran main.", func(t *trial) {
 		main := goroutineID()
-		t.askEverySource(func(s source) {
-			t.require(goroutineID() == main, "%s ran on another goroutine than main", s.name)
+		t.askEveryKind(func(k callbackKind) {
+			t.require(goroutineID() == main, "%s ran on another goroutine than main", k.name)
 		})
 	}},
 
@@ -22,26 +23,62 @@ var threadChecks = []check{
 			running.Add(-1)
 		}
 		occupy("main", func() {
-			t.askEverySource(func(s source) { occupy(s.name, nothing) })
+			t.askEveryKind(func(k callbackKind) { occupy(k.name, nothing) })
 			if has[Tasks](t) {
 				t.afterAwait(func() { occupy("a task", nothing) })
 			}
 			time.Sleep(20 * ms)
 		})
 	}},
+
+	{"posts-from-many-goroutines", "Each post runs once, after the earlier ones of its goroutine, and Post does not wait for the loop.", func(t *trial) {
+		const goroutines, each = 4, 3000
+		posts, ran := feature[Posts](t.in.loop), make([]int, goroutines)
+		halfway := make(chan struct{}, goroutines)
+		for g := range goroutines {
+			release := posts.Hold()
+			go t.in.guard(func() {
+				defer release()
+				for i := 0; i < each && t.in.ctx.Err() == nil; i++ {
+					if i == each/2 {
+						halfway <- struct{}{}
+					}
+					err := posts.Post(t.callback(func() {
+						t.require(ran[g] == i, "post %d of a goroutine ran in place of its post %d", i+1, ran[g]+1)
+						ran[g]++
+					}))
+					t.require(err == nil, "Post: %w", err)
+				}
+			})
+		}
+		// The first half arrives while the loop is busy, and the rest while it runs them.
+		for range goroutines {
+			select {
+			case <-halfway:
+			case <-t.in.ctx.Done():
+			}
+		}
+		t.atEnd = func() {
+			t.require(slices.Min(ran) == each, "%d of a goroutine's %d posts ran", slices.Min(ran), each)
+		}
+	}},
+
+	{"release-wakes-a-waiting-loop", "A loop ends when another goroutine releases its last hold.", func(t *trial) {
+		time.AfterFunc(20*ms, feature[Posts](t.in.loop).Hold())
+	}},
 }
 
-// askEverySource has fn called by several callbacks of each kind.
-func (t *trial) askEverySource(fn func(source)) {
-	for _, s := range t.offered(phaseSources, queueSources) {
+// askEveryKind has fn called by several callbacks of each kind.
+func (t *trial) askEveryKind(fn func(callbackKind)) {
+	for _, k := range t.offered(phaseKinds, queueKinds) {
 		for range 3 {
-			s.ask(t, func() { fn(s) })
+			k.ask(t, func() { fn(k) })
 		}
 	}
 	if has[Intervals](t) {
 		var interval atomic.Pointer[Scheduled]
 		interval.Store(new(t.interval(ms, func() {
-			fn(source{name: "an interval"})
+			fn(callbackKind{name: "an interval"})
 			(*interval.Load()).Stop()
 		})))
 	}

@@ -66,7 +66,7 @@ var longDelays = []time.Duration{
 	(1<<16 + 20) * ms, (1<<31/1000 + 20) * ms, time.Hour, (1<<32/1000 + 20) * ms, (1<<24 + 20) * ms, math.MaxInt32 * ms,
 }
 
-var timeChecks = []check{
+var timeChecks = []checkCase{
 	{"timers-wait-for-their-delay", "A timer waits for its whole delay, short or long.", func(t *trial) {
 		if has[Blocker](t) {
 			waitOnOwnClock(t)
@@ -161,13 +161,13 @@ var timeChecks = []check{
 	{"waiting-does-not-spin", "A loop that waits for a timer uses no processor time, whatever it did before.", func(t *trial) {
 		t.needRealTime()
 		t.timeout(ms, nothing).Stop()
-		sources := t.offered(phaseSources)
-		left := len(sources)
-		for _, s := range sources {
-			s.ask(t, func() {
+		kinds := t.offered(phaseKinds)
+		left := len(kinds)
+		for _, k := range kinds {
+			k.ask(t, func() {
 				left--
 				if left == 0 {
-					t.requireRest(t.timeoutAsWait)
+					t.requireRest(func(d time.Duration, then func()) { t.timeout(d, then) })
 				}
 			})
 		}

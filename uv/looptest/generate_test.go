@@ -21,7 +21,7 @@ func withoutPlaces(main []*op) []*op {
 }
 
 func TestPrintedScenariosReadBackTheSame(t *testing.T) {
-	scenarios := slices.Concat(Cases(), LibuvCases())
+	scenarios := slices.DeleteFunc(slices.Concat(Cases(), LibuvCases()), (*Scenario).IsCheck)
 	for seed := range uint64(30) {
 		scenarios = append(scenarios, Generate(seed))
 	}

@@ -26,6 +26,9 @@ func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string
 	if s.libuv {
 		return fmt.Errorf("%v: libuv's level needs a looptest.LibuvRunner: %w", s.Place, errors.ErrUnsupported)
 	}
+	if s.IsCheck() {
+		return s.runCheck(ctx, runner, emit)
+	}
 	if s.hasExitCode() {
 		runner = printingExitCode(runner, emit)
 	}

@@ -20,6 +20,9 @@ func (r Result) difference() string {
 	if s.Name != "" && s.Name != s.Place.File {
 		text.WriteString(" " + s.Name)
 	}
+	if s.IsCheck() {
+		return fmt.Sprintf("%s\n  found: %v\n  rule: %s", &text, r.Err, r.Rule)
+	}
 	if s.About != "" {
 		text.WriteString("\n  about: " + s.About)
 	}

@@ -22,6 +22,7 @@ type Scenario struct {
 	ExpectLibuv144 []string
 
 	main   []*op
+	check  func(*trial) // in place of main, if it is a check
 	libuv  bool
 	fatal  bool // nothing listens for errors, so they end the loop
 	random bool // from Generate, or shrunk from one of those: no wait is too long for it
@@ -78,8 +79,9 @@ func malformed(place Place, format string, args ...any) *MalformedError {
 //go:embed cases/*.json libuvcases/*.json
 var recorded embed.FS
 
-// Cases returns the scenarios recorded from Node, in order of name.
-func Cases() []*Scenario { return embedded("cases") }
+// Cases returns the scenarios recorded from Node, in order of name, and then the
+// checks of what no trace shows; see [Scenario.IsCheck].
+func Cases() []*Scenario { return append(embedded("cases"), checks()...) }
 
 // LibuvCases returns the scenarios recorded from libuv, in order of name.
 func LibuvCases() []*Scenario { return embedded("libuvcases") }

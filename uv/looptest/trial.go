@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// A check is a case that is written in Go, because what it asks is no trace.
-type check struct {
+// A checkCase is a case that is written in Go, because what it asks is no trace.
+type checkCase struct {
 	name, about string
 	main        func(*trial)
 }
@@ -41,7 +41,7 @@ type trial struct {
 func (s *Scenario) runCheck(ctx context.Context, runner Runner, emit func(string)) error {
 	t := &trial{atEnd: func() {}}
 	t.attempt, _ = ctx.Value(attemptKey{}).(int)
-	err := interpret(ctx, emit, func(ctx context.Context, main func(Loop)) error {
+	err := interpret(ctx, s, emit, func(ctx context.Context, main func(Loop)) error {
 		err := runner(ctx, main)
 		if err == nil && t.in != nil {
 			t.callback(t.atEnd)()
@@ -109,78 +109,5 @@ func (t *trial) block(d time.Duration) {
 		clock.Block(d)
 	} else {
 		time.Sleep(d)
-	}
-}
-
-func nothing() {}
-
-func (t *trial) timeout(d time.Duration, fn func()) Scheduled {
-	return t.in.loop.SetTimeout(d, t.callback(fn))
-}
-
-func (t *trial) interval(d time.Duration, fn func()) Scheduled {
-	return feature[Intervals](t.in.loop).SetInterval(d, t.callback(fn))
-}
-
-// The methods below each ask for one callback, and so fit a [source].
-
-func (t *trial) soon(fn func()) { t.timeout(time.Millisecond, fn) }
-
-func (t *trial) immediate(fn func()) { feature[Immediates](t.in.loop).SetImmediate(t.callback(fn)) }
-
-func (t *trial) tick(fn func()) { feature[Ticks](t.in.loop).NextTick(t.callback(fn)) }
-
-func (t *trial) microtask(fn func()) { feature[Microtasks](t.in.loop).QueueMicrotask(t.callback(fn)) }
-
-func (t *trial) stat(fn func()) {
-	err := feature[IO](t.in.loop).Stat(t.callback(fn))
-	t.require(err == nil, "Stat: %w", err)
-}
-
-func (t *trial) close(fn func()) {
-	err := feature[Closes](t.in.loop).CloseHandle(t.callback(fn))
-	t.require(err == nil, "CloseHandle: %w", err)
-}
-
-func (t *trial) resolved() Promise {
-	return feature[Promises](t.in.loop).NewPromise(func(resolve func(Outcome)) { resolve(Outcome{Value: undefined}) })
-}
-
-func (t *trial) then(fn func()) {
-	t.resolved().Then(func(string) Outcome {
-		t.callback(fn)()
-		return Outcome{Value: undefined}
-	}, nil)
-}
-
-// A source is one way to get a callback from a loop.
-type source struct {
-	name    string
-	offered func(*trial) bool
-	ask     func(*trial, func())
-}
-
-var (
-	timerSource     = source{"a timer", has[Loop], (*trial).soon}
-	immediateSource = source{"an immediate", has[Immediates], (*trial).immediate}
-	closeSource     = source{"a close callback", has[Closes], (*trial).close}
-	statSource      = source{"an I/O callback", has[IO], (*trial).stat}
-	tickSource      = source{"a tick", has[Ticks], (*trial).tick}
-	microtaskSource = source{"a microtask", has[Microtasks], (*trial).microtask}
-	thenSource      = source{"a promise handler", has[Promises], (*trial).then}
-
-	phaseSources = []source{timerSource, immediateSource, closeSource, statSource}
-	queueSources = []source{tickSource, microtaskSource, thenSource}
-)
-
-// offered returns those of the sources that the loop has.
-func (t *trial) offered(sources ...[]source) []source {
-	return slices.DeleteFunc(slices.Concat(sources...), func(s source) bool { return !s.offered(t) })
-}
-
-// inTurn calls step for each element, going on to the next when step says so.
-func inTurn[T any](elements []T, step func(element T, next func())) {
-	if len(elements) > 0 {
-		step(elements[0], func() { inTurn(elements[1:], step) })
 	}
 }

@@ -8,15 +8,10 @@ import (
 	"time"
 )
 
-// A wait has the loop wait for d, and then call fn.
-type wait func(d time.Duration, fn func())
-
-func (t *trial) timeoutAsWait(d time.Duration, fn func()) { t.timeout(d, fn) }
-
 // requireRest doubts a loop that is busy during a wait. It looks in two ways:
 // the goroutine's state holds under any load but misses system calls, and the
 // processor time sees those but needs a quiet process.
-func (t *trial) requireRest(wait wait) {
+func (t *trial) requireRest(wait func(d time.Duration, then func())) {
 	const span = 150 * ms
 	loop := goroutineID()
 	stop, busy := make(chan struct{}), make(chan bool, 1)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,7 +136,7 @@ func TestTraceReturnsItsWritersFailure(t *testing.T) {
 func TestTracingKeepsTheOrder(t *testing.T) {
 	testkit.NoLeaks(t)
 	traced := module.Option(func(l *uv.Loop) error { return testkit.ErrorOf(monitor.Trace(l, io.Discard)) })
-	for _, scenario := range looptest.Cases() {
+	for _, scenario := range slices.DeleteFunc(looptest.Cases(), (*looptest.Scenario).IsCheck) {
 		trace, err := scenario.Trace(t.Context(), adapter.Runner(uv.Node11, traced, monitor.TrackOrigins()))
 		if require.NoError(t, err, scenario.Name); !testkit.OrderDiffers(scenario.Name) {
 			assert.Equal(t, scenario.Expect, trace, scenario.Name)

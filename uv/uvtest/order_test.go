@@ -2,6 +2,7 @@ package uvtest_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -27,7 +28,7 @@ func onVirtualTime(rule uv.CheckpointRule) looptest.Runner {
 
 func TestRecordedCasesKeepTheirTraces(t *testing.T) {
 	testkit.NoLeaks(t)
-	for _, scenario := range looptest.Cases() {
+	for _, scenario := range slices.DeleteFunc(looptest.Cases(), (*looptest.Scenario).IsCheck) {
 		for rule, want := range map[uv.CheckpointRule][]string{uv.Node11: scenario.Expect, uv.Node10: scenario.ExpectNode10} {
 			if want != nil && !testkit.OrderDiffers(scenario.Name) {
 				trace, err := scenario.Trace(t.Context(), onVirtualTime(rule))

@@ -60,3 +60,17 @@ func together(fns []func()) {
 	}
 	group.Wait()
 }
+
+var oneAtATime sync.Mutex
+
+func (in *inbox) putQuietly(fn func()) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.queue = append(in.queue, fn)
+}
+
+func (in *inbox) size() int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return len(in.queue)
+}

@@ -1,0 +1,103 @@
+package looptest
+
+import (
+	"slices"
+	"time"
+)
+
+func nothing() {}
+
+func (t *trial) timeout(d time.Duration, fn func()) Scheduled {
+	return t.in.loop.SetTimeout(d, t.callback(fn))
+}
+
+func (t *trial) interval(d time.Duration, fn func()) Scheduled {
+	return feature[Intervals](t.in.loop).SetInterval(d, t.callback(fn))
+}
+
+// soon calls fn from a timer of the least delay.
+func (t *trial) soon(fn func()) { t.timeout(time.Millisecond, fn) }
+
+func (t *trial) immediate(fn func()) { feature[Immediates](t.in.loop).SetImmediate(t.callback(fn)) }
+
+func (t *trial) tick(fn func()) { feature[Ticks](t.in.loop).NextTick(t.callback(fn)) }
+
+func (t *trial) microtask(fn func()) { feature[Microtasks](t.in.loop).QueueMicrotask(t.callback(fn)) }
+
+func (t *trial) stat(fn func()) {
+	err := feature[IO](t.in.loop).Stat(t.callback(fn))
+	t.require(err == nil, "Stat: %w", err)
+}
+
+func (t *trial) close(fn func()) {
+	err := feature[Closes](t.in.loop).CloseHandle(t.callback(fn))
+	t.require(err == nil, "CloseHandle: %w", err)
+}
+
+// work calls fn after a job that takes d.
+func (t *trial) work(d time.Duration, fn func()) {
+	job := func() error {
+		t.in.sleep(d)
+		return nil
+	}
+	err := feature[Jobs](t.in.loop).Work(job, func(error) { t.callback(fn)() })
+	t.require(err == nil, "Work: %w", err)
+}
+
+// post has another goroutine post fn after d.
+func (t *trial) post(d time.Duration, fn func()) {
+	posts := feature[Posts](t.in.loop)
+	release := posts.Hold()
+	go t.in.guard(func() {
+		defer release()
+		if t.in.sleep(d) {
+			err := posts.Post(t.callback(fn))
+			t.require(err == nil, "Post: %w", err)
+		}
+	})
+}
+
+func (t *trial) resolved() Promise {
+	return feature[Promises](t.in.loop).NewPromise(func(resolve func(Outcome)) { resolve(Outcome{Value: undefined}) })
+}
+
+func (t *trial) then(fn func()) {
+	t.resolved().Then(func(string) Outcome {
+		t.callback(fn)()
+		return Outcome{Value: undefined}
+	}, nil)
+}
+
+// A callbackKind is one way to get a callback from a loop.
+type callbackKind struct {
+	name    string
+	offered func(*trial) bool
+	ask     func(*trial, func())
+}
+
+var (
+	timerKind     = callbackKind{"a timer", has[Loop], (*trial).soon}
+	immediateKind = callbackKind{"an immediate", has[Immediates], (*trial).immediate}
+	closeKind     = callbackKind{"a close callback", has[Closes], (*trial).close}
+	statKind      = callbackKind{"an I/O callback", has[IO], (*trial).stat}
+	workKind      = callbackKind{"the callback of a job", has[Jobs], func(t *trial, fn func()) { t.work(0, fn) }}
+	postKind      = callbackKind{"a post", has[Posts], func(t *trial, fn func()) { t.post(0, fn) }}
+	tickKind      = callbackKind{"a tick", has[Ticks], (*trial).tick}
+	microtaskKind = callbackKind{"a microtask", has[Microtasks], (*trial).microtask}
+	thenKind      = callbackKind{"a promise handler", has[Promises], (*trial).then}
+
+	phaseKinds = []callbackKind{timerKind, immediateKind, closeKind, statKind, workKind, postKind}
+	queueKinds = []callbackKind{tickKind, microtaskKind, thenKind}
+)
+
+// offered returns those of the kinds that the loop has.
+func (t *trial) offered(kinds ...[]callbackKind) []callbackKind {
+	return slices.DeleteFunc(slices.Concat(kinds...), func(k callbackKind) bool { return !k.offered(t) })
+}
+
+// inTurn calls step for each element, going on to the next when step says so.
+func inTurn[T any](elements []T, step func(element T, next func())) {
+	if len(elements) > 0 {
+		step(elements[0], func() { inTurn(elements[1:], step) })
+	}
+}
