@@ -90,7 +90,7 @@ var ioChecks = []checkCase{
 		t.require(err == nil, "Work: %w", err)
 		kinds := t.offered(phaseKinds)
 		left := len(kinds)
-		for _, k := range kinds {
+		inTurn(kinds, func(k callbackKind, next func()) {
 			k.ask(t, func() {
 				if took := time.Since(start); took > ioPatience-slack {
 					t.doubt(took, "%s came only when a job of %v had finished", k.name, ioPatience)
@@ -99,8 +99,9 @@ var ioChecks = []checkCase{
 				if left == 0 {
 					close(finish)
 				}
+				next()
 			})
-		}
+		})
 	}},
 
 	{"waiting-for-a-job-does-not-spin", "A loop that waits for a job uses no processor time.", func(t *trial) {

@@ -26,7 +26,7 @@ func (t *trial) notEarly(what string, start time.Time, want time.Duration) {
 	took := time.Since(start)
 	t.require(took >= want-slack, problem, what, took.Round(ms/10), want)
 	if took < want-clockError() {
-		t.doubt(math.MaxInt64, problem, what, took.Round(ms/10), want) // a coarse clock may lag, but not each time
+		t.doubt(noStall, problem, what, took.Round(ms/10), want) // a coarse clock may lag, but not each time
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -14,6 +15,9 @@ type doubt struct {
 }
 
 func (d *doubt) Error() string { return d.problem }
+
+// noStall marks a doubt that no stall explains, but chance may.
+const noStall time.Duration = math.MaxInt64
 
 // attemptKey holds the number of an attempt at a check.
 type attemptKey struct{}

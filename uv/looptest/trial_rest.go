@@ -1,35 +1,61 @@
 package looptest
 
 import (
-	"bytes"
-	"math"
+	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 )
+
+// A wait has the loop wait for d, and then call a function.
+type wait func(d time.Duration, then func())
+
+const restSpan = 150 * ms
 
 // requireRest doubts a loop that is busy during a wait. It looks in two ways:
 // the goroutine's state holds under any load but misses system calls, and the
 // processor time sees those but needs a quiet process.
-func (t *trial) requireRest(wait func(d time.Duration, then func())) {
-	const span = 150 * ms
-	loop := goroutineID()
-	stop, busy := make(chan struct{}), make(chan bool, 1)
-	go func() { busy <- staysRunnable(loop, stop) }()
-	wait(span, func() {
-		close(stop)
-		if <-busy {
-			t.doubt(span, "the loop's goroutine never blocked during a wait of %v", span)
-		}
-		before := t.shareWhileBlocked(span / 2)
-		share := measureProcessor()
-		wait(span, func() {
-			const tolerated = 0.08
-			during := share()
-			if during > 2*before+tolerated && during > 2*t.shareWhileBlocked(span)+tolerated {
-				t.doubt(math.MaxInt64, "the process used %.0f%% of a processor while the loop waited", 100*during)
+func (t *trial) requireRest(wait wait) {
+	const enoughLooks = 6
+	span := restSpan * time.Duration(max(t.attempt, 1)) // a loaded machine needs longer for the looks
+	loop, end := goroutineID(), time.Now().Add(span)
+	var looks int
+	var blocked bool
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for looks < enoughLooks && !blocked {
+			time.Sleep(10 * ms)
+			blocked = !isRunnable(loop)
+			if time.Now().After(end) { // the wait was over, so that look means nothing
+				blocked = false
+				return
 			}
-		})
+			looks++
+		}
+	})
+	wait(span, func() {
+		watcher.Wait()
+		switch {
+		case blocked:
+			t.requireIdleProcessor(wait)
+		case looks < enoughLooks:
+			t.doubt(0, "the machine was too busy to watch the loop")
+		default:
+			t.doubt(span, "the loop's goroutine never blocked while it waited")
+		}
+	})
+}
+
+func (t *trial) requireIdleProcessor(wait wait) {
+	const tolerated = 0.08
+	before := t.shareWhileBlocked(restSpan / 2)
+	share := measureProcessor()
+	wait(restSpan, func() {
+		during := share()
+		if during > 2*before+tolerated && during > 2*t.shareWhileBlocked(restSpan)+tolerated {
+			t.doubt(noStall, "the process used %.0f%% of a processor while the loop waited", 100*during)
+		}
 	})
 }
 
@@ -47,22 +73,11 @@ func measureProcessor() (share func() float64) {
 	return func() float64 { return float64(processorTime()-used) / float64(time.Since(start)) }
 }
 
-// staysRunnable looks at a goroutine several times, and reports whether it got
-// to the last look before stop without seeing it blocked.
-func staysRunnable(id string, stop <-chan struct{}) bool {
+// isRunnable reports whether another goroutine has, or waits for, a processor.
+func isRunnable(id string) bool {
 	stacks := make([]byte, 1<<20)
-	for range 6 {
-		select {
-		case <-stop:
-			return false
-		case <-time.After(10 * ms):
-		}
-		// The states are "running" and "runnable".
-		if !bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("\ngoroutine "+id+" [runn")) {
-			return false
-		}
-	}
-	return true
+	stacks = stacks[:runtime.Stack(stacks, true)]
+	return regexp.MustCompile(`\ngoroutine ` + id + ` [^[]*\[(running|runnable|preempted)`).Match(stacks)
 }
 
 // goroutineID reads the caller's number from the head of its stack trace.

@@ -2,6 +2,7 @@ package uvtest_test
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -32,6 +33,9 @@ func TestRecordedCasesKeepTheirTraces(t *testing.T) {
 		for rule, want := range map[uv.CheckpointRule][]string{uv.Node11: scenario.Expect, uv.Node10: scenario.ExpectNode10} {
 			if want != nil && !testkit.OrderDiffers(scenario.Name) {
 				trace, err := scenario.Trace(t.Context(), onVirtualTime(rule))
+				if errors.Is(err, errors.ErrUnsupported) {
+					continue // it reads the clock, which virtualLoop does not offer
+				}
 				require.NoError(t, err, scenario.Name)
 				assert.Equal(t, want, trace, scenario.Name)
 			}
