@@ -51,13 +51,22 @@ func (c *command) check(ctx context.Context) error {
 
 func (c *command) fuzz(ctx context.Context) error {
 	switch {
-	case c.against == nil:
-		return usageError("fuzz needs --against")
+	case c.against == nil && c.node == "":
+		return usageError("fuzz needs --against or --node")
+	case c.jobs < 1:
+		return usageError("--jobs must be above zero")
 	case len(c.paths) > 0:
 		return usageError("fuzz takes no path; quote a CMD of several words")
 	}
-	opts := append(c.options(), looptest.Without(c.without...))
-	report, err := looptest.Fuzz(ctx, c.against, thisLoop{c.rule}, c.seed, c.count, opts...)
+	var subject, reference looptest.Subject = thisLoop{c.rule}, thisLoop{c.rule}
+	if c.against != nil {
+		subject = c.against
+	}
+	if c.node != "" {
+		reference = looptest.Node(c.node)
+	}
+	opts := append(c.options(), looptest.Without(c.without...), looptest.WithParallel(c.jobs))
+	report, err := looptest.Fuzz(ctx, subject, reference, c.seed, c.count, opts...)
 	return c.conclude(report, summarizeFuzz(report), err)
 }
 
@@ -82,24 +91,5 @@ func (c *command) conclude(report fmt.Stringer, s summary, err error) error {
 }
 
 func (c *command) options() []looptest.Option {
-	return []looptest.Option{looptest.WithTimeout(c.timeout), looptest.WithProgress(c.progress(2 * time.Second))}
-}
-
-// progress reports first after an interval, and then less often, so that a short
-// run says nothing and a long one does not fill a log.
-func (c *command) progress(interval time.Duration) func(looptest.Progress) {
-	start := time.Now()
-	next, longest := interval, 5*interval
-	return func(p looptest.Progress) {
-		elapsed := time.Since(start)
-		if elapsed < next {
-			return
-		}
-		next = elapsed + min(max(elapsed/4, interval), longest)
-		if p.Shrinking {
-			fmt.Fprintf(c.stderr, "%v: shrinking a difference, down to %d ops\n", elapsed.Round(time.Second), p.Ops)
-		} else {
-			fmt.Fprintf(c.stderr, "%v: %d of %d scenarios\n", elapsed.Round(time.Second), p.Done, p.Total)
-		}
-	}
+	return []looptest.Option{looptest.WithTimeout(c.timeout), looptest.WithProgress(looptest.PrintProgress(c.stderr, 2*time.Second))}
 }

@@ -21,7 +21,7 @@ var verbs = map[string]struct {
 }{
 	"run":   {(*command).run, "explain"},
 	"check": {(*command).check, "against cases libuv144 json"},
-	"fuzz":  {(*command).fuzz, "against seed count without json"},
+	"fuzz":  {(*command).fuzz, "against node jobs seed count without json"},
 }
 
 var rules = map[string]uv.CheckpointRule{"node": uv.Node11, "node10": uv.Node10, "browser": uv.Browser}
@@ -36,7 +36,8 @@ type command struct {
 	against                 looptest.Subject // nil for this loop
 	recorded                []*looptest.Scenario
 	seed                    uint64
-	count                   int
+	count, jobs             int
+	node                    string
 	without                 []looptest.Feature
 	explain, libuv144, json bool
 }
@@ -47,6 +48,8 @@ func (c *command) flags() *flag.FlagSet {
 	flags.String("mode", "node", "")
 	flags.Uint64Var(&c.seed, "seed", 1, "")
 	flags.IntVar(&c.count, "count", 100, "")
+	flags.IntVar(&c.jobs, "jobs", 1, "")
+	flags.StringVar(&c.node, "node", "", "")
 	flags.BoolVar(&c.explain, "explain", false, "")
 	flags.BoolVar(&c.libuv144, "libuv144", false, "")
 	flags.BoolVar(&c.json, "json", false, "")

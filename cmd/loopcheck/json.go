@@ -15,6 +15,7 @@ type summary struct {
 	Skipped     int                `json:"skipped"`
 	Without     []looptest.Feature `json:"without,omitempty"`
 	Error       string             `json:"error,omitempty"`
+	FailedCases []string           `json:"failed_cases,omitempty"`
 	Results     []result           `json:"results"`
 }
 
@@ -50,7 +51,7 @@ func summarizeCheck(report looptest.Report) summary {
 func summarizeFuzz(report looptest.FuzzReport) summary {
 	s := summary{
 		Passed: report.Passed, Failed: report.Failed, Unsupported: report.Unsupported,
-		Without: report.Without, Results: []result{},
+		Without: report.Without, FailedCases: report.FailedCases, Results: []result{},
 	}
 	if report.Failure != nil {
 		r := newResult(*report.Failure)

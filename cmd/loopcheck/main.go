@@ -5,12 +5,12 @@
 //
 //	loopcheck run [--mode node|node10|browser] [--explain] FILE
 //	loopcheck check [--against CMD] [--cases node|libuv] [PATH...]
-//	loopcheck fuzz --against CMD [--seed N] [--count N]
+//	loopcheck fuzz [--against CMD] [--node PATH] [--seed N] [--count N] [--jobs N]
 //
 // run prints a scenario's trace, one line per event. check compares traces with
 // those that the scenarios record. fuzz compares CMD with this loop on random
-// scenarios, and shrinks the first that differs. "loopcheck help" lists the
-// options.
+// scenarios, or either of them with Node, and shrinks the first that differs.
+// "loopcheck help" lists the options.
 //
 // The exit status is 0 if all agreed, 1 if any differed or did not end, and 2
 // for bad usage or bad input. docs/scenarios.md describes the files, and
@@ -43,6 +43,9 @@ that takes a scenario file as its last argument and prints the trace.
   --libuv144           check: expect libuv 1.44's order of CMD
   --seed N             fuzz: the first seed (default 1)
   --count N            fuzz: how many scenarios (default 100)
+  --node PATH          fuzz: compare with this Node, 22 or later, and not with this loop;
+                       without --against, compare this loop with it
+  --jobs N             fuzz: how many scenarios run at once (default 1)
   --without LIST       fuzz: features to leave out, such as tick,unref
   --json               check, fuzz: print the report as JSON
 

@@ -67,10 +67,9 @@ func TestCheckingAgainstAnotherProgram(t *testing.T) {
 
 func TestOnlyLongRunsShowProgress(t *testing.T) {
 	var stderr strings.Builder
-	c := &command{stderr: &stderr}
-	c.progress(time.Hour)(looptest.Progress{Done: 1, Total: 9})
-	c.progress(0)(looptest.Progress{Done: 2, Total: 9})
-	c.progress(0)(looptest.Progress{Shrinking: true, Ops: 7})
+	looptest.PrintProgress(&stderr, time.Hour)(looptest.Progress{Done: 1, Total: 9})
+	looptest.PrintProgress(&stderr, 0)(looptest.Progress{Done: 2, Total: 9})
+	looptest.PrintProgress(&stderr, 0)(looptest.Progress{Shrinking: true, Ops: 7})
 	assert.Regexp(t, `^\w+: 2 of 9 scenarios\n\w+: shrinking a difference, down to 7 ops\n$`, stderr.String())
 }
 

@@ -19,7 +19,13 @@ import (
 func Runner(rule uv.CheckpointRule, opts ...uv.Option) looptest.Runner {
 	return func(ctx context.Context, main func(looptest.Loop)) error {
 		all := append([]uv.Option{uv.WithContext(ctx), uv.WithCheckpoints(rule)}, opts...)
-		return uv.Run(func(l *uv.Loop) { main(newLoop(l)) }, all...)
+		p := new(process)
+		err := uv.Run(func(l *uv.Loop) {
+			l.OnExit(p.beginExit)
+			main(loop{l, p})
+		}, all...)
+		p.endExit(err)
+		return err
 	}
 }
 
@@ -111,14 +117,6 @@ func (l loop) unlessStopped(fn func()) {
 	if !l.uv.Stopped() {
 		fn()
 	}
-}
-
-func (l loop) OnceBeforeExit(fn func()) {
-	var remove func()
-	remove = l.uv.OnBeforeExit(func() {
-		remove()
-		fn()
-	})
 }
 
 func (l loop) OnUncaught(fn func(looptest.Reason)) {

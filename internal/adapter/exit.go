@@ -10,27 +10,44 @@ import (
 // that does not return.
 type process struct {
 	code     int
+	hasCode  bool
 	exiting  bool // the exit hooks have begun
 	finished bool // and Exit was called since
 }
 
-func newLoop(l *uv.Loop) loop {
-	p := new(process)
-	l.OnExit(func(err error) {
-		p.exiting = true
-		if errors.As(err, new(*uv.PanicError)) || errors.As(err, new(*uv.Rejection)) {
-			p.code = 1
-		}
-	})
-	return loop{l, p}
+func (p *process) SetExitCode(code int) { p.code, p.hasCode = code, true }
+func (p *process) ExitCode() int        { return p.code }
+
+func (p *process) beginExit(err error) {
+	p.exiting = true
+	if isFatal(err) {
+		p.SetExitCode(1)
+	}
 }
 
-func (l loop) SetExitCode(code int) { l.code = code }
-func (l loop) ExitCode() int        { return l.code }
+// endExit takes Run's error. One that came after the exit hooks had begun yields
+// to a code that is set.
+func (p *process) endExit(err error) {
+	if isFatal(err) && !p.hasCode {
+		p.SetExitCode(1)
+	}
+}
+
+func isFatal(err error) bool {
+	return errors.As(err, new(*uv.PanicError)) || errors.As(err, new(*uv.Rejection))
+}
 
 func (l loop) Exit() {
 	l.finished = l.exiting
 	l.uv.Stop()
+}
+
+func (l loop) OnceBeforeExit(fn func()) {
+	var remove func()
+	remove = l.uv.OnBeforeExit(func() {
+		remove()
+		l.unlessStopped(fn)
+	})
 }
 
 func (l loop) OnceExit(fn func()) {

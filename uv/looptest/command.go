@@ -60,12 +60,6 @@ func (c *command) findVersion(ctx context.Context) error {
 	return nil
 }
 
-// Node is the Node.js executable at path, which runs [Scenario.JavaScript]. Node
-// 22 to 26 are references for [Fuzz] that need no cgo.
-func Node(path string) Subject {
-	return &program{path, []string{"--no-warnings"}, "scenario.cjs", (*Scenario).JavaScript}
-}
-
 type program struct {
 	name   string
 	args   []string

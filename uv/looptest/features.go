@@ -12,8 +12,8 @@ import (
 type Feature string
 
 // Features returns the features in order of name: async, close, combinator,
-// exit, immediate, interval, io, microtask, promise, refresh, throw, tick,
-// timeout and unref.
+// context, elapsed, exit, immediate, interval, io, listener, microtask, post,
+// promise, ref, refresh, repeat, stop, throw, tick, timeout, unref and work.
 func Features() []Feature { return slices.Sorted(maps.Keys(probes)) }
 
 // probes has, for each feature, ops that any loop with it runs to their end.
@@ -32,31 +32,48 @@ var probes = map[Feature]string{
 	"tick":       `{"op": "tick", "do": []}`,
 	"timeout":    `{"op": "timeout", "ms": 1, "do": []}`,
 	"unref":      `{"op": "timeout", "ms": 1, "unref": true, "do": []}`,
+
+	"context":  `{"op": "context", "value": "v", "do": []}`,
+	"elapsed":  `{"op": "mark", "id": "m"}`,
+	"listener": `{"op": "rejectionHandled", "do": []}`,
+	"post":     `{"op": "post", "do": []}`,
+	"ref":      `{"op": "timeout", "id": "t", "ms": 1, "do": []}, {"op": "ref", "id": "t"}`,
+	"repeat":   `{"op": "repeat", "times": 1, "do": []}`,
+	"stop":     `{"op": "exitCode", "code": 0}`,
+	"work":     `{"op": "work", "do": []}`,
 }
 
-// lacks returns the features that a subject calls unsupported.
-func (c config) lacks(ctx context.Context, subject Subject) (lacking []Feature) {
+var version2Features = []Feature{"context", "elapsed", "listener", "post", "ref", "repeat", "stop", "work"}
+
+// lacks returns those of some features that a subject calls unsupported.
+func (c config) lacks(ctx context.Context, subject Subject, features []Feature) []Feature {
 	supports := func(features ...Feature) bool {
 		var ops []string
 		for _, feature := range features {
 			ops = append(ops, probes[feature])
 		}
-		probe := mustParse("probe", []byte(`{"main": [`+strings.Join(ops, ",")+`]}`))[0]
+		probe := mustParse("probe", []byte(`{"version": 2, "main": [`+strings.Join(ops, ",")+`]}`))[0]
 		return !c.observe(ctx, subject, probe, spareTrace).unsupported()
 	}
-	if supports(Features()...) {
+	if supports(features...) {
 		return nil
 	}
-	return slices.DeleteFunc(Features(), func(feature Feature) bool { return supports(feature) })
+	return slices.DeleteFunc(slices.Clone(features), func(feature Feature) bool { return supports(feature) })
 }
 
-// usesAny reports whether a program has one of the features.
-func usesAny(main []*op, features []Feature) bool {
+// opFeatures has the ops that belong to a feature of another name.
+var opFeatures = map[string]Feature{
+	"beforeExit": "exit", "interval": "timeout", "mark": "elapsed", "hasRef": "ref", "unref": "ref", "exitCode": "stop",
+	"all": "combinator", "allSettled": "combinator", "race": "combinator", "any": "combinator",
+	"uncaughtException": "listener", "unhandledRejection": "listener", "rejectionHandled": "listener",
+}
+
+// usesAny reports whether the scenario has one of the features.
+func (s *Scenario) usesAny(features []Feature) bool {
 	has := func(feature Feature) bool { return slices.Contains(features, feature) }
-	return slices.ContainsFunc(flatten(main), func(o *op) bool {
-		return has(Feature(o.name)) || o.unref && has("unref") ||
-			(o.name == "interval" || o.sleeps) && has("timeout") || o.name == "beforeExit" && has("exit") ||
-			o.rejects() && has("throw") || combinators[o.name] != nil && has("combinator") ||
-			o.makes(promiseID) && has("promise")
+	return s.fatal && has("stop") || contains(s.main, func(o *op) bool {
+		return has(Feature(o.name)) || has(opFeatures[o.name]) || o.unref && has("unref") || o.sleeps && has("timeout") ||
+			o.rejects() && has("throw") || o.makes(promiseID) && has("promise") ||
+			o.chain != 0 && has("repeat") || o.showContext && has("context")
 	})
 }

@@ -12,23 +12,24 @@ import (
 func Generate(seed uint64, without ...Feature) *Scenario {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), without: without}
 	g.budget = 20 + g.IntN(80)
+	g.makePlan()
 	var main []*op
-	for s := (scope{}); g.budget > 0; {
+	for s := (scope{mayPost: true}); g.budget > 0; {
 		main = append(main, g.step(&s)...)
 	}
-	// The only I/O is a request that nothing else is pending beside.
-	if g.has("io") && g.chance(30) {
-		main = []*op{{name: "io", do: main}}
+	if waiting := g.afterAWait(main); waiting != nil {
+		main = waiting
 	} else {
 		main = g.mayThrow(main, 10)
 	}
 	name := fmt.Sprint("seed-", seed)
-	return &Scenario{Name: name, Place: Place{File: name}, main: main, random: true}
+	return &Scenario{Name: name, Place: Place{File: name}, main: main, fatal: g.fatal, random: true}
 }
 
 // A generator keeps the rules that [races] checks.
 type generator struct {
 	*rand.Rand
+	plan
 	without []Feature
 	serial  int
 	budget  int
@@ -41,6 +42,7 @@ type scope struct {
 	scheduled           []string
 	// Refreshing only timers that were written later rules out endless cycles.
 	refreshable []string
+	mayPost     bool // the list does not run in the poll phase
 }
 
 const longestDelay = 3
@@ -59,7 +61,7 @@ func (g *generator) pick(ids ...string) string { return ids[g.IntN(len(ids))] }
 func with(ids []string, more ...string) []string { return slices.Concat(ids, more) }
 
 func (g *generator) log(showValue bool) *op {
-	return &op{name: "log", text: g.name("log"), showValue: showValue}
+	return &op{name: "log", text: g.name("log"), showValue: showValue, showContext: g.may("context", 50)}
 }
 
 // outlast makes every timer that has been armed due.
@@ -75,15 +77,25 @@ func (g *generator) steps(s *scope) (list []*op) {
 }
 
 func (g *generator) mayThrow(list []*op, percent int) []*op {
-	if g.has("throw") && g.chance(percent) {
-		return append(list, &op{name: "throw", reason: g.name("thrown")})
+	if !g.may("throw", percent) {
+		return list
 	}
-	return list
+	throw := &op{name: "throw", reason: g.name("thrown")}
+	if g.may("context", 10) {
+		throw = g.inContext([]*op{throw})
+	}
+	return append(list, throw)
 }
 
 func (g *generator) body(s scope, showValue bool) []*op {
-	s.depth++
+	s.depth, s.mayPost = s.depth+1, false
 	return append([]*op{g.log(showValue)}, g.steps(&s)...)
+}
+
+// scheduledCallback is the list of a timer or an immediate.
+func (g *generator) scheduledCallback(s scope) []*op {
+	s.depth, s.mayPost = s.depth+1, true
+	return g.mayThrow(append([]*op{g.log(false)}, g.steps(&s)...), 12)
 }
 
 func (g *generator) callback(s scope) []*op { return g.mayThrow(g.body(s, false), 12) }
@@ -100,6 +112,9 @@ func (g *generator) step(s *scope) []*op {
 
 // tryStep returns nil if it draws a step that is not possible here.
 func (g *generator) tryStep(s *scope) []*op {
+	if g.version2 && g.chance(35) {
+		return g.version2Step(s)
+	}
 	roll := g.IntN(100)
 	between := func(low, high int) bool { return low <= roll && roll < high }
 	switch {
@@ -110,7 +125,7 @@ func (g *generator) tryStep(s *scope) []*op {
 	case between(15, 18) && g.has("exit"):
 		return []*op{{name: "beforeExit", do: g.body(*s, false)}}
 	case between(18, 21) && g.has("exit"):
-		return []*op{{name: "exit", do: g.callback(*s)}}
+		return []*op{{name: "exit", do: g.exitListener(*s)}}
 	case between(21, 28) && g.has("microtask"):
 		return []*op{{name: "microtask", do: g.callback(*s)}}
 	case between(28, 38) && g.has("timeout"):
@@ -130,7 +145,7 @@ func (g *generator) tryStep(s *scope) []*op {
 // loneThrow may end a list with a throw, if the list only logs. A close callback
 // that throws loses its checkpoint, and Node does not fix when the next one is.
 func (g *generator) loneThrow(list []*op) []*op {
-	if len(list) > 1 {
+	if len(list) > 1 || g.listens {
 		return list
 	}
 	return g.mayThrow(list, 25)
@@ -152,7 +167,7 @@ func (g *generator) timers(s *scope) (list []*op) {
 	for i, id := range ids {
 		inner := *s
 		inner.refreshable = ids[i+1:]
-		o := &op{name: "timeout", id: id, ms: float64(delay), unref: g.has("unref") && g.chance(15), do: g.callback(inner)}
+		o := &op{name: "timeout", id: id, ms: float64(delay), unref: g.has("unref") && g.chance(15), do: g.scheduledCallback(inner)}
 		if g.has("interval") && g.chance(25) {
 			o.name, o.times, o.do = "interval", 1+g.IntN(3), append([]*op{outlast()}, o.do...)
 		}
@@ -164,7 +179,7 @@ func (g *generator) timers(s *scope) (list []*op) {
 
 func (g *generator) immediates(s *scope) (list []*op) {
 	for _, id := range g.group(s, "immediate") {
-		list = append(list, &op{name: "immediate", id: id, unref: g.has("unref") && g.chance(20), do: g.callback(*s)})
+		list = append(list, &op{name: "immediate", id: id, unref: g.has("unref") && g.chance(20), do: g.scheduledCallback(*s)})
 	}
 	return list
 }

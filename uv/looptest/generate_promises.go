@@ -80,7 +80,7 @@ func (g *generator) combine(s *scope) []*op {
 
 func (g *generator) async(s *scope) []*op {
 	inner := *s
-	inner.depth++
+	inner.depth, inner.mayPost = s.depth+1, false
 	g.budget -= 3
 	var body, after []*op
 	if g.has("timeout") && g.chance(15) {

@@ -45,22 +45,21 @@ func TestGeneratedScenariosAreRepeatableAndUseEveryOpWithNoRace(t *testing.T) {
 	used := map[string]bool{}
 	for seed := range uint64(500) {
 		s := Generate(seed)
-		require.Zero(t, races(s.main), "seed %d", seed)
+		require.Zero(t, races(s), "seed %d", seed)
 		walk(s.main, nil, func(o, _ *op) { used[o.name] = true })
 	}
 	for name := range shapes {
-		assert.Equal(t, !(&op{name: name}).isLibuv() && shapes[name].since == 0, used[name], name)
+		assert.Equal(t, !(&op{name: name}).isLibuv(), used[name], name)
 	}
 }
 
 func TestAFeatureThatIsLeftOutNeverAppears(t *testing.T) {
 	for _, feature := range Features() {
 		for seed := range uint64(50) {
-			main := Generate(seed, feature).main
-			assert.False(t, usesAny(main, []Feature{feature}), "%s, seed %d", feature, seed)
+			assert.False(t, Generate(seed, feature).usesAny([]Feature{feature}), "%s, seed %d", feature, seed)
 		}
 	}
-	assert.False(t, usesAny(Generate(1, Features()...).main, Features()))
+	assert.False(t, Generate(1, Features()...).usesAny(Features()))
 }
 
 // simulated is a subject that is one function of the scenario.
@@ -71,7 +70,7 @@ func (fn simulated) Run(ctx context.Context, s *Scenario, _ func(string)) error 
 func TestFuzzUsesOnlyWhatALoopHas(t *testing.T) {
 	silent := simulated(func(context.Context, *Scenario) error { return nil })
 	partial := simulated(func(_ context.Context, s *Scenario) error {
-		if usesAny(s.main, []Feature{"tick", "throw"}) {
+		if s.usesAny([]Feature{"tick", "throw"}) {
 			return errors.ErrUnsupported
 		}
 		return nil
@@ -87,12 +86,13 @@ func TestFuzzUsesOnlyWhatALoopHas(t *testing.T) {
 func TestShrinkingACrashKeepsTheWaitThatOrdersItsTimer(t *testing.T) {
 	silent := simulated(func(context.Context, *Scenario) error { return nil })
 	crashes := simulated(func(_ context.Context, s *Scenario) error {
-		if strings.Contains(s.JSON(), `"timeout"`) {
+		if len(s.main) > 1 && strings.Contains(s.JSON(), `"timeout"`) {
 			panic("a timer")
 		}
 		return nil
 	})
-	s := Generate(1)
+	s := mustParse("s.json", []byte(`{"main": [{"op": "log", "text": "a"},
+		{"op": "timeout", "ms": 1, "do": [{"op": "log", "text": "b"}]}, {"op": "busy", "ms": 2}]}`))[0]
 	before := s.JSON()
 	result, err := Shrink(t.Context(), crashes, silent, s)
 	require.NoError(t, err)

@@ -30,7 +30,7 @@ func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string
 		return s.runCheck(ctx, runner, emit)
 	}
 	if s.hasExitCode() {
-		runner = printingExitCode(runner, emit)
+		runner = s.printingExitCode(runner, emit)
 	}
 	return interpret(ctx, s, emit, runner, func(in *interpreter, loop Loop) {
 		in.loop = loop
@@ -40,7 +40,7 @@ func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string
 }
 
 // printingExitCode ends the trace with the loop's exit code, unless that is 0.
-func printingExitCode(runner Runner, emit func(line string)) Runner {
+func (s *Scenario) printingExitCode(runner Runner, emit func(line string)) Runner {
 	return func(ctx context.Context, main func(Loop)) error {
 		var made atomic.Pointer[Loop]
 		made.Store(new(Loop))
@@ -49,10 +49,14 @@ func printingExitCode(runner Runner, emit func(line string)) Runner {
 			main(loop)
 		})
 		exits, ok := (*made.Load()).(Exits)
-		if !ok || ctx.Err() != nil || exits.ExitCode() == 0 {
+		switch {
+		case !ok || ctx.Err() != nil:
+			return err
+		case exits.ExitCode() != 0:
+			emit(exitLine(exits.ExitCode()))
+		case !s.fatal: // where an exit listener may have cleared an error's code
 			return err
 		}
-		emit(exitLine(exits.ExitCode()))
 		return nil
 	}
 }

@@ -31,8 +31,9 @@ process.on('uncaughtException', (reason) => log('uncaughtException ' + show(reas
 process.on('unhandledRejection', (reason, p) => { reasons.set(p, reason); log('unhandledRejection ' + show(reason)); });
 process.on('rejectionHandled', (p) => log('rejectionHandled ' + show(reasons.get(p))));
 `,
-	busyHelper: `function busy(ms) {
-  const end = performance.now() + ms, cell = new Int32Array(new SharedArrayBuffer(4));
+	busyHelper: `const cell = new Int32Array(new SharedArrayBuffer(4));
+function busy(ms) {
+  const end = performance.now() + ms;
   while (performance.now() < end) Atomics.wait(cell, 0, 0, end - performance.now());
 }
 `,

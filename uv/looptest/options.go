@@ -15,6 +15,7 @@ type config struct {
 	node10, libuv144 bool
 	without          []Feature
 	progress         func(Progress)
+	parallel         int
 }
 
 // WithTimeout bounds each run of a scenario. The default is ten seconds.

@@ -90,13 +90,20 @@ func (sh *shrinker) try(ctx context.Context, main []*op) bool {
 		return false
 	}
 	sh.tried[string(text)] = true
-	if _, err := Parse("", text); err != nil || races(s.main) > races(sh.best.Scenario.main) || usesAny(s.main, sh.without) {
+	if _, err := Parse("", text); err != nil || races(s) > races(sh.best.Scenario) || s.usesAny(sh.without) {
 		return false
 	}
-	result, err := sh.consult(ctx, sh.subject, sh.reference, s)
+	// The reference may have to start a process, and then needs longer than it did.
+	patient := sh.config
+	patient.timeout = max(sh.timeout, 2*time.Second)
+	want := patient.observe(ctx, sh.reference, s, MaxTraceBytes)
+	if want.err != nil {
+		return false
+	}
+	result := sh.compare(ctx, sh.subject, s, want.trace)
 	// A crash or a hang that is new is the fault of the cut, or another fault.
 	same := result.Err == nil || sh.best.Err != nil && errors.Is(result.Err, ErrTimeout) == errors.Is(sh.best.Err, ErrTimeout)
-	fails := err == nil && result.Status == Failed && same
+	fails := fatal(ctx, result.Err) == nil && result.Status == Failed && same
 	if fails {
 		sh.best = result
 	}

@@ -2,34 +2,58 @@ package looptest
 
 import "slices"
 
-// clockLag is how far, in milliseconds, libuv's clock may be behind.
-const clockLag = 1
+const (
+	// clockLag is how far, in milliseconds, libuv's clock may be behind.
+	clockLag = 1
+	// earliness is how early a timer may fire, on a clock of whole milliseconds.
+	earliness = clockLag + 1
+)
 
-// races counts the places that may let the order of a program depend on the
+// races counts the places that may let the order of a scenario depend on the
 // speed of the machine, or on the release of Node. The order is determined if:
 //
 //   - timers are armed in order of delay, then made due by a busy wait;
 //   - an interval, which is armed again as it starts, opens with a busy wait;
-//   - a request is alone in the script;
-//   - a tick or a beforeExit listener never throws, and an I/O or close callback
-//     only if it has queued nothing.
-func races(main []*op) (count int) {
-	longest := 1.0
-	for _, o := range flatten(main) {
-		if o.name != "busy" {
+//   - a request, or a timer that is not made due, is alone in the script;
+//   - elapsed asks only whether that one's delay has passed;
+//   - a post comes from the script, a timer or an immediate;
+//   - nothing throws or reads the context where Node's releases differ.
+func races(s *Scenario) (count int) {
+	lone, longest := loneOp(s.main), 1.0
+	for _, o := range flatten(s.main) {
+		if o.makes(timerID) && o != lone {
 			longest = max(longest, o.ms)
 		}
 	}
-	count = unpaced(main, longest)
-	walk(main, nil, func(o, parent *op) {
+	if lone == nil || lone.name != "timeout" {
+		count = unpaced(s.main, longest)
+	}
+	stops := s.fatal || contains(s.main, func(o *op) bool { return o.name == "stop" })
+	listens := contains(s.main, (*op).listens)
+	walk(s.main, nil, func(o, parent *op) {
 		count += unpaced(o.do, longest) + unpaced(o.catch, longest)
 		if o.name == "interval" && !outlasts(o.do, 0, o.ms) ||
-			o.name == "io" && (parent != nil || len(main) > 1) ||
-			o.sleeps && parent.do[0] != o || o.strandsTicks() {
+			(o.name == "io" || o.name == "work") && o != lone ||
+			o.name == "elapsed" && (parent == nil || parent != lone || len(s.main) < 2 || o.ms > lone.ms-earliness) ||
+			o.name == "post" && o.ms > 0 || o.postsWhilePolling() ||
+			o.sleeps && parent.do[0] != o || o.throwsUnsafely(stops, listens) ||
+			(o.listens() || o.name == "exit" && stops) && readsContext(o.do) {
 			count++
 		}
 	})
 	return count
+}
+
+// loneOp returns the only op of the script, but for a mark before it, if nothing
+// can restart it. Otherwise it returns nil.
+func loneOp(main []*op) *op {
+	if len(main) == 2 && main[0].name == "mark" {
+		main = main[1:]
+	}
+	if len(main) != 1 || main[0].id != "" {
+		return nil
+	}
+	return main[0]
 }
 
 // unpaced counts the ops of a list that arm a timer and do not make it due.
@@ -55,13 +79,50 @@ func outlasts(list []*op, i int, delay float64) bool {
 	return i < len(list) && list[i].name == "busy" && list[i].ms >= max(delay, 1)+clockLag
 }
 
-func (o *op) strandsTicks() bool {
-	thrown := slices.IndexFunc(o.do, func(o *op) bool { return o.name == "throw" })
-	switch o.name {
-	case "tick", "beforeExit":
-		return thrown >= 0
-	case "io", "close":
-		return thrown >= 0 && slices.ContainsFunc(o.do[:thrown], func(o *op) bool { return o.name != "log" })
+// inline replaces each repeat and context of a list with the ops that it holds.
+func inline(list []*op) (ops []*op) {
+	for _, o := range list {
+		if o.isBlock() {
+			ops = append(ops, inline(o.do)...)
+		} else {
+			ops = append(ops, o)
+		}
 	}
-	return false
+	return ops
+}
+
+// isBlock reports whether an op's list is part of the callback that holds the op.
+func (o *op) isBlock() bool { return o.name == "repeat" || o.name == "context" }
+
+// postsWhilePolling reports whether an op's callback posts, and may run in the poll
+// phase. Whether that phase then takes the post is open.
+func (o *op) postsWhilePolling() bool {
+	return !o.isBlock() && !o.makes(scheduledID) &&
+		slices.ContainsFunc(inline(slices.Concat(o.do, o.catch)), func(o *op) bool { return o.name == "post" })
+}
+
+// throwsUnsafely reports whether an op's callback throws where that may leave ticks
+// queued, or where Node has no loop to go on with.
+func (o *op) throwsUnsafely(stops, listens bool) bool {
+	do := inline(o.do)
+	thrown := slices.IndexFunc(do, func(o *op) bool { return o.name == "throw" })
+	if thrown < 0 {
+		return false
+	}
+	switch o.name {
+	case "tick", "beforeExit", "post":
+		return true
+	case "exit":
+		return stops
+	case "io", "work", "close":
+		return listens || slices.ContainsFunc(do[:thrown], func(o *op) bool { return o.name != "log" })
+	}
+	return o.listens()
+}
+
+// readsContext reports whether a list shows the context that it is called in.
+func readsContext(list []*op) bool {
+	return slices.ContainsFunc(list, func(o *op) bool {
+		return o.showContext || o.name != "context" && (readsContext(o.do) || readsContext(o.catch))
+	})
 }

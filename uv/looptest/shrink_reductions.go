@@ -21,7 +21,8 @@ var reductions = []reduction{
 // in many places, and this leaves the plainest.
 func cutKinds(main []*op) iter.Seq[func() []*op] {
 	kinds := []string{
-		"throw reject any", "exit", "beforeExit", "io", "close", "timeout interval refresh busy", "interval", "clear", "refresh",
+		"stop exitCode", "uncaughtException unhandledRejection rejectionHandled", "context", "repeat", "post", "mark elapsed", "work",
+		"ref unref hasRef", "throw reject any", "exit", "beforeExit", "io", "close", "timeout interval refresh busy", "interval", "clear", "refresh",
 		"all allSettled race any", "finally", "async", "promise then finally async all allSettled race any",
 	}
 	return func(yield func(func() []*op) bool) {
@@ -108,6 +109,12 @@ func simplify(main []*op, o *op) (changes []func() []*op) {
 	}
 	change(o.name == "interval", func(c *op) { c.name, c.times = "timeout", 0 })
 	change(o.times > 1, func(c *op) { c.times = (o.times + 1) / 2 })
+	change(o.chain > 0, func(c *op) { c.chain = 0 })
+	change(o.chain > 2, func(c *op) { c.chain = (o.chain + 1) / 2 })
+	change(o.name == "work" && o.ms > 0, func(c *op) { c.ms = 0 })
+	change(o.name == "work" && o.reason != "", func(c *op) { c.reason = "" })
+	change(o.name == "stop" && o.code != 0, func(c *op) { c.code = 0 })
+	change(o.showContext, func(c *op) { c.showContext = false })
 	change(o.unref, func(c *op) { c.unref = false })
 	change(o.showValue, func(c *op) { c.showValue = false })
 	change(o.catch != nil, func(c *op) { c.catch = nil })
