@@ -61,7 +61,7 @@ func (g *generator) pick(ids ...string) string { return ids[g.IntN(len(ids))] }
 func with(ids []string, more ...string) []string { return slices.Concat(ids, more) }
 
 func (g *generator) log(showValue bool) *op {
-	return &op{name: "log", text: g.name("log"), showValue: showValue, showContext: g.may("context", 50)}
+	return &op{name: "log", text: g.name("log"), showValue: showValue, showContext: g.contexts}
 }
 
 // outlast makes every timer that has been armed due.
@@ -81,7 +81,7 @@ func (g *generator) mayThrow(list []*op, percent int) []*op {
 		return list
 	}
 	throw := &op{name: "throw", reason: g.name("thrown")}
-	if g.may("context", 10) {
+	if g.contexts && g.chance(20) {
 		throw = g.inContext([]*op{throw})
 	}
 	return append(list, throw)
@@ -127,7 +127,7 @@ func (g *generator) tryStep(s *scope) []*op {
 	case between(18, 21) && g.has("exit"):
 		return []*op{{name: "exit", do: g.exitListener(*s)}}
 	case between(21, 28) && g.has("microtask"):
-		return []*op{{name: "microtask", do: g.callback(*s)}}
+		return []*op{{name: "microtask", do: g.microtask(*s)}}
 	case between(28, 38) && g.has("timeout"):
 		return g.timers(s)
 	case between(38, 48) && g.has("immediate"):

@@ -7,6 +7,7 @@ type plan struct {
 	version2 bool
 	stops    bool // so exit listeners do not throw
 	fatal    bool
+	contexts bool // so microtasks do not throw
 	listens  bool // so close and I/O callbacks do not throw
 }
 
@@ -16,6 +17,7 @@ func (g *generator) makePlan() {
 	g.version2 = slices.ContainsFunc(version2Features, g.has)
 	g.stops = g.may("stop", 20)
 	g.fatal = g.stops && g.may("throw", 30)
+	g.contexts = g.may("context", 50)
 	g.listens = !g.fatal && g.has("throw") && g.may("listener", 40)
 }
 
@@ -34,7 +36,7 @@ func (g *generator) version2Step(s *scope) []*op {
 		return []*op{{name: "repeat", times: 2, do: append([]*op{g.log(false)}, g.steps(&inner)...)}}
 	case between(8, 22) && g.has("repeat"):
 		return g.many(*s)
-	case between(22, 44) && g.has("context"):
+	case between(22, 44) && g.contexts:
 		return []*op{g.inContext(append(g.steps(&inner), g.step(&inner)...))}
 	case between(44, 62) && g.has("ref") && g.has("unref") && len(s.scheduled) > 0:
 		o := &op{name: g.pick("ref", "unref", "hasRef"), id: g.pick(s.scheduled...)}
@@ -76,10 +78,17 @@ func (g *generator) inContext(list []*op) *op {
 
 // ownContext is for a listener whose context differs between releases of Node.
 func (g *generator) ownContext(list []*op) []*op {
-	if !g.has("context") {
+	if !g.contexts {
 		return list
 	}
 	return []*op{g.inContext(list)}
+}
+
+func (g *generator) microtask(s scope) []*op {
+	if g.contexts {
+		return g.body(s, false)
+	}
+	return g.callback(s)
 }
 
 func (g *generator) exitListener(s scope) []*op {

@@ -28,20 +28,27 @@ func races(s *Scenario) (count int) {
 	if lone == nil || lone.name != "timeout" {
 		count = unpaced(s.main, longest)
 	}
-	stops := s.fatal || contains(s.main, func(o *op) bool { return o.name == "stop" })
-	listens := contains(s.main, (*op).listens)
+	p := planOf(s)
 	walk(s.main, nil, func(o, parent *op) {
 		count += unpaced(o.do, longest) + unpaced(o.catch, longest)
 		if o.name == "interval" && !outlasts(o.do, 0, o.ms) ||
 			(o.name == "io" || o.name == "work") && o != lone ||
 			o.name == "elapsed" && (parent == nil || parent != lone || len(s.main) < 2 || o.ms > lone.ms-earliness) ||
 			o.name == "post" && o.ms > 0 || o.postsWhilePolling() ||
-			o.sleeps && parent.do[0] != o || o.throwsUnsafely(stops, listens) ||
-			(o.listens() || o.name == "exit" && stops) && readsContext(o.do) {
+			o.sleeps && parent.do[0] != o || o.throwsUnsafely(p) ||
+			(o.listens() || o.name == "exit" && p.stops) && readsContext(o.do) {
 			count++
 		}
 	})
 	return count
+}
+
+func planOf(s *Scenario) plan {
+	return plan{
+		stops:    s.fatal || contains(s.main, func(o *op) bool { return o.name == "stop" }),
+		listens:  contains(s.main, (*op).listens),
+		contexts: contains(s.main, func(o *op) bool { return o.showContext }),
+	}
 }
 
 // loneOp returns the only op of the script, but for a mark before it, if nothing
@@ -102,8 +109,8 @@ func (o *op) postsWhilePolling() bool {
 }
 
 // throwsUnsafely reports whether an op's callback throws where that may leave ticks
-// queued, or where Node has no loop to go on with.
-func (o *op) throwsUnsafely(stops, listens bool) bool {
+// queued, or where what follows is not determined for another reason.
+func (o *op) throwsUnsafely(p plan) bool {
 	do := inline(o.do)
 	thrown := slices.IndexFunc(do, func(o *op) bool { return o.name == "throw" })
 	if thrown < 0 {
@@ -113,9 +120,11 @@ func (o *op) throwsUnsafely(stops, listens bool) bool {
 	case "tick", "beforeExit", "post":
 		return true
 	case "exit":
-		return stops
+		return p.stops
+	case "microtask":
+		return p.contexts // Node 26 gives its context to the microtasks that follow
 	case "io", "work", "close":
-		return listens || slices.ContainsFunc(do[:thrown], func(o *op) bool { return o.name != "log" })
+		return p.listens || slices.ContainsFunc(do[:thrown], func(o *op) bool { return o.name != "log" })
 	}
 	return o.listens()
 }
