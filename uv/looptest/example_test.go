@@ -26,7 +26,7 @@ func Example() {
 	// Output:
 	// FAIL mine.jsonl:2:1 by-delay
 	//   line 1: got "late", want "soon"
-	//   rule: "soon", from a timer, comes before "late", from a timer: timers of one delay fire in the order that they were armed or refreshed, and the list that is due first runs first.
+	//   rule: "soon", from a timer, comes before "late", from a timer: timers form a list for each delay; the list that is due first runs first, as far as its timers are due.
 	//
 	//         want  got
 	//   >  1  soon  late

@@ -1,6 +1,9 @@
 package looptest
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A plan is what a random scenario may do that rules out something else.
 type plan struct {
@@ -47,7 +50,7 @@ func (g *generator) version2Step(s *scope) []*op {
 	case between(62, 76) && g.has("post") && s.mayPost:
 		return []*op{{name: "post", do: g.body(*s, false)}}
 	case between(76, 92) && g.listens:
-		return []*op{{name: g.pick("uncaughtException", "unhandledRejection", "rejectionHandled"), do: g.ownContext(g.body(*s, true))}}
+		return []*op{g.listener(*s)}
 	case between(92, 95) && g.stops:
 		return []*op{{name: "exitCode", code: g.IntN(4)}}
 	case between(95, 100) && g.stops && s.depth > 0:
@@ -82,6 +85,15 @@ func (g *generator) ownContext(list []*op) []*op {
 		return list
 	}
 	return []*op{g.inContext(list)}
+}
+
+func (g *generator) listener(s scope) *op {
+	event := g.pick("uncaughtException", "unhandledRejection", "rejectionHandled")
+	if event == "uncaughtException" {
+		// Node never ends if this clears the immediate after the one that threw.
+		s.scheduled = slices.DeleteFunc(slices.Clone(s.scheduled), func(id string) bool { return strings.HasPrefix(id, "immediate") })
+	}
+	return &op{name: event, do: g.ownContext(g.body(s, true))}
 }
 
 func (g *generator) microtask(s scope) []*op {

@@ -17,6 +17,7 @@ const (
 //   - a request, or a timer that is not made due, is alone in the script;
 //   - elapsed asks only whether that one's delay has passed;
 //   - a post comes from the script, a timer or an immediate;
+//   - no listener for throws clears an immediate that it did not make;
 //   - nothing throws or reads the context where Node's releases differ.
 func races(s *Scenario) (count int) {
 	lone, longest := loneOp(s.main), 1.0
@@ -37,6 +38,9 @@ func races(s *Scenario) (count int) {
 			o.name == "post" && o.ms > 0 || o.postsWhilePolling() ||
 			o.sleeps && parent.do[0] != o || o.throwsUnsafely(p) ||
 			(o.listens() || o.name == "exit" && p.stops) && readsContext(o.do) {
+			count++
+		}
+		if o.name == "uncaughtException" && clearsEarlierImmediate(s.main, o) {
 			count++
 		}
 	})
@@ -127,6 +131,13 @@ func (o *op) throwsUnsafely(p plan) bool {
 		return p.listens || slices.ContainsFunc(do[:thrown], func(o *op) bool { return o.name != "log" })
 	}
 	return o.listens()
+}
+
+func clearsEarlierImmediate(main []*op, listener *op) bool {
+	return contains(listener.do, func(o *op) bool {
+		isTarget := func(target *op) bool { return target.name == "immediate" && target.id == o.id }
+		return o.name == "clear" && contains(main, isTarget) && !contains(listener.do, isTarget)
+	})
 }
 
 // readsContext reports whether a list shows the context that it is called in.
