@@ -13,8 +13,12 @@ func (s *Scenario) JSON() string {
 	return f.String() + "\n"
 }
 
-// MarshalJSON returns the scenario on one line, as a .jsonl file has it.
+// MarshalJSON returns the scenario on one line, as a .jsonl file has it. A check
+// has no such form, and gives [errors.ErrUnsupported].
 func (s *Scenario) MarshalJSON() ([]byte, error) {
+	if s.IsCheck() {
+		return nil, errNeedsRunner
+	}
 	var f formatter
 	f.scenario(s)
 	return []byte(f.String()), nil

@@ -20,8 +20,8 @@ type fuzzer struct {
 	subject, reference, quick Subject
 }
 
-// A trial is a random scenario on its way to a result.
-type trial struct {
+// A draw is a random scenario on its way to a result.
+type draw struct {
 	scenario *Scenario
 	want     observation
 	result   Result // zero until the subject has run it
@@ -33,34 +33,34 @@ func (f *fuzzer) results(ctx context.Context, seed uint64, count int) iter.Seq2[
 	if _, pooled := f.quick.(*nodePool); pooled && width == 1 {
 		width = nodeProcesses
 	}
-	begin := func(ctx context.Context, i int) *trial {
-		t := &trial{scenario: Generate(seed+uint64(i), f.without...)}
-		t.want = f.observe(ctx, f.quick, t.scenario, MaxTraceBytes)
-		if f.parallel > 1 && t.want.err == nil {
-			t.result = f.compare(ctx, f.subject, t.scenario, t.want.trace)
+	begin := func(ctx context.Context, i int) *draw {
+		d := &draw{scenario: Generate(seed+uint64(i), f.without...)}
+		d.want = f.observe(ctx, f.quick, d.scenario, MaxTraceBytes)
+		if f.parallel > 1 && d.want.err == nil {
+			d.result = f.compare(ctx, f.subject, d.scenario, d.want.trace)
 		}
-		return t
+		return d
 	}
 	return func(yield func(Result, error) bool) {
-		for t := range ahead(ctx, count, width, begin) {
-			if !yield(f.finish(ctx, t)) {
+		for d := range ahead(ctx, count, width, begin) {
+			if !yield(f.finish(ctx, d)) {
 				return
 			}
 		}
 	}
 }
 
-func (f *fuzzer) finish(ctx context.Context, t *trial) (Result, error) {
-	if t.want.err != nil {
-		return f.consult(ctx, f.subject, f.reference, t.scenario) // which also words the error
+func (f *fuzzer) finish(ctx context.Context, d *draw) (Result, error) {
+	if d.want.err != nil {
+		return f.consult(ctx, f.subject, f.reference, d.scenario) // which also words the error
 	}
-	if t.result.Status == "" {
-		t.result = f.compare(ctx, f.subject, t.scenario, t.want.trace)
+	if d.result.Status == "" {
+		d.result = f.compare(ctx, f.subject, d.scenario, d.want.trace)
 	}
-	if t.result.Status == Failed && !f.confirms(ctx, t.result) {
-		return f.consult(ctx, f.subject, f.reference, t.scenario)
+	if d.result.Status == Failed && !f.confirms(ctx, d.result) {
+		return f.consult(ctx, f.subject, f.reference, d.scenario)
 	}
-	return t.result, fatal(ctx, t.result.Err)
+	return d.result, fatal(ctx, d.result.Err)
 }
 
 // confirms reports whether the reference gives the trace that a result wants.
@@ -84,7 +84,7 @@ func (f *fuzzer) shrinkFailure(ctx context.Context, failure Result) (Result, err
 // that hangs, since each of those takes the whole timeout.
 func (f *fuzzer) failedCases(ctx context.Context, failure *Result) (names []string, err error) {
 	for _, s := range Cases() {
-		if s.usesAny(f.without) {
+		if s.IsCheck() || s.usesAny(f.without) {
 			continue
 		}
 		report, err := Check(ctx, f.subject, []*Scenario{s}, WithTimeout(f.timeout))

@@ -7,8 +7,12 @@ import (
 )
 
 // JavaScript returns a CommonJS program that prints the scenario's trace. A
-// scenario at libuv's level has none, and gives [errors.ErrUnsupported].
+// scenario at libuv's level has none, nor has a check: they give
+// [errors.ErrUnsupported].
 func (s *Scenario) JavaScript() (string, error) {
+	if s.IsCheck() {
+		return "", errNeedsRunner
+	}
 	if s.libuv {
 		return "", fmt.Errorf("%v: JavaScript has no libuv calls: %w", s.Place, errors.ErrUnsupported)
 	}
