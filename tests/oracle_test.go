@@ -52,3 +52,14 @@ func TestScenariosPrintedAsJavaScriptKeepTheirTraces(t *testing.T) {
 	require.NoError(t, err)
 	looptest.Test(t, node, scenarios, looptest.WithTimeout(time.Minute))
 }
+
+// These have what random scenarios avoid, such as a post with a delay.
+func TestEveryInterpreterReadsVersion2(t *testing.T) {
+	testkit.NoLeaks(t)
+	scenarios, patient := testkit.Must(looptest.Load("testdata/version2.jsonl")), looptest.WithTimeout(time.Minute)
+	t.Run("uv", func(t *testing.T) { looptest.Test(t, adapter.Runner(uv.Node11), scenarios, patient) })
+	t.Run("oracle", func(t *testing.T) {
+		looptest.Test(t, looptest.Command(testkit.Node(t), "oracle.js"), scenarios, patient)
+	})
+	t.Run("JavaScript", func(t *testing.T) { looptest.Test(t, looptest.Node(testkit.Node(t)), scenarios, patient) })
+}

@@ -48,6 +48,7 @@ func TestTheKitCatchesWrongLoopsAndShrinksTheirFailures(t *testing.T) {
 			report, err := looptest.Fuzz(t.Context(), c.loop, withRule(uv.Node11), *firstSeed, 1000)
 			require.NoError(t, err)
 			require.NotNil(t, report.Failure)
+			assert.NotEmpty(t, report.FailedCases)
 			shrunk := report.Failure.Scenario
 			t.Logf("seed %d, %d ops: %s", report.Seed, shrunk.Ops(), report.Failure.Rule)
 			assert.LessOrEqual(t, shrunk.Ops(), 8, "%v", report)

@@ -123,6 +123,10 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 		{main(idle + `{"op": "uv_close", "id": "h", "do": [{"op": "uv_run", "mode": "once"}]}`), `3:38: uv_run belongs directly in "main"`},
 		{main(`{"op": "uv_timer_start", "id": "h", "ms": 0.5, "do": []}`), `2:37: "ms" must be a whole number`},
 		{main(`{"op": "uv_timer_set_repeat", "repeat": -1}`), `2:41: "repeat" must be a whole number from 0`},
+		{main(`{"op": "stop"}`), `2:1: stop is new in format version 2; add "version": 2`},
+		{main(`{"op": "tick", "chain": 2, "do": []}`), `2:1: "chain" is new in format version 2`},
+		{main(`{"op": "stop", "code": 77}`), `2:24: "code" must be a whole number from 0 to 63`},
+		{`{"version": 2, "fatal": true, "main": [{"op": "uncaughtException", "do": []}]}`, `1:40: uncaughtException has no place in a "fatal" scenario`},
 		{main(deep), `2:19000: ops are nested more than 1000 deep`},
 	} {
 		_, err := trace(t, c[0])
