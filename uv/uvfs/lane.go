@@ -25,8 +25,20 @@ func (q *lane) add(op *operation) {
 	q.adopt(op)
 }
 
-// adopt takes charge of an operation that is in the queue.
+// adopt takes charge of an operation that is in the queue, unless it has. First it takes
+// those ahead that other goroutines have queued: the lane must have the queue's order, or it
+// would wait for the file on behalf of the wrong operation.
 func (q *lane) adopt(op *operation) {
+	for _, earlier := range q.unadoptedBefore(op) {
+		q.list(earlier)
+	}
+	if op.listed == nil {
+		q.list(op)
+	}
+	q.advance()
+}
+
+func (q *lane) list(op *operation) {
 	q.file.finishAtExit()
 	op.listed, op.values = q.waiting.PushBack(op), q.file.loop.Snapshot()
 	if maker := q.file.maker; maker != nil {
@@ -38,7 +50,6 @@ func (q *lane) adopt(op *operation) {
 	if op.ctx != nil {
 		op.unwatch = q.file.loop.OnDone(op.ctx, func(cause error) { q.cancel(op, cause) })
 	}
-	q.advance()
 }
 
 func (q *lane) advance() {

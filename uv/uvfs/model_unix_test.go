@@ -4,11 +4,13 @@ package uvfs_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,4 +71,22 @@ func TestEveryMixOfWritesArrivesWholeAndInOrder(t *testing.T) {
 			assert.True(t, bytes.Equal(data, <-read))
 		})
 	}
+}
+
+func TestACallBehindAGoroutinesWriteWaitsForThatWrite(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mkfifo("fifo")
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		reader := testkit.Must(os.OpenFile("fifo", os.O_RDWR, 0))
+		defer reader.Close()
+		f, data := await(tk, uvfs.OpenFile(l, "fifo", os.O_WRONLY, 0)), testkit.Noise(1<<20)
+		view := f.Blocking()
+		testkit.Elsewhere(func() { testkit.Must(view.Write(data)) }) // the loop has yet to hear of the rest
+		stat := f.Stat()
+		await(tk, l.Sleep(20*time.Millisecond))
+		read := uv.Go(l, func(context.Context) ([]byte, error) { return io.ReadAll(io.LimitReader(reader, 1<<20)) })
+		await(tk, stat)
+		assert.True(t, bytes.Equal(data, await(tk, read)))
+		await(tk, f.Close())
+	})
 }

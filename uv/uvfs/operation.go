@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/go-libuv/libuv"
@@ -172,6 +173,21 @@ func (q *queue) setParked(op *operation, parked bool) (finished bool) {
 	defer q.mu.Unlock()
 	op.parked = parked
 	return op.queued == nil
+}
+
+// unadoptedBefore returns the unfinished operations just ahead of op that the loop has yet
+// to hear of, oldest first. Only the loop may call it.
+func (q *queue) unadoptedBefore(op *operation) (ops []*operation) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if op.queued == nil {
+		return nil
+	}
+	for e := op.queued.Prev(); e != nil && e.Value.(*operation).listed == nil; e = e.Prev() {
+		ops = append(ops, e.Value.(*operation))
+	}
+	slices.Reverse(ops)
+	return ops
 }
 
 // operations returns those that have yet to finish.
