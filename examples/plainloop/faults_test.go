@@ -10,9 +10,64 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/go-libuv/libuv/internal/testkit"
 )
 
-var search = flag.Bool("search", false, "try all cases on each fault, and print the table of docs/planted-faults.md")
+var search = flag.Bool("search", false, "try all cases on each fault, and print the tables of docs/planted-faults.md")
+
+func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
+	testkit.SkipIfEmulated(t, "wine", "there is no go command")
+	faults, published := readFaults(), map[string]string{} // the case for each fault, or "" for a miss
+	row := regexp.MustCompile("(?m)^\\| (.+) \\| (?:`(\\S+)`|Missed) \\|$")
+	for _, m := range row.FindAllStringSubmatch(readText("../../docs/planted-faults.md"), -1) {
+		published[m[1]] = m[2]
+	}
+	require.Len(t, published, len(faults))
+	program := plant(t, faults)
+	require.Empty(t, catch(t, program, "none"), "with no fault switched on")
+
+	forEach(faults, func(_ int, f fault) {
+		name, listed := published[f.name]
+		assert.True(t, listed, "the manual lacks %q", f.name)
+		if name == "" {
+			return
+		}
+		// A fault that races may pass by luck, and one of timing on a busy machine.
+		for range 3 {
+			if catch(t, program, f.name, name) != "" {
+				return
+			}
+		}
+		assert.NotEmpty(t, catch(t, program, f.name), "no case catches %q", f.name)
+	})
+}
+
+func TestSearchForTheCaseThatCatchesEachFault(t *testing.T) {
+	if !*search {
+		t.Skip("takes minutes; pass -search")
+	}
+	faults := readFaults()
+	program, names := plant(t, faults), make([]string, len(faults))
+	forEach(faults, func(i int, f fault) { names[i] = catch(t, program, f.name) })
+
+	var tables strings.Builder
+	for i, f := range faults {
+		if i == 0 || f.group != faults[i-1].group {
+			fmt.Fprintf(&tables, "\n### %s\n\n| Fault | First case that fails |\n|---|---|\n", f.group)
+		}
+		verdict := "Missed"
+		if names[i] != "" {
+			verdict = "`" + names[i] + "`"
+		}
+		fmt.Fprintf(&tables, "| %s | %s |\n", f.name, verdict)
+	}
+	fmt.Print(tables.String())
+}
 
 // catch runs the named case, or all, on the loop with a fault. It returns the
 // name of the first that fails or crashes, or "".
@@ -37,20 +92,4 @@ func forEach(faults []fault, fn func(i int, f fault)) {
 		})
 	}
 	group.Wait()
-}
-
-func TestSearchForTheCaseThatCatchesEachFault(t *testing.T) {
-	if !*search {
-		t.Skip("it takes minutes; pass -search")
-	}
-	faults := readFaults()
-	program, rows := plant(t, faults), make([]string, len(faults))
-	forEach(faults, func(i int, f fault) {
-		verdict := "Missed"
-		if name := catch(t, program, f.name); name != "" {
-			verdict = "`" + name + "`"
-		}
-		rows[i] = fmt.Sprintf("| %s | %s | %s |", f.group, f.name, verdict)
-	})
-	fmt.Println(strings.Join(rows, "\n"))
 }

@@ -66,16 +66,22 @@ type gojaScheduled struct {
 	loop  *gojaLoop
 	kind  string
 	value goja.Value
+	over  bool // JavaScript's functions for clearing do not tell
 }
 
-// Stop cannot tell whether it was pending, and the kit does not ask.
-func (s gojaScheduled) Stop() bool {
+func (s *gojaScheduled) Stop() (pending bool) {
 	s.loop.call("clear", s.kind, s.value)
-	return true
+	pending, s.over = !s.over, true
+	return pending
 }
 
 func (l *gojaLoop) set(kind string, d time.Duration, fn func()) looptest.Scheduled {
-	return gojaScheduled{l, kind, l.call("set", kind, fn, float64(d)/float64(time.Millisecond))}
+	s := &gojaScheduled{loop: l, kind: kind}
+	s.value = l.call("set", kind, func() {
+		s.over = s.over || kind != "Interval"
+		fn()
+	}, float64(d)/float64(time.Millisecond))
+	return s
 }
 
 func (l *gojaLoop) SetTimeout(d time.Duration, fn func()) looptest.Scheduled {

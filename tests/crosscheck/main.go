@@ -1,4 +1,4 @@
-// Crosscheck runs the recorded cases on go-libuv and on goja_nodejs's eventloop,
+// Crosscheck runs the cases on go-libuv and on goja_nodejs's eventloop,
 // and prints the tables of docs/cross-checking.md.
 //
 // It is a module of its own, to keep goja out of users' go.sum.

@@ -1,0 +1,86 @@
+package looptest
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// noTimers is a loop for checks that schedule nothing.
+type noTimers struct{ Loop }
+
+func runMainOnly(_ context.Context, main func(Loop)) error {
+	main(noTimers{})
+	return nil
+}
+
+func checkOf(main func(*trial)) *Scenario {
+	return &Scenario{Name: "name", About: "The rule.", Place: Place{File: "name"}, Expect: []string{held}, check: main}
+}
+
+func TestACheckIsTriedAgainOnlyWhileLoadCouldExplainItsFailure(t *testing.T) {
+	for name, c := range map[string]struct {
+		main     func(*trial)
+		attempts int
+		report   string
+	}{
+		"a pass":                {func(*trial) {}, 1, "passed"},
+		"a certain failure":     {func(t *trial) { t.require(false, "lost") }, 1, "FAIL name\n  found: lost\n  rule: The rule."},
+		"a doubt each time":     {func(t *trial) { t.doubt(noStall, "late") }, strikes, "FAIL name\n  found: late, and none of 6 attempts passed\n  rule: The rule."},
+		"a doubt that is small": {func(t *trial) { t.doubt(0, "late") }, mostAttempts, "passed"},
+		"a doubt that goes away": {func(t *trial) {
+			if t.attempt < strikes {
+				t.doubt(noStall, "late")
+			}
+		}, strikes, "passed"},
+		"a failure at the end": {func(t *trial) { t.atEnd = func() { t.require(false, "lost") } }, 1, "FAIL name\n  found: lost\n  rule: The rule."},
+		"a missing feature":    {func(t *trial) { t.tick(nothing) }, 1, "unsupported: it needs looptest.Ticks: unsupported operation"},
+	} {
+		attempts := 0
+		report, err := Check(t.Context(), Runner(runMainOnly), []*Scenario{checkOf(func(t *trial) {
+			attempts++
+			c.main(t)
+		})})
+		require.NoError(t, err, name)
+		assert.Equal(t, c.report, report[0].String(), name)
+		assert.Equal(t, c.attempts, attempts, name)
+	}
+}
+
+func TestASingleRunOfACheckIgnoresADoubt(t *testing.T) {
+	trace, err := checkOf(func(t *trial) { t.doubt(noStall, "late") }).Trace(t.Context(), runMainOnly)
+	require.NoError(t, err)
+	assert.Equal(t, []string{held}, trace)
+}
+
+func TestACheckMayWaitForLongerThanTheTimeout(t *testing.T) {
+	slow := checkOf(func(t *trial) { t.block(20 * ms) })
+	report, err := Check(t.Context(), Runner(runMainOnly), []*Scenario{slow}, WithTimeout(time.Nanosecond))
+	require.NoError(t, err)
+	assert.Equal(t, Passed, report[0].Status)
+}
+
+// silent is a subject that reads a scenario's ops for itself.
+type silent struct{}
+
+func (silent) Run(context.Context, *Scenario, func(string)) error { return nil }
+
+func TestChecksNeedARunner(t *testing.T) {
+	for _, subject := range []Subject{silent{}, LibuvRunner(nil)} {
+		report, err := Check(t.Context(), subject, checks())
+		require.NoError(t, err)
+		assert.Equal(t, len(report), report.Count(Unsupported))
+	}
+}
+
+func TestEachCaseHasANameOfItsOwnAndARule(t *testing.T) {
+	seen := map[string]bool{}
+	for _, s := range Cases() {
+		assert.False(t, seen[s.Name], s.Name)
+		assert.NotEmpty(t, s.About, s.Name)
+		seen[s.Name] = true
+	}
+}
