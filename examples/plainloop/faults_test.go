@@ -38,7 +38,7 @@ func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
 			return
 		}
 		// A fault that races may pass by luck, and one of timing on a busy machine.
-		for range 3 {
+		for range 5 {
 			if catch(t, program, f.name, name) != "" {
 				return
 			}

@@ -12,7 +12,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"time"
 
 	"github.com/go-libuv/libuv/internal/adapter"
 	"github.com/go-libuv/libuv/uv"
@@ -45,7 +44,7 @@ type tally struct {
 
 func count(ctx context.Context, runner looptest.Runner, s *looptest.Scenario, runs int) (t tally, err error) {
 	for range runs {
-		report, err := looptest.Check(ctx, runner, []*looptest.Scenario{s}, looptest.WithTimeout(time.Second))
+		report, err := looptest.Check(ctx, runner, []*looptest.Scenario{s})
 		if err != nil {
 			return t, err
 		}

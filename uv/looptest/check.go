@@ -11,7 +11,9 @@ import (
 var errNoScenarios = errors.New("no scenarios to run; looptest.Cases has the recorded ones")
 
 // Test runs each scenario as a subtest of its name, and compares the trace with
-// the recorded one. A scenario that the loop does not support is skipped.
+// the recorded one. A scenario that the loop does not support is skipped. A check
+// ([Scenario.IsCheck]) is tried again if load on the machine could explain its
+// failure.
 //
 // A loop that panics, or does not end in time, fails that subtest alone. Only a
 // panic on a goroutine that the loop itself starts, outside any callback, is out

@@ -63,10 +63,17 @@ var ioChecks = []checkCase{
 
 	{"pending-request-delays-nothing", "Timers and immediates do not wait for a request.", func(t *trial) {
 		t.needRealTime()
-		for _, k := range t.offered([]callbackKind{timerKind, immediateKind}) {
-			k.ask(t, t.onTime(k.name+" beside a request", 0, nothing))
-		}
-		t.stat(nothing)
+		t.stat(func() { // the first request may have threads to start
+			started, completed := time.Now(), false
+			for _, k := range t.offered([]callbackKind{timerKind, immediateKind}) {
+				k.ask(t, t.onTime(k.name+" beside a request", 0, func() {
+					if took := time.Since(started); completed && took > 8*ms+clockError() {
+						t.doubt(took, "%s came only after a request that took %v", k.name, took.Round(ms))
+					}
+				}))
+			}
+			t.stat(func() { completed = true })
+		})
 	}},
 
 	{"job-wakes-a-waiting-loop", "A job that finishes ends the wait for a timer.", func(t *trial) {

@@ -77,7 +77,10 @@ var timeChecks = []checkCase{
 		for _, d := range longDelays {
 			long = append(long, t.timeout(d, func() { t.notEarly("a timer", start, d) }))
 		}
-		delays := []time.Duration{5 * ms, 12 * ms, 25 * ms, 40 * ms, 70 * ms, 150 * ms, 300 * ms, 600 * ms, 1200 * ms, 3200 * ms}
+		delays := []time.Duration{300 * ms, 600 * ms, 1200 * ms, 3200 * ms}
+		for d := 5 * ms; d < 150*ms; d += 3 * ms { // many, since a late wake-up hides an early timer
+			delays = append(delays, d)
+		}
 		for _, d := range delays {
 			start := time.Now()
 			t.timeout(d, func() {

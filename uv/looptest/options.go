@@ -18,7 +18,8 @@ type config struct {
 	parallel         int
 }
 
-// WithTimeout bounds each run of a scenario. The default is ten seconds.
+// WithTimeout bounds each run of a scenario. The default is ten seconds. A
+// check gets four seconds more, since it may wait for timers.
 func WithTimeout(d time.Duration) Option { return func(c *config) { c.timeout = d } }
 
 // WithNode10 expects Node 10's traces, and skips the scenarios at Node's level
