@@ -64,6 +64,9 @@ func (l *loop) runImmediates() {
 // next batch.
 func (l *loop) runBatch(batch []*immediate) (threw bool) {
 	for _, im := range batch {
+		if l.stopped() {
+			return false
+		}
 		if !im.done {
 			im.finish() // before its callback
 			threw = !l.callback(im.fn)

@@ -15,12 +15,12 @@ func (l *loop) now() int64 {
 
 type timer struct {
 	loop         *loop
-	fn           func()
+	fn, unbound  func() // the callback with its context, and without
 	delay, start int64
 	repeats      bool
 
-	place                 *list.Element // in the list of its delay, or nil
-	stopped, unreferenced bool
+	place                       *list.Element // in the list of its delay, or nil
+	stopped, over, unreferenced bool
 }
 
 // A timerList holds the timers of one delay, in the order that they were armed.
@@ -43,7 +43,7 @@ func (l *loop) newTimer(d time.Duration, fn func(), repeats bool) *timer {
 	if delay < 1 || d > math.MaxInt32*time.Millisecond {
 		delay = 1
 	}
-	t := &timer{loop: l, fn: l.bind(fn), delay: delay, repeats: repeats}
+	t := &timer{loop: l, fn: l.bind(fn), unbound: fn, delay: delay, repeats: repeats}
 	t.arm(l.now())
 	return t
 }
@@ -87,6 +87,9 @@ func (t *timer) Stop() (pending bool) {
 }
 
 func (t *timer) Refresh() {
+	if t.over { // a revived timeout takes the context of its reviver
+		t.fn, t.over = t.loop.bind(t.unbound), false
+	}
 	if !t.stopped {
 		t.arm(t.loop.now())
 	}
@@ -161,9 +164,15 @@ func (t *timer) fire() bool {
 	}
 	t.disarm()
 	began := t.loop.now()
-	returned := t.loop.try(t.fn)
+	return t.loop.try(func() {
+		defer t.finish(began) // before a throw reaches its handler
+		t.fn()
+	})
+}
+
+func (t *timer) finish(began int64) {
 	if t.repeats && !t.stopped {
 		t.arm(began)
 	}
-	return returned
+	t.over = t.place == nil
 }
