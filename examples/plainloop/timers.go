@@ -136,25 +136,39 @@ func (l *loop) firstList() (first *timerList) {
 // armed meanwhile waits for the next one.
 func (l *loop) runTimers() {
 	now := l.now()
-	for tl := l.firstList(); tl != nil && tl.due <= now; tl = l.firstList() {
-		l.runList(tl, now)
+	for tl := l.firstDue(now); tl != nil; tl = l.firstDue(now) {
+		cutShort := l.runList(tl, now)
+		if cutShort && l.firstDue(now) != nil {
+			continue
+		}
 		l.checkpoint() // after the last timer of the list
 	}
 }
 
-func (l *loop) runList(tl *timerList, now int64) {
+func (l *loop) firstDue(now int64) *timerList {
+	if first := l.firstList(); first != nil && first.due <= now {
+		return first
+	}
+	return nil
+}
+
+// runList reports whether a timer threw after a Stop had dropped its list. Node
+// then begins the next list with no checkpoint.
+func (l *loop) runList(tl *timerList, now int64) (cutShort bool) {
 	for returned := false; tl.timers.Len() > 0; {
 		t := tl.timers.Front().Value.(*timer)
 		if t.start+t.delay > now {
 			l.schedule(tl, t.start+t.delay)
-			return // the rest is due later still
+			return false // the rest is due later still
 		}
 		if returned {
 			l.checkpoint() // after the timer before t
 		}
 		returned = t.fire()
+		cutShort = !returned && l.timerLists[tl.delay] != tl
 	}
 	l.dropIfEmpty(tl)
+	return cutShort
 }
 
 // fire reports whether the callback returned.
