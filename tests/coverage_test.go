@@ -86,6 +86,10 @@ func TestEveryFunctionOfTheInstalledHeaderIsClassed(t *testing.T) {
 	}
 }
 
+// These have Go forms that do not call them: libuv's one-shot would reset the signal's
+// action, and its calls for times would round them.
+var boundByStandIns = []string{"uv_signal_start_oneshot", "uv_fs_utime", "uv_fs_futime"}
+
 func TestTheClassesAreTrue(t *testing.T) {
 	isTest := func(path string) bool { return strings.HasSuffix(path, "_test.go") }
 	tests := sources(t, isTest)
@@ -93,9 +97,8 @@ func TestTheClassesAreTrue(t *testing.T) {
 		return !isTest(path) && slices.Contains([]string{".go", ".c"}, filepath.Ext(path))
 	})
 	for _, f := range functions(t) {
-		// libuv's one-shot would reset the signal's action, so an ordinary watcher stands in.
 		called := strings.Contains(code, "."+f.name+"(") || strings.Contains(code, " "+f.name+"(") ||
-			strings.Contains(code, "("+f.name+"(") || f.name == "uv_signal_start_oneshot"
+			strings.Contains(code, "("+f.name+"(") || slices.Contains(boundByStandIns, f.name)
 		switch f.class {
 		case "bound":
 			goName := f.detail[strings.LastIndex(f.detail, ".")+1:]

@@ -29,6 +29,9 @@ func TestEveryCgoPackageFindsTheSameLibuv(t *testing.T) {
 		code := sources(t, func(path string) bool {
 			return filepath.Ext(path) == ".go" && testkit.Must(filepath.Abs(filepath.Dir(path))) == dir
 		})
+		if strings.HasPrefix(dir, filepath.Join(root, "examples")) && !strings.Contains(code, "uv.h") {
+			continue // its C is another library's
+		}
 		if strings.Contains(code, `#include "uv.h"`) {
 			up := filepath.ToSlash(testkit.Must(filepath.Rel(dir, root)))
 			want = "#cgo CPPFLAGS: -I${SRCDIR}" + strings.TrimSuffix("/"+up, "/.") + "\n" + model

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvtest"
 )
 
 func TestEveryAcceptedPostRunsOnceInOrder(t *testing.T) {
@@ -149,4 +150,21 @@ func TestEndlessPostsFromOutsideDoNotKeepTheLoopAlive(t *testing.T) {
 		again()
 	}))
 	assert.ErrorIs(t, refusal, uv.ErrStopped)
+}
+
+func TestAPostFromTheLastTimersGetsATurnOfItsOwn(t *testing.T) {
+	fired := 0
+	require.NoError(t, run(t, func(l *uv.Loop) {
+		l.SetImmediate(func() {
+			l.SetInterval(time.Millisecond, func() {
+				fired++
+				if fired == 1 {
+					uvtest.Block(l, time.Millisecond)
+					assert.NoError(t, l.Post(func() {}))
+				}
+			}).Unref()
+			uvtest.Block(l, time.Millisecond)
+		})
+	}, uvtest.ManualTime()))
+	assert.Equal(t, 2, fired)
 }

@@ -185,7 +185,9 @@ func (l *Loop) run(main func(*Loop)) {
 func (l *Loop) runUntilIdle() {
 	for again := !l.stopped.Load(); again; again = l.alive() {
 		l.turn()
-		l.invoke(func() { l.runPosts(probe.PollPhase) })
+		if !l.alive() { // or else they belong to the next turn
+			l.invoke(func() { l.runPosts(probe.PollPhase) })
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -29,6 +30,9 @@ import (
 func Watch(l *uv.Loop, threshold time.Duration, logger *slog.Logger) (stop func(), err error) {
 	const op = "monitor.Watch"
 	if err := checkDuration(op, "threshold", threshold); err != nil {
+		return nil, err
+	}
+	if err := l.Check(op); err != nil && !errors.Is(err, uv.ErrWrongGoroutine) {
 		return nil, err
 	}
 	w := &watchdog{

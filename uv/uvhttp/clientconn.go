@@ -88,6 +88,7 @@ func (c *clientConn) timedOut() {
 
 func (c *clientConn) restartStallTimeout() {
 	c.stallTimeout = c.pool.transport.StallTimeout
+	c.wait.Noticed = time.Time{} // and so does a virtual clock's patience
 	c.socket.Loop().EmptySnapshot().Run(func() { c.socket.SetTimeout(c.stallTimeout) })
 }
 

@@ -100,14 +100,16 @@ func TestTasksEchoThroughCopy(t *testing.T) {
 func TestWritesOfSeveralTasksDoNotMix(t *testing.T) {
 	onEachTransport(t, func(t *testing.T, tk *uv.Task, a, b *uvnet.Socket) {
 		const writers, size = 4, 3 << 20
+		var writes []*uv.Promise[struct{}]
 		for i := range writers {
-			testkit.Task(tk.Loop(), func(*uv.Task) { testkit.Must(a.Conn().Write(bytes.Repeat([]byte{byte(i)}, size))) })
+			writes = append(writes, testkit.Task(tk.Loop(), func(*uv.Task) { testkit.Must(a.Conn().Write(bytes.Repeat([]byte{byte(i)}, size))) }))
 		}
 		got := make([]byte, size)
 		for range writers {
 			testkit.Must(io.ReadFull(b.Conn(), got))
 			assert.Equal(t, size, bytes.Count(got, got[:1]))
 		}
+		testkit.Must(uv.All(tk.Loop(), writes...).Await(tk)) // the last may end after its data has arrived
 	})
 }
 

@@ -50,5 +50,5 @@ func TestTheClockDoesNotWaitForAServerOnItsOwnLoop(t *testing.T) {
 			assert.NoError(t, testkit.Must(uvhttp.Fetch(l, "http://"+server.Addr().String()).Await(task)).Body.Close())
 		}
 		assert.Equal(t, time.Hour, uvtest.Elapsed(l))
-	}, uvtest.VirtualTime())
+	}, uvtest.VirtualTime(), uvtest.Timeout(50*uvtest.Patience)) // less than a wait for each request
 }

@@ -36,7 +36,7 @@ func anHourOfTimers(t testing.TB) {
 		testkit.Must(l.Sleep(time.Hour + time.Millisecond).Await(tk))
 		ticker.Stop()
 		assert.Equal(t, 3600, seconds)
-	}, uvtest.VirtualTime())
+	}, uvtest.VirtualTime(), uvtest.Timeout(5*time.Minute)) // each turn is slow under an emulator
 }
 
 func TestAnHourOfTimers(t *testing.T) {
