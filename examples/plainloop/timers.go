@@ -78,9 +78,10 @@ func (t *timer) count(change int) {
 
 func (t *timer) Stop() (pending bool) {
 	pending = t.place != nil || t.repeats && !t.stopped
+	dropsList := !t.stopped && !t.over && !t.unreferenced // or else Node leaves the empty list in its place
 	t.stopped = true
 	t.disarm()
-	if !t.unreferenced { // or else Node leaves the empty list in its place
+	if dropsList {
 		t.loop.dropIfEmpty(t.loop.timerLists[t.delay])
 	}
 	return pending
