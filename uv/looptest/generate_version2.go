@@ -92,6 +92,10 @@ func (g *generator) listener(s scope) *op {
 	if event == "uncaughtException" {
 		// Node never ends if this clears the immediate after the one that threw.
 		s.scheduled = slices.DeleteFunc(slices.Clone(s.scheduled), func(id string) bool { return strings.HasPrefix(id, "immediate") })
+		// Node 22 loses the context of a refresh of the timer that threw.
+		if g.contexts {
+			s.refreshable = nil
+		}
 	}
 	return &op{name: event, do: g.ownContext(g.body(s, true))}
 }

@@ -17,7 +17,8 @@ const (
 //   - a request, or a timer that is not made due, is alone in the script;
 //   - elapsed asks only whether that one's delay has passed;
 //   - a post comes from the script, a timer or an immediate;
-//   - no listener for throws clears an immediate that it did not make;
+//   - no listener for throws clears an immediate that it did not make, or
+//     refreshes such a timer where contexts are printed;
 //   - nothing throws or reads the context where Node's releases differ.
 func races(s *Scenario) (count int) {
 	lone, longest := loneOp(s.main), 1.0
@@ -40,7 +41,7 @@ func races(s *Scenario) (count int) {
 			(o.listens() || o.name == "exit" && p.stops) && readsContext(o.do) {
 			count++
 		}
-		if o.name == "uncaughtException" && clearsEarlierImmediate(s.main, o) {
+		if o.name == "uncaughtException" && disturbsThrower(s.main, o, p) {
 			count++
 		}
 	})
@@ -133,10 +134,15 @@ func (o *op) throwsUnsafely(p plan) bool {
 	return o.listens()
 }
 
-func clearsEarlierImmediate(main []*op, listener *op) bool {
+// disturbsThrower reports whether a listener may act on the timer that threw, or on
+// the immediate after the one that did.
+func disturbsThrower(main []*op, listener *op, p plan) bool {
 	return contains(listener.do, func(o *op) bool {
-		isTarget := func(target *op) bool { return target.name == "immediate" && target.id == o.id }
-		return o.name == "clear" && contains(main, isTarget) && !contains(listener.do, isTarget)
+		isTarget := func(target *op) bool {
+			return target.id == o.id &&
+				(o.name == "clear" && target.name == "immediate" || o.name == "refresh" && p.contexts && target.makes(timerID))
+		}
+		return contains(main, isTarget) && !contains(listener.do, isTarget)
 	})
 }
 
