@@ -41,14 +41,10 @@ func TestTheKitCatchesWrongLoopsAndShrinksTheirFailures(t *testing.T) {
 				t.Skip("one loop is enough for the checked builds")
 			}
 			testkit.NoLeaks(t)
-			recorded, err := looptest.Check(t.Context(), c.loop, slices.DeleteFunc(looptest.Cases(), (*looptest.Scenario).IsCheck))
-			require.NoError(t, err)
-			assert.Error(t, recorded.Err(), "the recorded cases")
-
 			report, err := looptest.Fuzz(t.Context(), c.loop, withRule(uv.Node11), *firstSeed, 1000)
 			require.NoError(t, err)
 			require.NotNil(t, report.Failure)
-			assert.NotEmpty(t, report.FailedCases)
+			assert.NotEmpty(t, report.FailedCases, "the recorded cases catch it too")
 			shrunk := report.Failure.Scenario
 			t.Logf("seed %d, %d ops: %s", report.Seed, shrunk.Ops(), report.Failure.Rule)
 			assert.LessOrEqual(t, shrunk.Ops(), 8, "%v", report)
