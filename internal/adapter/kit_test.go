@@ -2,7 +2,6 @@ package adapter_test
 
 import (
 	"flag"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
