@@ -42,11 +42,11 @@ func TestContainerBuildUsesTheFirstEngineThatWorks(t *testing.T) {
 		programs programs
 		env      string
 	}{
-		`^\+ docker build --file docker/Dockerfile --target test \.\nbuilt \n$`: {programs{"docker": works, "podman": works}, "GOPROXY="},
-		`^\+ buildah build .* --layers --build-arg LIBUV_VERSION \.\nbuilt 1.50.0\n$`:    {programs{"docker": broken, "buildah": works}, "LIBUV_VERSION=1.50.0"},
-		`^\+ podman build .*\nbuilt`:                                            {programs{"docker": works, "podman": works}, "CONTAINER_ENGINE=podman"},
-		`no container engine.*\ndocker info: no daemon`:                         {programs{"docker": broken}, "GOPROXY="},
-		`Install Docker, Podman or Buildah`:                                     {programs{}, "GOPROXY="},
+		`^\+ docker build --file docker/Dockerfile --target test \.\nbuilt \n$`:       {programs{"docker": works, "podman": works}, "GOPROXY="},
+		`^\+ buildah build .* --layers --build-arg LIBUV_VERSION \.\nbuilt 1.50.0\n$`: {programs{"docker": broken, "buildah": works}, "LIBUV_VERSION=1.50.0"},
+		`^\+ podman build .*\nbuilt`:                    {programs{"docker": works, "podman": works}, "CONTAINER_ENGINE=podman"},
+		`no container engine.*\ndocker info: no daemon`: {programs{"docker": broken}, "GOPROXY="},
+		`Install Docker, Podman or Buildah`:             {programs{}, "GOPROXY="},
 	} {
 		c.programs["dirname"] = `echo "${1%/*}"`
 		output, err := runScript(t, []string{"PATH=" + mock(t, c.programs), c.env}, "container-build", "test")

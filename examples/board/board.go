@@ -125,7 +125,7 @@ func (b *board) follow(ctx context.Context, t *uv.Task, messages <-chan *redis.M
 			slog.Warn("a message is no notice", "error", err)
 			continue
 		}
-		all := append(b.notices[n.Author], n.Text)
-		b.notices[n.Author] = all[max(len(all)-noticesKept, 0):]
+		earlier := b.notices[n.Author]
+		b.notices[n.Author] = append(earlier[max(len(earlier)+1-noticesKept, 0):], n.Text)
 	}
 }

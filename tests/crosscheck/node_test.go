@@ -85,13 +85,13 @@ func (l *nodeLoop) SetInterval(d time.Duration, fn func()) looptest.Scheduled {
 	return l.ask("interval", d, fn)
 }
 
-func (l *nodeLoop) Stat(fn func()) error {
+func (l *nodeLoop) Stat(fn func()) error { //nolint:unparam // for looptest.IO
 	l.ask("stat", 0, fn)
 	l.sync()
 	return nil
 }
 
-func (l *nodeLoop) CloseHandle(fn func()) error {
+func (l *nodeLoop) CloseHandle(fn func()) error { //nolint:unparam // for looptest.Closes
 	l.ask("close", 0, fn)
 	return nil
 }

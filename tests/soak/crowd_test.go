@@ -103,7 +103,7 @@ func TestABroadcastReachesACrowdOfWhichATenthNeverReads(t *testing.T) {
 	assert.Less(t, queued, int64(size/20*bursts*burstMessages*messageBytes*3/2+1<<20), "only clients that are behind hold memory")
 
 	start := time.Now()
-	testkit.On(l, func(tk *uv.Task) error {
+	_ = testkit.On(l, func(tk *uv.Task) error {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*patience)
 		defer cancel()
 		assert.Equal(t, size/20, overflowed)

@@ -45,7 +45,7 @@ func codersClient(t *testing.T, s scheme, url string, code coder.StatusCode) {
 		HTTPClient: &http.Client{Transport: &http.Transport{TLSClientConfig: s.Client}},
 	})
 	require.NoError(t, err)
-	defer c.CloseNow()
+	defer func() { _ = c.CloseNow() }()
 	c.SetReadLimit(-1)
 	assert.Equal(t, "echo", c.Subprotocol())
 	expect := func(kind coder.MessageType, data []byte) {
@@ -95,7 +95,7 @@ func codersEcho(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	defer c.CloseNow()
+	defer func() { _ = c.CloseNow() }()
 	c.SetReadLimit(-1)
 	for kind, data := coder.MessageText, []byte(greeting); string(data) != leave; {
 		if err := writeInFragments(r.Context(), c, kind, data); err != nil {

@@ -99,7 +99,7 @@ type interpreter struct {
 // interpret has a runner of either level call main, with a new interpreter.
 func interpret[L any](ctx context.Context, s *Scenario, emit func(string), runner func(context.Context, func(L)) error, main func(*interpreter, L)) error {
 	in := &interpreter{scenario: s, emit: emit, began: time.Now()}
-	in.limits.start(s)
+	in.start(s)
 	in.ctx, in.cancel = context.WithCancelCause(ctx)
 	defer in.cancel(nil)
 	var began atomic.Bool

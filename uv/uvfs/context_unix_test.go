@@ -27,9 +27,10 @@ func TestAContextEndsEveryLongWait(t *testing.T) {
 				put("file", "content")
 				unread, silent := await(tk, uvfs.OpenFile(l, "unread", os.O_RDWR, 0)), await(tk, uvfs.OpenFile(l, "silent", os.O_RDWR, 0))
 				ctx, cancel := context.WithCancelCause(t.Context())
-				if when == "before the call" {
+				switch when {
+				case "before the call":
 					cancel(cause)
-				} else if when == "in the pool's queue" {
+				case "in the pool's queue":
 					defer testkit.BlockPool(t, l.Raw())()
 				}
 				calls := []*uv.Promise[error]{

@@ -42,7 +42,7 @@ func logFromEverywhere(tk *uv.Task, w io.Writer) {
 	say := func(who, line int) { logger.Info(strings.Repeat("x", 100), "who", who, "line", line) }
 	var all []*uv.Promise[struct{}]
 	for who := range loggers {
-		sayAll := func(context.Context) (struct{}, error) {
+		sayAll := func(context.Context) (struct{}, error) { //nolint:unparam // as uv.Go wants it
 			for line := range linesEach {
 				say(who, line)
 			}

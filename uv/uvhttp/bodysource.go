@@ -83,7 +83,7 @@ type selfClosing struct {
 
 func (c *selfClosing) Read(p []byte) (int, error) {
 	n, err := c.body.Read(p)
-	if err == io.EOF { //nolint:errorlint // as in package io
+	if err == io.EOF {
 		if err := c.close(); err != nil {
 			return n, err
 		}
@@ -120,7 +120,7 @@ func (s *bodySource) probe(t *uv.Task) (empty bool) {
 	s.probed = uv.Async(t.Loop(), func(*uv.Task) ([]byte, error) {
 		first := make([]byte, 1)
 		_, err := io.ReadFull(s.body, first)
-		ended = err == io.EOF //nolint:errorlint // as in package io
+		ended = err == io.EOF
 		return first, err
 	})
 	awaitWithin(t, s.probed, probeTime)

@@ -43,7 +43,7 @@ func (b *bridge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		b.handler.ServeHTTP(w, withLoop(r, l))
 		return
 	}
-	reply := newBridgedReply(l, w, r, b.shutdownOf(r))
+	reply := newBridgedReply(b.shutdownOf(r), l, w, r)
 	defer reply.cancel()
 	r = r.WithContext(context.WithValue(context.WithValue(reply.ctx, loopKey{}, l), servedKey{}, reply))
 	if l.Post(func() { b.start(reply, r) }) != nil {

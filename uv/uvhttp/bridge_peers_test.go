@@ -76,7 +76,7 @@ func TestOthersNeverWaitForABridgedReplysClient(t *testing.T) {
 			defer lock.Unlock()
 			return errors.Join(testkit.ErrorOf(io.WriteString(w, text(size))), http.NewResponseController(w).Flush())
 		}
-		testkit.On(l, func(tk *uv.Task) bool {
+		testkit.On(l, func(_ *uv.Task) bool {
 			l.NextTick(func() { assert.NoError(t, write(3)) })
 			return assert.NoError(t, write(12<<20))
 		})

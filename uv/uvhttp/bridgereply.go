@@ -40,7 +40,7 @@ type bridgedReply struct {
 	listeners []func() // which remove those of OnShutdown
 }
 
-func newBridgedReply(l *uv.Loop, w http.ResponseWriter, r *http.Request, shutdown context.Context) *bridgedReply {
+func newBridgedReply(shutdown context.Context, l *uv.Loop, w http.ResponseWriter, r *http.Request) *bridgedReply {
 	reply := &bridgedReply{header: w.Header().Clone(), shutdown: shutdown, isGet: r.Method == http.MethodGet}
 	reply.loop = l
 	reply.ctx, reply.cancel = l.WithCancel(r.Context())

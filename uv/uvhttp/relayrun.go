@@ -168,7 +168,7 @@ func (b *relayedBody) Read(p []byte) (int, error) {
 		return 0, http.ErrBodyReadAfterClose
 	}
 	n, err := b.source.Read(p)
-	b.ended.Store(err == io.EOF) //nolint:errorlint // as in package io
+	b.ended.Store(err == io.EOF)
 	return n, err
 }
 

@@ -24,7 +24,7 @@ func TestALoggerWorksFromEverywhereOnEveryKindOfOutput(t *testing.T) {
 		"pipe":     func(t *testing.T) (io.Reader, *os.File) { return pipe(t) },
 		"socket":   func(t *testing.T) (io.Reader, *os.File) { return connection(t, "unix") },
 		"terminal": func(t *testing.T) (io.Reader, *os.File) { return testkit.Pty(t) },
-		"file":     func(t *testing.T) (io.Reader, *os.File) { return nil, fileWith(t, nil) },
+		"file":     func(t *testing.T) (io.Reader, *os.File) { return nil, fileWith(t, nil) }, //nolint:unparam // it is read by name
 	} {
 		t.Run(kind, func(t *testing.T) {
 			r, w := ends(t)
