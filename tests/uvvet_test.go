@@ -47,9 +47,10 @@ func TestUvvetIsSilentOnEveryExample(t *testing.T) {
 	found := uvvet(t, "..")
 	require.NotEmpty(t, found)
 	inExample := regexp.MustCompile(`^\S*(examples[/\\]\S+|example\w*_test)\.go:`)
-	inExamplesTest := regexp.MustCompile(`^\S*examples[/\\]\S+_test\.go:`)
+	// Two internal packages are about a blocked loop, and their examples show one.
+	onPurpose := regexp.MustCompile(`^\S*(examples[/\\]\S+|internal[/\\](handoff|look)[/\\]example)_test\.go:`)
 	assert.Empty(t, slices.DeleteFunc(found, func(line string) bool {
-		return !inExample.MatchString(line) || inExamplesTest.MatchString(line)
+		return !inExample.MatchString(line) || onPurpose.MatchString(line)
 	}))
 	for _, module := range testkit.Must(filepath.Glob("../examples/*/go.mod")) {
 		assert.Empty(t, findings(t, filepath.Dir(module), buildUvvet(t), "-test=false", "./..."))
