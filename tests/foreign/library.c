@@ -1,7 +1,8 @@
+#include <stdint.h>
 #include <stdlib.h>
 #include <uv.h>
 
-#include "_cgo_export.h"
+extern void goCallback(uintptr_t callback);
 
 // The memory of the handles that the loop is left to close.
 static uv_timer_t timer;
