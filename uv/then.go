@@ -66,13 +66,19 @@ func Then[T, U any](p *Promise[T], fn func(T) (U, error)) *Promise[U] {
 
 type onValue[T, U any] func(T) (U, error)
 
+// Apply does settle's work itself, so that only a failure pays for finding its origin.
 func (fn onValue[T, U]) Apply(source *Promise[T], result *Promise[U]) {
 	if source.state() == rejected {
 		result.reject(source.rejection().Reason, probe.CodeOf(fn))
-	} else {
-		v, err := fn(source.value)
-		result.settle(v, err, probe.CodeOf(fn))
+		return
 	}
+	v, err := fn(source.value)
+	if err != nil {
+		result.reject(err, probe.CodeOf(fn))
+		return
+	}
+	result.value = v
+	result.fulfil()
 }
 
 // ThenPromise is [Then] for a handler that returns a promise, which the result

@@ -214,8 +214,14 @@ func TestTasksAndCallbacksShareATLSSocketWithASlowPeer(t *testing.T) {
 				testkit.Must(conn.Write(bytes.Repeat([]byte{mark}, size)))
 			}
 		}
-		l.NextTick(func() { write(0) })
-		uv.All(l, testkit.Task(l, func(*uv.Task) { write(1) }), testkit.Task(l, func(*uv.Task) { write(2) })).
+		// The system may take all of the tasks' writes before the tick has run.
+		ticked := uv.NewPromise(l, func(r uv.Resolver[struct{}]) {
+			l.NextTick(func() {
+				write(0)
+				r.Resolve(struct{}{})
+			})
+		})
+		uv.All(l, ticked, testkit.Task(l, func(*uv.Task) { write(1) }), testkit.Task(l, func(*uv.Task) { write(2) })).
 			Finally(func() { _ = conn.Close() })
 		testkit.Must(l.Sleep(brief).Await(tk))
 		defer b.Close()
