@@ -107,7 +107,7 @@ func count(condition bool) int {
 
 func (i *Immediate) take() (fn func()) {
 	fn, i.fn = i.fn, nil
-	i.scope = &i.scope.loop.emptyScope
+	dropValues(&i.scope)
 	i.setReferenced(false)
 	return fn
 }
@@ -144,7 +144,7 @@ func (l *Loop) runBatch() (panics int, lastPanicked bool) {
 			}
 		}
 		i := q.pop()
-		l.scope = i.scope
+		i.scope.Enter()
 		if fn := i.take(); fn != nil {
 			l.begin(fn, probe.Key(i))
 			lastPanicked = !l.runMacrotask(fn)

@@ -80,7 +80,18 @@ type scope struct {
 }
 
 // Enter makes s the scope of the callback that is about to run.
-func (s *scope) Enter() { s.loop.scope = s }
+func (s *scope) Enter() {
+	if l := s.loop; l.scope != s { // a needless store would cost a write barrier
+		l.scope = s
+	}
+}
+
+// dropValues makes a scope that is no longer needed the empty one of its loop.
+func dropValues(s **scope) {
+	if (*s).outer != nil {
+		*s = &(*s).loop.emptyScope
+	}
+}
 
 func (s *scope) find(key *localKey) *scope {
 	for s != nil && s.key != key {

@@ -105,7 +105,8 @@ func (t *Timer) Stop() bool {
 		return false
 	}
 	l := t.scope.loop
-	t.fn, t.scope = nil, &l.emptyScope
+	t.fn = nil
+	dropValues(&t.scope)
 	if !t.is(live) {
 		return false
 	}

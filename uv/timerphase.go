@@ -80,7 +80,7 @@ func (t *Timer) fire() (checkpointOwed bool) {
 	}
 	var failure *PanicError
 	if t.fn != nil {
-		l.scope = t.scope
+		t.scope.Enter()
 		l.begin(t.fn, probe.Key(t))
 		core.TryInto(&failure, t.fn)
 	}

@@ -24,6 +24,11 @@ func (l *Loop) OnDone(ctx context.Context, fn func(cause error)) (stop func()) {
 	if l.outlasts(ctx) {
 		return func() {}
 	}
+	return l.startOnDone(ctx, op, fn)
+}
+
+// startOnDone is apart so that only this path moves fn to the heap.
+func (l *Loop) startOnDone(ctx context.Context, op string, fn func(cause error)) (stop func()) {
 	call := l.inScope(funcJob(func() {
 		if fn != nil {
 			fn(context.Cause(ctx))
