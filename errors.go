@@ -73,7 +73,7 @@ var ErrGoexit = uverr.ErrGoexit
 
 // EOF is UV_EOF, the end of a stream. It is [io.EOF] itself, so that either name
 // matches it, with == as with [errors.Is].
-var EOF = io.EOF //nolint:staticcheck // the name is C's
+var EOF = io.EOF
 
 // ErrnoOf wraps uv_translate_sys_error: it returns libuv's code for the system's.
 func ErrnoOf(system syscall.Errno) Errno { return uverr.ErrnoOf(system) }
