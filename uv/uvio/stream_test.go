@@ -192,11 +192,12 @@ func TestAListenersPanicStrandsNothing(t *testing.T) {
 }
 
 func TestALazyStreamKeepsTheLoopAliveOnlyWhileItIsRead(t *testing.T) {
-	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		r, w := osPipe(l, uvio.Options{Lazy: true}, uvio.Options{})
 		assert.False(t, l.Raw().Alive())
 		testkit.Must(w.Send([]byte("x")))
 		assert.Equal(t, 1, testkit.Must(r.Reader().Read(make([]byte, 9))))
+		testkit.Must(w.Flush().Await(tk)) // on Windows the write is a request, which may end after the read
 		assert.False(t, l.Raw().Alive())
 	})
 }
