@@ -10,7 +10,11 @@ import (
 	"github.com/go-libuv/libuv/uv/uvhttp"
 )
 
-var bothServers = []rival{{node, 0}, {netHTTP, 0}}
+var (
+	bothServers    = []rival{{node, 0}, {netHTTP, 0}}
+	helloPeers     = []rival{{node, 1.5}, {fastHTTP, 0.9}, {netHTTP, 0}}
+	pipelinedPeers = []rival{{node, 7}, {fastHTTP, 0.5}}
+)
 
 var web = topic{workloads: map[string]workload{
 	"fetch-hello":       fetching("BENCH_HTTP", "/"),
@@ -21,17 +25,20 @@ var web = topic{workloads: map[string]workload{
 	"fetch-stream-1MiB": posting(mib, true),
 	"fetch-off-loop":    fetchingOffLoop,
 }, sections: []section{
-	loads{"An HTTP server", []load{
-		{name: "http-hello", protocol: "http", peers: []rival{{node, 1.5}, {netHTTP, 0}}},
-		{name: "http-pipelined", protocol: "http", pipelined: 16, peers: []rival{{node, 7}, {netHTTP, 0}}},
-		{name: "http-off-loop", protocol: "http", ours: offLoop, peers: bothServers},
-		{name: "http-no-keep-alive", protocol: "http", closes: true, peers: bothServers},
-		{name: "http-reply-1MiB", protocol: "http", path: "large", peers: bothServers},
-		{name: "http-post-1KiB", protocol: "http", posted: kib, peers: bothServers},
-		{name: "http-post-1MiB", protocol: "http", posted: mib, peers: bothServers},
-		{name: "https-hello", protocol: "https", peers: bothServers},
-		{name: "https-reply-1MiB", protocol: "https", path: "large", peers: bothServers},
-		{name: "https-no-keep-alive", protocol: "https", closes: true, peers: bothServers},
+	loads{title: "An HTTP server", rows: []load{
+		{name: "http-hello", traffic: requests{protocol: "http"}, peers: helloPeers},
+		{name: "http-browser", traffic: requests{protocol: "http", headers: browserHeaders}, peers: helloPeers},
+		{name: "http-pipelined", traffic: requests{protocol: "http", pipelined: 16}, peers: pipelinedPeers},
+		{name: "http-browser-pipelined", traffic: requests{protocol: "http", headers: browserHeaders, pipelined: 16}, peers: pipelinedPeers},
+		{name: "http-off-loop", traffic: requests{protocol: "http"}, ours: offLoop, peers: []rival{{netHTTP, 1}}},
+		{name: "http-bridge", traffic: requests{protocol: "http"}, ours: bridged, peers: []rival{{netHTTP, 0}}},
+		{name: "http-no-keep-alive", traffic: requests{protocol: "http", headers: noKeepAlive}, peers: bothServers},
+		{name: "http-reply-1MiB", traffic: requests{protocol: "http", path: "large"}, peers: []rival{{node, 0}, {netHTTP, 1}}},
+		{name: "http-post-1KiB", traffic: requests{protocol: "http", posted: kib}, peers: bothServers},
+		{name: "http-post-1MiB", traffic: requests{protocol: "http", posted: mib}, peers: bothServers},
+		{name: "https-hello", traffic: requests{protocol: "https"}, peers: bothServers},
+		{name: "https-reply-1MiB", traffic: requests{protocol: "https", path: "large"}, peers: bothServers},
+		{name: "https-no-keep-alive", traffic: requests{protocol: "https", headers: noKeepAlive}, peers: bothServers},
 	}},
 	withServers{table{title: "The HTTP client", ours: ours, rows: []row{
 		{"fetch-hello", 1e4, 2, node, 0},

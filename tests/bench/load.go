@@ -4,23 +4,26 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"log"
-	"os/exec"
 	"regexp"
 	"slices"
-	"strings"
-	"time"
 )
 
-var seconds = flag.Int("seconds", 2, "how long wrk loads a server in each run, after a second to warm it up")
+var seconds = flag.Int("seconds", 2, "how long a server is loaded in each run, once it has warmed up")
 
-// A load is what wrk asks of a server, over 100 connections.
+// A load is one kind of traffic, on our server and on its peers.
 type load struct {
-	name, protocol, path string
-	pipelined, posted    int
-	closes               bool      // each request has a connection of its own
-	ours                 contender // if not plain go-libuv
-	peers                []rival
+	name    string
+	traffic traffic
+	ours    contender // if not plain go-libuv
+	peers   []rival
+}
+
+// traffic is what clients on one core ask of a server on the other.
+type traffic interface {
+	// on starts who's server, and measures it.
+	on(who contender) strain
+	// lacks names what it needs and this machine does not have, or is empty.
+	lacks() string
 }
 
 type rival struct {
@@ -30,58 +33,37 @@ type rival struct {
 
 // loads is a table of them.
 type loads struct {
-	title string
-	rows  []load
+	title, note string
+	rows        []load
 }
 
-// A strain is a server's CPU time per request, and the 99th percentile of latency.
+// A strain is a server's microseconds of CPU time per request, and the 99th percentile of
+// latency in milliseconds.
 type strain struct{ cpu, latency float64 }
-
-func (l load) on(who contender) strain {
-	s := startServer(who, l.protocol)
-	defer s.stop()
-	l.run(s, 1)
-	before := s.cpuTime()
-	requests, latency := l.run(s, *seconds)
-	return strain{float64(s.cpuTime()-before) / float64(time.Microsecond) / requests, latency / 1e3}
-}
-
-func (l load) run(s server, seconds int) (requests, latency float64) {
-	args := []string{"wrk", "-t1", "-c100", fmt.Sprint("-d", seconds), "-s", "server/load.lua"}
-	if l.closes {
-		args = append(args, "-H", "Connection: close")
-	}
-	output := string(must(onCore(1, append(args, s.url+"/"+l.path, "--", fmt.Sprint(max(l.pipelined, 1)), fmt.Sprint(l.posted))...).Output()))
-	_, result, _ := strings.Cut(output, "result")
-	var failures int
-	if must(fmt.Sscan(result, &requests, &latency, &failures)); failures > 0 {
-		log.Fatalf("bench: %s failed requests:\n%s", s.Args, output)
-	}
-	return requests, latency
-}
 
 func (t loads) print() {
 	rows := slices.DeleteFunc(slices.Clone(t.rows), func(l load) bool { return !regexp.MustCompile(*only).MatchString(l.name) })
 	if len(rows) == 0 {
 		return
 	}
-	if _, err := exec.LookPath("wrk"); err != nil {
-		fmt.Printf("\n### %s\n\nNot measured: it needs wrk.\n", t.title)
+	if missing := rows[0].traffic.lacks(); missing != "" {
+		fmt.Printf("\n### %s\n\nNot measured: it needs %s.\n", t.title, missing)
 		return
 	}
 	printHeading(t.title, "Workload", "Peer", "Peer, µs", "Ours, µs", "Peer's p99, ms", "Our p99, ms", "Peer / ours", "Target")
 	for _, l := range rows {
 		l.print(t.title)
 	}
+	printNote(t.note)
 }
 
 func (l load) print(title string) {
 	var mine []strain
 	theirs := make([][]strain, len(l.peers))
 	for range *runs {
-		mine = append(mine, l.on(cmp.Or(l.ours, ours)))
+		mine = append(mine, l.traffic.on(cmp.Or(l.ours, ours)))
 		for i, peer := range l.peers {
-			theirs[i] = append(theirs[i], l.on(peer.who))
+			theirs[i] = append(theirs[i], l.traffic.on(peer.who))
 		}
 	}
 	for i, peer := range l.peers {

@@ -110,8 +110,12 @@ func (t table) print() {
 		mean := math.Exp(sumOfLogs / float64(len(rows)))
 		fmt.Printf("| geometric mean | | | | | | %.2f | | %s |\n", mean, verdict(mean, t.meanTarget))
 	}
-	if t.note != "" {
-		fmt.Printf("\n%s\n", t.note)
+	printNote(t.note)
+}
+
+func printNote(note string) {
+	if note != "" {
+		fmt.Printf("\n%s\n", note)
 	}
 }
 

@@ -76,6 +76,17 @@ var schedulingWorkloads = map[string]workload{
 			l.NextTick(step)
 		}
 	},
+	"timer-capture": func(l *uv.Loop, n int, done func()) {
+		sum := 0
+		for i := range n {
+			l.SetTimeout(time.Duration(1+i%37)*time.Millisecond, func() {
+				sum += i + 1
+				if sum == n*(n+1)/2 {
+					done()
+				}
+			})
+		}
+	},
 	"timer-many-delays": func(l *uv.Loop, n int, done func()) {
 		timers := make([]*uv.Timer, n)
 		for i := range timers {

@@ -20,13 +20,15 @@ import (
 )
 
 const (
-	goNet   contender = "Go's net"
-	netHTTP contender = "net/http"
-	gnet    contender = "gnet"
-	offLoop contender = "go-libuv, OffLoop"
+	goNet    contender = "Go's net"
+	netHTTP  contender = "net/http"
+	fastHTTP contender = "fasthttp"
+	bridged  contender = "go-libuv, Bridge"
+	gnet     contender = "gnet"
+	offLoop  contender = "go-libuv, OffLoop"
 )
 
-// A server is one of the programs in server/, or c/server.c, with a core to itself.
+// A server is a running program that wrk can load.
 type server struct {
 	*exec.Cmd
 	url string
@@ -40,16 +42,22 @@ func startServer(who contender, protocol string) server {
 	case plainC:
 		program = []string{cServer()}
 	}
-	s := server{Cmd: onCore(0, program...)}
-	s.Env = append(os.Environ(), "BENCH_PEM="+identity())
+	command := onCore(0, program...)
+	command.Env = append(os.Environ(), "BENCH_PEM="+identity())
+	if protocol == "tcp" {
+		protocol = "http"
+	}
+	return start(command, protocol)
+}
+
+// start runs a server, and waits until it has printed its port.
+func start(command *exec.Cmd, scheme string) server {
+	s := server{Cmd: command}
 	output := must(s.StdoutPipe())
 	check(s.Start())
 	var port int
 	must(fmt.Fscanln(output, &port))
-	if protocol == "tcp" {
-		protocol = "http"
-	}
-	s.url = fmt.Sprint(protocol, "://127.0.0.1:", port)
+	s.url = fmt.Sprint(scheme, "://127.0.0.1:", port)
 	return s
 }
 

@@ -67,8 +67,8 @@ var sockets = topic{workloads: map[string]workload{
 		}
 	},
 }, sections: []section{
-	loads{"A TCP server", []load{
-		{name: "tcp-server", protocol: "tcp", peers: []rival{{plainC, 0.87}, {node, 1.1}, {goNet, 0}, {gnet, 0}}},
+	loads{title: "A TCP server", rows: []load{
+		{name: "tcp-server", traffic: requests{protocol: "tcp"}, peers: []rival{{plainC, 0.87}, {node, 1.1}, {goNet, 0}, {gnet, 0}}},
 	}},
 	table{title: "Sockets", ours: ours, rows: []row{
 		{"bulk-events", 1e4, 2, node, 0},

@@ -2,6 +2,7 @@ package main
 
 // topics are the report, in its order.
 var topics = []topic{
+	wholeService,
 	scheduling,
 	handOffs,
 	thinLayer,

@@ -47,6 +47,15 @@ module.exports = {
   'timer-fire': burst((step, i) => setTimeout(step, 1 + i % DELAYS)),
 
   'tick-burst': burst((step) => process.nextTick(step)),
+  'timer-capture'(n, done) {
+    let sum = 0;
+    for (let i = 0; i < n; i++) {
+      setTimeout(() => {
+        sum += i + 1;
+        if (sum === n * (n + 1) / 2) done();
+      }, 1 + i % 37);
+    }
+  },
   'timer-many-delays'(n, done) {
     const timers = [];
     for (let i = 0; i < n; i++) timers.push(setTimeout(done, HOUR + i * 7919 % n));

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/panjf2000/gnet/v2"
+	"github.com/valyala/fasthttp"
 
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvhttp"
@@ -34,12 +35,20 @@ func answer(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost {
 		_, _ = io.Copy(io.Discard, r.Body)
 	}
-	if r.URL.Path == "/large" {
+	switch r.URL.Path {
+	case "/large":
 		w.Header().Set("Content-Length", "1048576")
 		_, _ = w.Write(large)
-	} else {
+	case "/price":
+		_, _ = io.WriteString(w, `{"cents":2499,"currency":"EUR"}`)
+	default:
 		_, _ = io.WriteString(w, "Hello, world\n")
 	}
+}
+
+func answerFast(ctx *fasthttp.RequestCtx) {
+	ctx.SetContentType("text/plain")
+	_, _ = ctx.WriteString("Hello, world\n")
 }
 
 func main() {
@@ -49,6 +58,15 @@ func main() {
 		secure = &tls.Config{Certificates: []tls.Certificate{must(tls.LoadX509KeyPair(os.Getenv("BENCH_PEM"), os.Getenv("BENCH_PEM")))}}
 	}
 	switch {
+	case strings.HasSuffix(contender, "Bridge"):
+		log.Fatal(uv.Run(func(l *uv.Loop) {
+			l.Hold()
+			go serveHTTP(uvhttp.Bridge(l, uvhttp.OnLoop(http.HandlerFunc(answer))), secure)
+		}))
+	case contender == "fasthttp":
+		listener := listen()
+		announce(listener.Addr())
+		log.Fatal((&fasthttp.Server{Handler: answerFast, NoDefaultServerHeader: true, Logger: log.New(io.Discard, "", 0)}).Serve(listener))
 	case strings.HasPrefix(contender, "go-libuv"):
 		log.Fatal(uv.Run(func(l *uv.Loop) { announce(listenOnLoop(l, contender, protocol, secure)) }))
 	case contender == "gnet":
@@ -58,12 +76,17 @@ func main() {
 	case protocol == "tcp":
 		serveWithGoroutines()
 	default:
-		listener := listen()
-		if announce(listener.Addr()); secure != nil {
-			listener = tls.NewListener(listener, secure)
-		}
-		log.Fatal((&http.Server{Handler: http.HandlerFunc(answer), ErrorLog: log.New(io.Discard, "", 0)}).Serve(listener))
+		serveHTTP(http.HandlerFunc(answer), secure)
 	}
+}
+
+func serveHTTP(handler http.Handler, secure *tls.Config) {
+	listener := listen()
+	announce(listener.Addr())
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
+	}
+	log.Fatal((&http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}).Serve(listener))
 }
 
 func listenOnLoop(l *uv.Loop, contender, protocol string, secure *tls.Config) net.Addr {
@@ -84,7 +107,8 @@ func listenOnLoop(l *uv.Loop, contender, protocol string, secure *tls.Config) ne
 
 func serveWithGoroutines() {
 	listener := listen()
-	for announce(listener.Addr()); ; {
+	announce(listener.Addr())
+	for {
 		go func(conn net.Conn) {
 			defer conn.Close()
 			for request := make([]byte, 4096); ; _, _ = conn.Write(canned) {
