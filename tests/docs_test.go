@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,19 +15,49 @@ import (
 	"github.com/go-libuv/libuv/internal/testkit"
 )
 
-func pages() []string { return append(testkit.Must(filepath.Glob("../docs/*.md")), "../README.md") }
+const tutorial = "../docs/tutorial.md"
+
+func pages() []string {
+	return append(testkit.Must(filepath.Glob("../docs/*.md")), "../README.md", "../CHANGELOG.md")
+}
+
+func readPage(path string) string { return string(testkit.Must(os.ReadFile(path))) }
+
+// A codeBlock is a fenced block of a page.
+type codeBlock struct{ language, text string }
+
+var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
+
+func blocksOf(page string) (blocks []codeBlock) {
+	for _, match := range fenced.FindAllStringSubmatch(page, -1) {
+		blocks = append(blocks, codeBlock{match[1], match[2]})
+	}
+	return blocks
+}
+
+// anchorsOf returns the names that GitHub gives a page's headings.
+func anchorsOf(page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
+}
 
 func TestEveryProgramInTheManualCompiles(t *testing.T) {
 	dir := t.TempDir()
 	for _, page := range pages() {
-		for i, block := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllSubmatch(testkit.Must(os.ReadFile(page)), -1) {
+		for i, block := range blocksOf(readPage(page)) {
+			if block.language != "go" || page == tutorial { // which has a test of its own
+				continue
+			}
 			program := filepath.Join(dir, fmt.Sprint(strings.TrimSuffix(filepath.Base(page), ".md"), i+1))
 			name := "main.go"
-			if strings.Contains(string(block[1]), "func Test") {
+			if strings.Contains(block.text, "func Test") {
 				name = "main_test.go"
 			}
 			require.NoError(t, os.Mkdir(program, 0o700))
-			require.NoError(t, os.WriteFile(filepath.Join(program, name), block[1], 0o600))
+			require.NoError(t, os.WriteFile(filepath.Join(program, name), []byte(block.text), 0o600))
 		}
 	}
 	outsideModule(t, dir)
@@ -35,13 +66,26 @@ func TestEveryProgramInTheManualCompiles(t *testing.T) {
 }
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
+	code := regexp.MustCompile("`[^`]*`")
+	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
 	for _, page := range pages() {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+\.\w+)[)#]`).FindAllStringSubmatch(string(testkit.Must(os.ReadFile(page))), -1) {
-			assert.NoError(t, testkit.ErrorOf(os.Stat(filepath.Join(filepath.Dir(page), link[1]))), page)
+		prose := code.ReplaceAllString(fenced.ReplaceAllString(readPage(page), ""), "")
+		for _, match := range link.FindAllStringSubmatch(prose, -1) {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			exists := assert.NoError(t, testkit.ErrorOf(os.Stat(target)), page)
+			if exists && anchor != "" {
+				assert.True(t, slices.Contains(anchorsOf(readPage(target)), anchor), "%s links to %s#%s", page, target, anchor)
+			}
 		}
 	}
-	readme := string(testkit.Must(os.ReadFile("../README.md")))
+}
+
+func TestTheREADMEListsEveryPage(t *testing.T) {
+	readme := readPage("../README.md")
 	for _, page := range testkit.Must(filepath.Glob("../docs/*.md")) {
-		assert.Contains(t, readme, "(docs/"+filepath.Base(page)+")")
+		assert.True(t, strings.Contains(readme, "(docs/"+filepath.Base(page)+")"), page)
 	}
 }
