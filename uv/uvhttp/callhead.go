@@ -38,7 +38,11 @@ func (x *call) readHead(c *clientConn) (*http.Response, error) {
 	if x.trace.GotFirstResponseByte != nil {
 		x.trace.GotFirstResponseByte()
 	}
-	response, err := http.ReadResponse(c.reader, x.request)
+	var err error
+	response := readPlainResponse(c.reader, limit, x.request)
+	if response == nil {
+		response, err = http.ReadResponse(c.reader, x.request)
+	}
 	for err == nil && isInterim(response) {
 		if response.StatusCode == http.StatusContinue {
 			x.upload.gotContinue()

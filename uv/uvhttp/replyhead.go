@@ -106,8 +106,10 @@ func first(values []string) string {
 	return values[0]
 }
 
-func (h *replyHead) allowsBody() bool {
-	return h.status >= http.StatusOK && h.status != http.StatusNoContent && h.status != http.StatusNotModified
+func (h *replyHead) allowsBody() bool { return statusAllowsBody(h.status) }
+
+func statusAllowsBody(status int) bool {
+	return status >= http.StatusOK && status != http.StatusNoContent && status != http.StatusNotModified
 }
 
 func (h *replyHead) isEventStream() bool {

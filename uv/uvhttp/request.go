@@ -39,11 +39,28 @@ func badRequest(detail string) *refusal {
 	return &refusal{status: http.StatusBadRequest, detail: detail}
 }
 
-func (s *session) readRequest() (*http.Request, *refusal) {
+func (s *session) readRequest() (r *http.Request, refused *refusal) {
 	c := s.conn
 	s.clearDeadlines()
-	s.headDeadline, s.headOverdue, c.blanks = time.Time{}, false, 0
-	s.head.begin(s.reader, c.server.maxHeaderBytes)
+	c.blanks = 0
+	r = readPlainRequest(s.reader, c.server.maxHeaderBytes)
+	if r == nil {
+		r, refused = s.readAnyRequest()
+	}
+	if refused != nil {
+		return nil, refused
+	}
+	if r.Method == http.MethodPost {
+		c.blanks = int8(len("\r\n\r\n"))
+	}
+	r.RemoteAddr, r.TLS = c.remote, c.tls
+	return r, nil
+}
+
+// readAnyRequest uses package http's parser, and waits for the rest of the head if it must.
+func (s *session) readAnyRequest() (*http.Request, *refusal) {
+	s.headDeadline, s.headOverdue = time.Time{}, false
+	s.head.begin(s.reader, s.conn.server.maxHeaderBytes)
 	r, err := http.ReadRequest(s.reader)
 	cut := s.head.end(s.reader)
 	switch {
@@ -59,10 +76,6 @@ func (s *session) readRequest() (*http.Request, *refusal) {
 	default:
 		return nil, badRequest("")
 	}
-	if r.Method == http.MethodPost {
-		c.blanks = int8(len("\r\n\r\n"))
-	}
-	r.RemoteAddr, r.TLS = c.remote, c.tls
 	return r, validate(r, s.head.bytes)
 }
 
