@@ -16,7 +16,7 @@ import (
 // t must be the running task: otherwise the error is [ErrWrongTask].
 func (p *Promise[T]) Await(t *Task) (T, error) {
 	// With nothing else queued, this task would be the very next to run.
-	if t != nil && t.goroutine == goid.Get() && p != nil && p.ties != nil && p.loop() == t.loop &&
+	if t != nil && t.goroutine == goid.Get() && p != nil && p.record != nil && p.loop() == t.loop &&
 		p.state() == fulfilled && t.isNext() {
 		return p.value, nil
 	}
@@ -28,7 +28,7 @@ func (p *Promise[T]) Await(t *Task) (T, error) {
 		p.markHandled()
 	} else {
 		p.subscribe(t)
-		t.loop.tasks.group.Switch(t.stepAside())
+		t.loop.tasks.group.Switch(t.switchAway())
 		t.unwindIfClosing()
 	}
 	return p.outcome()
@@ -88,15 +88,15 @@ func AwaitCall[T any](t *Task, body func(t *Task) (T, error)) (v T, err error) {
 	if body == nil {
 		return none, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
-	// A panic is left with the worker if t is being unwound, and this never returns.
-	w, earlier := t.worker, t.worker.failure
-	core.TryInto(&w.failure, func() { v, err = body(t) })
-	if w.failure != earlier {
-		err, w.failure = w.failure, earlier
+	// A panic is left with the coroutine if t is being unwound, and this never returns.
+	c, earlier := t.coroutine, t.coroutine.failure
+	core.TryInto(&c.failure, func() { v, err = body(t) })
+	if c.failure != earlier {
+		err, c.failure = c.failure, earlier
 	}
 	if !t.isNext() {
 		t.loop.microtasks.Push(t)
-		t.loop.tasks.group.Switch(t.stepAside())
+		t.loop.tasks.group.Switch(t.switchAway())
 		t.unwindIfClosing()
 	}
 	if err != nil {
@@ -129,8 +129,8 @@ func (t *Task) checkRunning(op string) error {
 	switch {
 	case l.tasks.running != t:
 		return uverr.Refuse(op, ErrWrongTask)
-	case l.life.stage == closing && t.worker.overdue:
-		t.worker.overdue = false
+	case l.life.stage == closing && t.coroutine.overdue:
+		t.coroutine.overdue = false
 		runtime.Goexit()
 	case l.life.stage == closing:
 		return uverr.Refuse(op, ErrStopped)

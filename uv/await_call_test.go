@@ -100,7 +100,8 @@ func TestStopEndsEndlessAwaitCalls(t *testing.T) {
 		testkit.Task(l, func(tk *uv.Task) {
 			for {
 				testkit.Must(uv.AwaitCall(tk, func(*uv.Task) (int, error) {
-					if calls++; calls == 5 {
+					calls++
+					if calls == 5 {
 						l.Stop()
 					}
 					return 0, nil

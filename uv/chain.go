@@ -19,7 +19,7 @@ type chain struct {
 // A chainBlock is a stretch of a chain. It is the first reaction of each step's
 // predecessor, and as the steps run in order it needs no pointers between them.
 type chainBlock[T, U any, H handler[T, U]] struct {
-	ties       ties
+	record     record
 	source     *Promise[T] // of the next step to run
 	used, done int
 	steps      [blockLength]struct {
@@ -32,21 +32,22 @@ type chainBlock[T, U any, H handler[T, U]] struct {
 // otherwise returns nil.
 func extendChain[T, U any, H handler[T, U]](c *chain, source *Promise[T], h H) *Promise[U] {
 	block, sameType := c.block.(*chainBlock[T, U, H])
-	if !sameType || c.tail != &source.promise || source.state() != pending || source.ties.link != nil {
+	if !sameType || c.tail != &source.promise || source.state() != pending || source.record.link != nil {
 		c.block, c.length = (*chainBlock[T, U, H])(nil), 0
 	}
-	if c.length++; c.length <= longChain {
+	c.length++
+	if c.length <= longChain {
 		return nil
 	}
 	l := source.loop()
 	if block == nil || block.used == blockLength {
 		block = &chainBlock[T, U, H]{source: source}
-		block.ties, c.block = ties{loop: l, link: block, shared: true}, block
+		block.record, c.block = record{loop: l, link: block, shared: true}, block
 	}
-	source.ties = &block.ties
+	source.record = &block.record
 	step := &block.steps[block.used]
 	block.used++
-	step.result.ties, step.handler = &l.pendingTies, h
+	step.result.record, step.handler = &l.pendingRecord, h
 	return &step.result
 }
 

@@ -66,7 +66,8 @@ func (l *Loop) afterMacrotask(failure *PanicError) (checkpointOwed bool) {
 // attempt runs fn and reports whether it returned. A panic is uncaught.
 func (l *Loop) attempt(fn func()) (returned bool) {
 	var failure *PanicError
-	if core.TryInto(&failure, fn); failure != nil {
+	core.TryInto(&failure, fn)
+	if failure != nil {
 		l.uncaught(failure)
 	}
 	return failure == nil
@@ -97,7 +98,8 @@ func (l *Loop) drain() (completed bool) {
 		for l.microtasks.Len() > 0 && !l.stopped.Load() {
 			l.draining, l.scope = probe.MicrotaskQueue, &l.emptyScope
 			var failure *PanicError
-			if core.TryInto(&failure, l.runMicrotasks); failure != nil {
+			core.TryInto(&failure, l.runMicrotasks)
+			if failure != nil {
 				l.microtaskPanicked(failure)
 			}
 		}

@@ -49,7 +49,8 @@ func (q *immediates) push() *Immediate {
 
 func (q *immediates) pop() *Immediate {
 	front := q.front()
-	if q.popped++; q.popped%immediatesPerBlock == 0 {
+	q.popped++
+	if q.popped%immediatesPerBlock == 0 {
 		spent := q.head
 		q.head, spent.next = spent.next, nil
 	}
@@ -139,7 +140,8 @@ func (l *Loop) runBatch() (panics int, lastPanicked bool) {
 	for left := q.len(); left > 0 && !l.stopped.Load(); left-- {
 		if checkpointOwed && l.hasCheckpointWork() && q.front().fn != nil {
 			checkpointOwed = false
-			if l.checkpoint(); l.stopped.Load() {
+			l.checkpoint()
+			if l.stopped.Load() {
 				break
 			}
 		}

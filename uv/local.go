@@ -126,7 +126,7 @@ func (l *Loop) runIn(s *scope, fn func()) {
 func (l *Loop) setScope(s *scope) {
 	l.scope = s
 	if t := l.tasks.running; t != nil {
-		t.worker.scope = s
+		t.coroutine.scope = s
 	}
 }
 

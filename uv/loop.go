@@ -31,7 +31,7 @@ type Loop struct {
 	plainTicks *scope
 
 	// Shared by the promises that have no link.
-	pendingTies, fulfilledTies ties
+	pendingRecord, fulfilledRecord record
 
 	observation
 

@@ -41,7 +41,7 @@ func (l *Loop) pollPhase() {
 	l.enterCallback()
 	l.runPosts(probe.PollPhase)
 	if l.tasks.idle.reviewDue.Load() {
-		l.reviewWorkers()
+		l.reviewIdleCoroutines()
 	}
 	l.leaveCallback()
 }
@@ -112,7 +112,8 @@ func (l *Loop) flush() {
 		core.SetRef(n.async, want)
 	}
 	if want := l.immediates.referenced > 0; want != n.spinning {
-		if n.spinning = want; want {
+		n.spinning = want
+		if want {
 			uverr.Must(n.idle.Spin())
 		} else {
 			uverr.Must(n.idle.Stop())

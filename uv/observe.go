@@ -56,7 +56,8 @@ func (in *inside) setAttachments(attachments []probe.Attachment) {
 		}
 	}
 	in.observed = len(in.observers) > 0
-	if in.core.SetTap(nil); in.observed {
+	in.core.SetTap(nil)
+	if in.observed {
 		in.core.SetTap(in)
 	}
 	in.careful.Store(in.observed)

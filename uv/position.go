@@ -54,7 +54,7 @@ func codeOf(microtask job) probe.Code {
 
 func (fn funcJob) code() probe.Code { return probe.CodeOf(fn) }
 
-func (t *Task) code() probe.Code { return t.worker.code }
+func (t *Task) code() probe.Code { return t.coroutine.code }
 
 func (j *scopedJob) code() probe.Code { return codeOf(j.job) }
 

@@ -17,43 +17,42 @@ type Promise[T any] struct {
 }
 
 // promise is the part of a Promise that does not depend on its type.
-type promise struct{ ties *ties }
+type promise struct{ record *record }
 
-// ties are all of a promise but its value. They are apart from it so that the
-// promises of a long chain can share them, which spares the collector most of
-// its work.
-type ties struct {
+// A record holds a promise's loop, state and handlers. The promises of a long chain
+// share one, to spare the collector.
+type record struct {
 	loop *Loop
 	// link is one reaction or a *reactionList while the promise is pending, and
 	// its *Rejection once it is rejected.
 	link   job
 	state  promiseState
-	shared bool // so they never change: a promise gets others instead
+	shared bool // so it never changes: a promise gets another record instead
 }
 
-// standalone is a promise and its ties in one allocation.
+// standalone is a promise and its own record in one allocation.
 type standalone[T any] struct {
 	Promise[T]
-	own ties
+	own record
 }
 
 func (s *standalone[T]) init(l *Loop) *Promise[T] {
-	s.own.loop, s.ties = l, &s.own
+	s.own.loop, s.record = l, &s.own
 	return &s.Promise
 }
 
-func (p *promise) loop() *Loop { return p.ties.loop }
+func (p *promise) loop() *Loop { return p.record.loop }
 
-func (p *promise) state() promiseState { return p.ties.state }
+func (p *promise) state() promiseState { return p.record.state }
 
 func (p *promise) become(state promiseState, link job) {
-	switch t := p.ties; {
-	case !t.shared:
-		t.state, t.link = state, link
+	switch r := p.record; {
+	case !r.shared:
+		r.state, r.link = state, link
 	case state == fulfilled:
-		p.ties = &t.loop.fulfilledTies
+		p.record = &r.loop.fulfilledRecord
 	default:
-		p.ties = &ties{loop: t.loop, link: link, state: state}
+		p.record = &record{loop: r.loop, link: link, state: state}
 	}
 }
 
@@ -94,7 +93,7 @@ func WithResolvers[T any](l *Loop) (*Promise[T], Resolver[T]) {
 // Resolved returns a promise that is fulfilled with v.
 func Resolved[T any](l *Loop, v T) *Promise[T] {
 	l.own("uv.Resolved")
-	return &Promise[T]{promise{&l.fulfilledTies}, v}
+	return &Promise[T]{promise{&l.fulfilledRecord}, v}
 }
 
 // Rejected returns a promise that is rejected with err.
@@ -129,7 +128,7 @@ func (p *Promise[T]) settle(v T, err error, origin probe.Code) {
 }
 
 func (p *promise) fulfil() {
-	reactions := p.ties.link
+	reactions := p.record.link
 	p.become(fulfilled, nil)
 	p.loop().trigger(reactions)
 }
@@ -137,7 +136,7 @@ func (p *promise) fulfil() {
 // reject rejects p. origin is the code that made or decided p, for the report if
 // nobody handles it. If that is zero, the caller's stack stands in.
 func (p *promise) reject(err error, origin probe.Code) {
-	reactions, rejection := p.ties.link, &Rejection{Reason: cmp.Or(err, errNilReason), origin: origin}
+	reactions, rejection := p.record.link, &Rejection{Reason: cmp.Or(err, errNilReason), origin: origin}
 	p.become(rejected, rejection)
 	if !hasHandler(reactions) {
 		p.loop().trackRejection(rejection)
@@ -145,7 +144,7 @@ func (p *promise) reject(err error, origin probe.Code) {
 	p.loop().trigger(reactions)
 }
 
-func (p *promise) rejection() *Rejection { return p.ties.link.(*Rejection) }
+func (p *promise) rejection() *Rejection { return p.record.link.(*Rejection) }
 
 func (p *promise) settled() bool { return p.state() >= fulfilled }
 
@@ -159,7 +158,7 @@ func (p *Promise[T]) outcome() (T, error) {
 // usableOn says why p cannot be used on l, if it cannot.
 func (p *Promise[T]) usableOn(l *Loop) error {
 	switch {
-	case p == nil || p.ties == nil:
+	case p == nil || p.record == nil:
 		return errNilPromise
 	case p.loop() != l:
 		return errOtherLoop

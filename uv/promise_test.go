@@ -72,7 +72,8 @@ func TestTimingAndOutcomeOfEachForm(t *testing.T) {
 				})
 				var count func()
 				count = func() {
-					if microtask++; microtask < 9 {
+					microtask++
+					if microtask < 9 {
 						l.QueueMicrotask(count)
 					}
 				}
@@ -147,7 +148,8 @@ func TestLongChainsBehaveAsShortOnes(t *testing.T) {
 				}
 				roll := random.IntN(10)
 				links = append(links, uv.Handle(links[i], func(v int, err error, r uv.Resolver[int]) {
-					switch got.add(i, v, err); roll {
+					got.add(i, v, err)
+					switch roll {
 					case 0:
 						r.Reject(errors.New(strconv.Itoa(i)))
 					case 1:

@@ -86,7 +86,8 @@ func (q *Queue[T]) Recv(ctx context.Context, t *Task) (v T, ok bool, err error) 
 	if err := q.checkWait(ctx, "uv.Queue.Recv", t); err != nil {
 		return v, false, err
 	}
-	if v, ok = q.take(); ok || q.closed {
+	v, ok = q.take()
+	if ok || q.closed {
 		return v, ok, nil
 	}
 	received, err := q.receivers.wait(ctx, t, handOff[T]{})

@@ -20,13 +20,13 @@ func (p *promise) subscribe(reaction job) {
 	case p.settled():
 		p.markHandled()
 		p.loop().trigger(reaction)
-	case p.ties.link == nil || p.ties.link == wasHandled{}:
+	case p.record.link == nil || p.record.link == wasHandled{}:
 		p.become(p.state(), reaction)
 	default:
-		list, ok := p.ties.link.(*reactionList)
+		list, ok := p.record.link.(*reactionList)
 		if !ok {
 			list = &reactionList{loop: p.loop()}
-			list.add(p.ties.link)
+			list.add(p.record.link)
 			p.become(p.state(), list)
 		}
 		list.add(reaction)
@@ -40,10 +40,10 @@ func (p *promise) markHandled() {
 	case p.state() == rejected:
 		p.loop().rejections.markHandled(p.rejection())
 	case p.settled():
-	case p.ties.link == nil:
+	case p.record.link == nil:
 		p.become(p.state(), wasHandled{})
 	default:
-		if list, ok := p.ties.link.(*reactionList); ok {
+		if list, ok := p.record.link.(*reactionList); ok {
 			list.handled = true
 			list.sweepIfWorthIt()
 		}
@@ -64,7 +64,7 @@ func (p *promise) dropExpired() {
 	if p.settled() {
 		return
 	}
-	switch link := p.ties.link.(type) {
+	switch link := p.record.link.(type) {
 	case *reactionList:
 		link.expired++
 		link.sweepIfWorthIt()

@@ -80,7 +80,7 @@ func (p *Promise[T]) adopt(source *Promise[T], origin probe.Code) {
 		p.reject(uverr.Refuse("uv.Adopt", err), origin)
 		return
 	}
-	p.become(following, p.ties.link)
+	p.become(following, p.record.link)
 	p.loop().microtasks.Push(&adoption[T]{source: source, target: p, origin: origin})
 }
 

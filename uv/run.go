@@ -135,8 +135,8 @@ func newLoop(op string, opts []Option) (*Loop, error) {
 		l.core.Release()
 		return nil, errors.Join(err, raw.Close())
 	}
-	l.pendingTies = ties{loop: l, state: pending, shared: true}
-	l.fulfilledTies = ties{loop: l, state: fulfilled, shared: true}
+	l.pendingRecord = record{loop: l, state: pending, shared: true}
+	l.fulfilledRecord = record{loop: l, state: fulfilled, shared: true}
 	l.emptyScope.loop, l.scope = l, &l.emptyScope
 	l.scopedTicks.runNext = l.runScopedTick
 	if l.rule != Browser {

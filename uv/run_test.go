@@ -177,7 +177,8 @@ func TestStopAndContextEndEndlessWork(t *testing.T) {
 				defer cancel(nil)
 				l := start(t, uv.WithContext(ctx))
 				require.NoError(t, l.Post(func() { begin(l) }))
-				if time.Sleep(2 * time.Millisecond); want == nil {
+				time.Sleep(2 * time.Millisecond)
+				if want == nil {
 					l.Stop()
 				} else {
 					cancel(want)

@@ -13,8 +13,8 @@ import (
 type Task struct {
 	loop      *Loop
 	goroutine int64
-	worker    *worker // nil once it has ended
-	resumed   bool    // it is running as a microtask, having awaited
+	coroutine *coroutine // nil once it has ended
+	resumed   bool       // it is running as a microtask, having awaited
 }
 
 // Loop returns the loop that the task runs on.
@@ -30,16 +30,16 @@ type Lineage uint64
 func (t *Task) BeginLineage() Lineage {
 	insist(t != nil && t.loop.IsCurrent() && t.loop.tasks.running == t, "uv.BeginLineage", ErrWrongTask)
 	t.loop.tasks.lineages++
-	t.worker.lineage = t.loop.tasks.lineages
-	return t.worker.lineage
+	t.coroutine.lineage = t.loop.tasks.lineages
+	return t.coroutine.lineage
 }
 
 // Lineage returns t's lineage. It is zero if t is nil or has ended.
 func (t *Task) Lineage() Lineage {
-	if t == nil || t.worker == nil {
+	if t == nil || t.coroutine == nil {
 		return 0
 	}
-	return t.worker.lineage
+	return t.coroutine.lineage
 }
 
 // taskBody is what a task does, and where its outcome goes.
@@ -53,9 +53,9 @@ type tasks struct {
 	group   coro.Group
 	driver  coro.Coroutine // the goroutine that runs the loop
 	running *Task
-	ended   *worker             // whose task has just ended
-	busy    queue.List[*worker] // those with a task
-	idle    idleWorkers
+	ended   *coroutine             // whose task has just ended
+	busy    queue.List[*coroutine] // those with a task
+	idle    idleCoroutines
 
 	lineages Lineage // the last one begun
 }
@@ -68,10 +68,10 @@ func (l *Loop) spawn(t *Task, body taskBody, code probe.Code) {
 		return
 	}
 	l.created(probe.Key(t))
-	w := l.tasks.hire()
-	w.task, w.body, w.code = t, body, code
-	w.scope, w.labels, w.lineage = l.scope, coro.CurrentLabels(), l.tasks.running.Lineage()
-	*t = Task{loop: l, goroutine: w.goroutine, worker: w}
+	c := l.tasks.takeCoroutine()
+	c.task, c.body, c.code = t, body, code
+	c.scope, c.labels, c.lineage = l.scope, coro.CurrentLabels(), l.tasks.running.Lineage()
+	*t = Task{loop: l, goroutine: c.goroutine, coroutine: c}
 	t.enter()
 }
 
@@ -80,7 +80,7 @@ func (s *tasks) current() *coro.Coroutine {
 	if s.running == nil {
 		return &s.driver
 	}
-	return &s.running.worker.Coroutine
+	return &s.running.coroutine.Coroutine
 }
 
 // run resumes the task as a microtask.
@@ -94,43 +94,43 @@ func (t *Task) enter() {
 	l := t.loop
 	s := &l.tasks
 	outer, outerScope, caller := s.running, l.scope, s.current()
-	s.group.Switch(caller, t.takeOver(caller))
+	s.group.Switch(caller, t.makeRunning(caller))
 	s.running, l.scope = outer, outerScope
 	if outer != nil {
 		l.core.SwitchTo(outer.goroutine)
 	}
-	if w := s.ended; w != nil {
+	if c := s.ended; c != nil {
 		s.ended = nil
-		w.task.end()
+		c.task.end()
 	}
 }
 
-// takeOver makes t the running task, and returns the coroutine to switch to.
-func (t *Task) takeOver(caller *coro.Coroutine) *coro.Coroutine {
+// makeRunning makes t the running task, and returns the coroutine to switch to.
+func (t *Task) makeRunning(caller *coro.Coroutine) *coro.Coroutine {
 	l := t.loop
-	l.tasks.running, l.scope, t.worker.caller = t, t.worker.scope, caller
+	l.tasks.running, l.scope, t.coroutine.caller = t, t.coroutine.scope, caller
 	l.core.SwitchTo(t.goroutine)
-	return &t.worker.Coroutine
+	return &t.coroutine.Coroutine
 }
 
-// stepAside returns the switch that suspends t. Its caller makes that switch,
+// switchAway returns the switch that suspends t. Its caller makes that switch,
 // which is cheaper from there, and then calls unwindIfClosing.
-func (t *Task) stepAside() (from, to *coro.Coroutine) {
-	w := t.worker
-	if next := t.successor(); next != nil {
+func (t *Task) switchAway() (from, to *coro.Coroutine) {
+	c := t.coroutine
+	if next := t.takeNextTask(); next != nil {
 		next.resumed = true
-		return &w.Coroutine, next.takeOver(w.caller)
+		return &c.Coroutine, next.makeRunning(c.caller)
 	}
-	return &w.Coroutine, w.caller
+	return &c.Coroutine, c.caller
 }
 
 // suspend waits for something to resume t.
-func (t *Task) suspend() { t.loop.tasks.group.Switch(t.stepAside()) }
+func (t *Task) suspend() { t.loop.tasks.group.Switch(t.switchAway()) }
 
 // setHolding says whether t keeps the loop alive, for a post that may wake it.
 func (t *Task) setHolding(holding bool) {
-	t.loop.inbox.holds += count(holding) - count(t.worker.holding)
-	t.worker.holding = holding
+	t.loop.inbox.holds += count(holding) - count(t.coroutine.holding)
+	t.coroutine.holding = holding
 }
 
 // unwindIfClosing uses Goexit, which unlike a panic no retry loop can recover
@@ -141,9 +141,9 @@ func (t *Task) unwindIfClosing() {
 	}
 }
 
-// successor takes the next microtask if all it does is resume a task, and the
+// takeNextTask takes the next microtask if all it does is resume a task, and the
 // loop would run it as soon as t suspends. Going there directly saves a switch.
-func (t *Task) successor() *Task {
+func (t *Task) takeNextTask() *Task {
 	l := t.loop
 	if !t.resumed || l.microtasks.Len() == 0 || l.careful.Load() {
 		return nil
@@ -156,14 +156,14 @@ func (t *Task) successor() *Task {
 }
 
 func (t *Task) end() {
-	l, w := t.loop, t.worker
-	if w.failure != nil || w.exited {
+	l, c := t.loop, t.coroutine
+	if c.failure != nil || c.exited {
 		defer l.setScope(l.scope)
-		l.setScope(w.scope) // for the report, if nobody handles the rejection
+		l.setScope(c.scope) // for the report, if nobody handles the rejection
 	}
-	body, code, failure, exited := w.body, w.code, w.failure, w.exited
-	t.worker, t.resumed = nil, false
-	l.dismiss(w)
+	body, code, failure, exited := c.body, c.code, c.failure, c.exited
+	t.coroutine, t.resumed = nil, false
+	l.releaseCoroutine(c)
 	unwound := l.life.stage == closing
 	switch {
 	case failure != nil:
@@ -185,5 +185,5 @@ func (l *Loop) unwindTasks() {
 	for s.busy.Last() != nil {
 		s.busy.Last().Value.task.enter()
 	}
-	s.retireAll()
+	s.endIdleCoroutines()
 }

@@ -25,7 +25,8 @@ func TestEndlessLoopsInterleave(t *testing.T) {
 			for _, side := range []string{"left", "right"} {
 				testkit.Task(l, func(tk *uv.Task) {
 					for {
-						if got.add(side); len(got) == 10 {
+						got.add(side)
+						if len(got) == 10 {
 							l.Stop()
 						}
 						testkit.Must(pause(l).Await(tk))

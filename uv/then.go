@@ -19,7 +19,7 @@ type derived[T, U any, H handler[T, U]] struct {
 }
 
 func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCallbacks bool) *Promise[U] {
-	if source == nil || source.ties == nil || !source.loop().core.Knows(goid.Get()) || !hasCallbacks { // inlined by hand
+	if source == nil || source.record == nil || !source.loop().core.Knows(goid.Get()) || !hasCallbacks { // inlined by hand
 		source.acceptHandler(op, hasCallbacks)
 	}
 	l := source.loop()
@@ -38,7 +38,7 @@ func derive[T, U any, H handler[T, U]](op string, source *Promise[T], h H, hasCa
 
 // acceptHandler is [Loop.accept] on p's loop, which it returns.
 func (p *Promise[T]) acceptHandler(op string, hasCallbacks bool) *Loop {
-	insist(p != nil && p.ties != nil, op, errNilPromise)
+	insist(p != nil && p.record != nil, op, errNilPromise)
 	p.loop().accept(op, hasCallbacks)
 	return p.loop()
 }

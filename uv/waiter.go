@@ -42,7 +42,7 @@ func (w *waiter) begin(ctx context.Context, t *Task) {
 	w.watch.start(ctx, t.loop, w)
 	if w.atLoopEnd != nil {
 		t.loop.watches.serial++
-		w.serial, t.worker.waiter = t.loop.watches.serial, w
+		w.serial, t.coroutine.waiter = t.loop.watches.serial, w
 	}
 }
 
@@ -54,8 +54,8 @@ func (w *waiter) wait() error {
 	t.suspend()
 	t.setHolding(false)
 	w.watch.stop()
-	w.task, w.waiting, w.ctx, t.worker.waiter = nil, nil, nil, nil
-	if !t.worker.overdue {
+	w.task, w.waiting, w.ctx, t.coroutine.waiter = nil, nil, nil, nil
+	if !t.coroutine.overdue {
 		t.unwindIfClosing()
 	}
 	if w.cancelled {
@@ -95,7 +95,7 @@ func (l *Loop) endWaits() {
 	slices.SortFunc(waiters, func(a, b *waiter) int { return cmp.Compare(a.serial, b.serial) })
 	for _, w := range waiters {
 		if w.atLoopEnd() {
-			w.waiting.worker.overdue = true
+			w.waiting.coroutine.overdue = true
 			w.waiting.enter()
 		}
 	}

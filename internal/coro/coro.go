@@ -5,10 +5,10 @@
 // the scheduler. The runtime requires the thread to be locked in the same way
 // at every switch as it was when the coroutine was made.
 //
-// An iterator is used here as a seat that always holds one parked goroutine.
-// Its next and yield both do the same thing: the caller takes the seat, and
-// whoever sat there runs. When the iterator's own goroutine ends, whoever sits
-// there runs too, and the seat is gone. The tests pin this behaviour.
+// An iterator is used here as a slot that always holds one parked goroutine.
+// Its next and yield both do the same thing: the caller parks in the slot, and
+// the goroutine that was there runs. When the iterator's own goroutine ends, the
+// one in its slot runs too, and the slot is gone. The tests pin this behaviour.
 package coro
 
 import "iter"
@@ -24,27 +24,27 @@ type Group struct {
 // A Coroutine is a member of a [Group]. One that was never given to
 // [Group.Init] stands for the goroutine that drives the group.
 type Coroutine struct {
-	seat *seat // where it is parked
-	home seat
+	slot *slot // where it is parked
+	home slot
 }
 
-type seat struct {
+type slot struct {
 	next  func() (signal, bool)
 	yield func(signal) bool
-	// The two must alternate. It is true while the sitter is inside next.
+	// The two must alternate. It is true while the parked goroutine is inside next.
 	inNext bool
 }
 
 // Init prepares c to run body, which must not panic, when it is first switched
 // to. Once body has ended, c calls successor to learn who runs next.
 func (g *Group) Init(c *Coroutine, body func(), successor func(exited bool) *Coroutine) {
-	c.seat = &c.home
+	c.slot = &c.home
 	c.home.next, _ = iter.Pull(func(yield func(signal) bool) {
 		c.home.yield = yield
 		exited := true
 		defer func() {
 			if exited && c.home.inNext {
-				g.unseat(c)
+				g.vacate(c)
 			}
 			g.target = successor(exited)
 		}()
@@ -58,11 +58,12 @@ func (g *Group) Init(c *Coroutine, body func(), successor func(exited bool) *Cor
 // A switch upsets the processor's prediction of every return that follows it,
 // at several nanoseconds each, so call it from as shallow a frame as possible.
 func (g *Group) Switch(from, to *Coroutine) {
-	// A coroutine that ends wakes whoever has its seat, who passes control on.
+	// A coroutine that ends wakes the one in its slot, which passes control on.
 	for g.target = to; g.target != from; {
-		s := g.target.seat
-		from.seat = s
-		if s.inNext = !s.inNext; s.inNext {
+		s := g.target.slot
+		from.slot = s
+		s.inNext = !s.inNext
+		if s.inNext {
 			s.next()
 		} else {
 			s.yield(signal{})
@@ -70,12 +71,12 @@ func (g *Group) Switch(from, to *Coroutine) {
 	}
 }
 
-// unseat keeps iter.Pull from repeating c's Goexit in the goroutine that has
-// c's seat, as it would in one that is inside next. A helper takes the seat by
+// vacate keeps iter.Pull from repeating c's Goexit in the goroutine that has
+// c's slot, as it would in one that is inside next. A helper takes the slot by
 // yield, and ends when c's end wakes it.
-func (g *Group) unseat(c *Coroutine) {
+func (g *Group) vacate(c *Coroutine) {
 	helper := new(Coroutine)
-	helper.seat = &helper.home
+	helper.slot = &helper.home
 	helper.home.next, _ = iter.Pull(func(yield func(signal) bool) {
 		helper.home.yield = yield
 		g.target = c

@@ -27,7 +27,7 @@ func TestRunReportsGoexit(t *testing.T) {
 	assert.True(t, deferred)
 }
 
-// Random switches shuffle the goroutines over the seats, so that a coroutine
+// Random switches shuffle the goroutines over the slots, so that a coroutine
 // ends with any other, or the driver, parked on its iterator in either way.
 func TestControlAlwaysReachesItsTarget(t *testing.T) {
 	defer goleak.VerifyNone(t)
@@ -43,7 +43,8 @@ func TestControlAlwaysReachesItsTarget(t *testing.T) {
 			expected *Coroutine
 		)
 		choose := func() *Coroutine {
-			if expected = &driver; len(live) > 0 && random.IntN(5) > 0 {
+			expected = &driver
+			if len(live) > 0 && random.IntN(5) > 0 {
 				expected = live[random.IntN(len(live))]
 			}
 			return expected

@@ -25,7 +25,8 @@ func (e *Element[T]) Next() *Element[T] { return e.next }
 
 // Push adds e at the back.
 func (l *List[T]) Push(e *Element[T]) {
-	if e.prev = l.last; e.prev != nil {
+	e.prev = l.last
+	if e.prev != nil {
 		e.prev.next = e
 	} else {
 		l.first = e

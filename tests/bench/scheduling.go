@@ -15,7 +15,8 @@ var schedulingWorkloads = map[string]workload{
 	"tick-chain": func(l *uv.Loop, n int, done func()) {
 		var step func()
 		step = func() {
-			if n--; n > 0 {
+			n--
+			if n > 0 {
 				l.NextTick(step)
 			} else {
 				done()
@@ -26,7 +27,8 @@ var schedulingWorkloads = map[string]workload{
 	"microtask-chain": func(l *uv.Loop, n int, done func()) {
 		var step func()
 		step = func() {
-			if n--; n > 0 {
+			n--
+			if n > 0 {
 				l.QueueMicrotask(step)
 			} else {
 				done()

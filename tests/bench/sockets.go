@@ -57,7 +57,8 @@ var sockets = topic{workloads: map[string]workload{
 			socket, left := must(uvnet.ListenUDP(l, "udp", loopback.String())), n/pairs
 			socket.OnClose(func(error) { step() })
 			socket.OnMessage(func(p []byte, from netip.AddrPort) {
-				if left--; left == 0 {
+				left--
+				if left == 0 {
 					socket.Close()
 				} else {
 					must(socket.SendTo(p, from))

@@ -51,7 +51,8 @@ var thinWorkloads = map[string]thinWorkload{
 			udp, left := must(handles.NewUDP(loop)), n/pairs
 			check(udp.Bind(loopback, 0))
 			check(udp.RecvStart(func(d handles.Datagram, err error) {
-				if check(err); left == 0 {
+				check(err)
+				if left == 0 {
 					check(udp.Close(nil))
 					return
 				}
@@ -84,7 +85,8 @@ func tcpRoundTrips(loop *libuv.Loop, n, size int, write func(*handles.TCP, []byt
 		check(tcp.SetNoDelay(true))
 		received := 0
 		check(tcp.ReadStart(func(p []byte, err error) {
-			switch received += len(p); {
+			received += len(p)
+			switch {
 			case err != nil || received == size && answers == 0:
 				check(tcp.Close(nil))
 			case received == size:

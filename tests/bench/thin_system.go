@@ -47,7 +47,8 @@ var thinSystemWorkloads = map[string]thinWorkload{
 			check(file.Close())
 			left := n
 			check(pipe.ReadStart(func(_ []byte, err error) {
-				if left--; err != nil || left < 0 {
+				left--
+				if err != nil || left < 0 {
 					check(pipe.Close(nil))
 				} else {
 					must(pipe.TryWrite(message))

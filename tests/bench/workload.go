@@ -34,7 +34,8 @@ func topicOf(name string) topic {
 
 func countdown(n int, done func()) (step func()) {
 	return func() {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			done()
 		}
 	}
@@ -45,7 +46,8 @@ func inFlight(width, n int, done func(), start func(step func())) {
 	width = min(width, n)
 	var step func()
 	step = func() {
-		if n--; n >= width {
+		n--
+		if n >= width {
 			start(step)
 		} else if n == 0 {
 			done()

@@ -66,7 +66,8 @@ func (e *Emitter[T]) add(added *entry[T]) Listener[T] {
 	}
 	added.prev, added.next = e.first.prev, e.first
 	added.prev.next, added.next.prev = added, added
-	if e.count++; e.count > e.warnsPast() {
+	e.count++
+	if e.count > e.warnsPast() {
 		slog.Warn("events: an emitter has more listeners than its limit, which may be a leak",
 			"event", fmt.Sprintf("%T", added.fn), "listeners", e.count, "limit", e.warnsPast())
 		e.limit = noLimit
@@ -84,7 +85,8 @@ func (e *Emitter[T]) remove(removed *entry[T]) bool {
 		return false
 	}
 	removed.prev.next, removed.next.prev = removed.next, removed.prev
-	if e.count--; e.count == 0 {
+	e.count--
+	if e.count == 0 {
 		e.first = nil
 	} else if e.first == removed {
 		e.first = removed.next
@@ -138,7 +140,8 @@ func (e *Emitter[T]) Len() int { return int(e.count) }
 // SetLimit sets the number of listeners past which the emitter logs one warning
 // through [log/slog]. It refuses none. Zero or less turns the warning off.
 func (e *Emitter[T]) SetLimit(listeners int) {
-	if e.limit = noLimit; listeners > 0 {
+	e.limit = noLimit
+	if listeners > 0 {
 		e.limit = int32(min(listeners, noLimit))
 	}
 }

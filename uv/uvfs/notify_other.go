@@ -56,7 +56,7 @@ func subscribe(l *uv.Loop, name string, tree bool, notify func(Event)) (*subscri
 	return s, nil
 }
 
-// sameFile tells a new file from an old one whose inode it has by the time of its birth.
+// sameFile also compares the times of creation, since a new file may reuse an old one's inode.
 func (s *subscription) sameFile(other *subscription) bool {
 	return SameFile(s.info, other.info) && s.info.Sys().(*reqs.FileStat).Born.Equal(other.info.Sys().(*reqs.FileStat).Born)
 }

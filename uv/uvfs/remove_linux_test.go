@@ -24,7 +24,8 @@ func TestRemoveAllWhileAFolderAndALinkChangePlaces(t *testing.T) {
 			swapping, stopped := make(chan struct{}), make(chan struct{})
 			go func() {
 				defer close(stopped)
-				for close(swapping); !over.Load(); {
+				close(swapping)
+				for !over.Load() {
 					_ = unix.Renameat2(unix.AT_FDCWD, "tree/dir", unix.AT_FDCWD, "tree/link", unix.RENAME_EXCHANGE)
 				}
 			}()

@@ -49,7 +49,8 @@ func (r *remover) run(ctx context.Context) (err error) {
 		}
 	}()
 	for err == nil && len(r.levels[0].names) > 0 {
-		if err = context.Cause(ctx); err == nil {
+		err = context.Cause(ctx)
+		if err == nil {
 			err = r.step()
 		}
 	}
@@ -144,7 +145,8 @@ func (r *remover) descend() error {
 func (r *remover) ascend() (err error) {
 	left, above := r.levels[len(r.levels)-1], &r.levels[len(r.levels)-2]
 	if above.fd == -1 {
-		if above.fd, err = openFolder(left.fd, ".."); err != nil {
+		above.fd, err = openFolder(left.fd, "..")
+		if err != nil {
 			return err
 		}
 		if device, inode := identify(above.fd); device != above.device || inode != above.inode || inode == 0 {

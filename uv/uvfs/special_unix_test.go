@@ -93,7 +93,8 @@ func startEverything(l *uv.Loop) {
 			for {
 				f := await(tk, uvfs.Open(l, "large"))
 				f.ReadAt(make([]byte, 1<<10), 0)
-				if f.Stat(); i%2 == 0 {
+				f.Stat()
+				if i%2 == 0 {
 					await(tk, uvfs.ReadFile(l, "large"))
 				}
 				await(tk, f.Close())
@@ -118,7 +119,8 @@ func TestALoopEndsAtAnyMomentAndLeavesNothing(t *testing.T) {
 				testkit.NoLeaks(t)
 				testkit.Elsewhere(func() {
 					err := uv.Run(func(l *uv.Loop) {
-						if startEverything(l); delay == 0 {
+						startEverything(l)
+						if delay == 0 {
 							end(l)
 						}
 						l.SetTimeout(delay*time.Millisecond, func() { end(l) })

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-libuv/libuv/internal/fair"
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
@@ -89,7 +90,7 @@ func (w *bridgedReply) fixHead(status int, explicit bool) {
 func (w *bridgedReply) Write(p []byte) (int, error) { return w.write(p, false) }
 
 // ReadFrom is for [io.Copy], which waits for the client in any task.
-func (w *bridgedReply) ReadFrom(r io.Reader) (int64, error) { return copyTo(bridgedCopier{w}, r) }
+func (w *bridgedReply) ReadFrom(r io.Reader) (int64, error) { return module.Copy(bridgedCopier{w}, r) }
 
 type bridgedCopier struct{ reply *bridgedReply }
 

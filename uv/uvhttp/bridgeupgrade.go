@@ -56,7 +56,8 @@ func (w *bridgedReply) takeConnection(t *uv.Task) (early []byte, err error) {
 }
 
 func (w *bridgedReply) upgrade(outer http.ResponseWriter) (_ *uvnet.Socket, early []byte, err error) {
-	if early, err = hijackThrough(outer); err != nil {
+	early, err = hijackThrough(outer)
+	if err != nil {
 		return nil, nil, err
 	}
 	if w.socket == nil { // a wrapper has answered with a connection of its own

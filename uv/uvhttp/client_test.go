@@ -44,7 +44,8 @@ func canned(l *uv.Loop, replies ...string) (url string) {
 		left := replies
 		s.Unref()
 		s.OnData(func([]byte) {
-			if _, _ = s.Send([]byte(left[0])); len(left) == 1 {
+			_, _ = s.Send([]byte(left[0]))
+			if len(left) == 1 {
 				s.OffData()
 				s.End()
 			}
@@ -77,7 +78,8 @@ func TestBodiesStreamBothWaysAtOnce(t *testing.T) {
 		require.NoError(t, errors.Join(control.EnableFullDuplex(), control.Flush()))
 		for piece := make([]byte, 32<<10); ; _ = control.Flush() {
 			n, err := r.Body.Read(piece)
-			if _, _ = w.Write(piece[:n]); err != nil {
+			_, _ = w.Write(piece[:n])
+			if err != nil {
 				return
 			}
 		}
@@ -195,7 +197,8 @@ func TestOddAndBrokenResponses(t *testing.T) {
 			strings.Repeat("HTTP/1.1 100 Continue\r\n\r\n", 20_000): uvhttp.ErrHeaderTooLarge,
 		} {
 			_, err := fetch(canned(l, reply))
-			if assert.Error(t, err, "%.50q", reply); want != nil {
+			assert.Error(t, err, "%.50q", reply)
+			if want != nil {
 				assert.ErrorIs(t, err, want, "%.50q", reply)
 			}
 		}
@@ -227,7 +230,8 @@ func TestABodyForARepeatIsClosedIfNothingCanBeDialled(t *testing.T) {
 		url = strings.Replace(url, "127.0.0.1", "localhost", 1)
 		dials := 0
 		transportOf(client).Dialer.Lookup = func(string) *uv.Promise[[]netip.Addr] {
-			if dials++; dials > 1 {
+			dials++
+			if dials > 1 {
 				return uv.Rejected[[]netip.Addr](l, libuv.EAI_AGAIN)
 			}
 			return uv.Resolved(l, []netip.Addr{netip.MustParseAddr("127.0.0.1")})

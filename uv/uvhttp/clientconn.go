@@ -94,7 +94,8 @@ func (c *clientConn) restartStallTimeout() {
 
 // Read feeds the reader.
 func (c *clientConn) Read(p []byte) (n int, err error) {
-	if p, err = c.head.admit(p); err != nil {
+	p, err = c.head.admit(p)
+	if err != nil {
 		return 0, err
 	}
 	switch {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/go-libuv/libuv/uv/uvio"
+	"github.com/go-libuv/libuv/internal/module"
 )
 
 // A relay's work on the server's goroutine.
@@ -73,7 +73,7 @@ func (q *relay) perform(s *step) error {
 	case s.call != nil:
 		return s.call()
 	case s.done != nil:
-		err = q.writeLent(s)
+		module.WithBuffer(func(buffer []byte) { err = q.writeLent(s, buffer) })
 	case len(s.data) > 0:
 		_, err = q.writer.Write(s.data)
 	}
@@ -87,12 +87,10 @@ func (q *relay) perform(s *step) error {
 }
 
 // writeLent copies a piece at a time, since a task that is unwound takes its bytes back.
-func (q *relay) writeLent(s *step) error {
-	buffer := copyBuffers.Get().(*[uvio.HighWaterMark]byte)
-	defer copyBuffers.Put(buffer)
+func (q *relay) writeLent(s *step, buffer []byte) error {
 	for {
 		q.mu.Lock()
-		n, err := copy(buffer[:], s.data), q.err
+		n, err := copy(buffer, s.data), q.err
 		s.data = s.data[n:]
 		q.mu.Unlock()
 		if n == 0 || err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
 )
 
@@ -137,7 +138,7 @@ func (w *reply) pass(p []byte, copying bool) error {
 }
 
 // ReadFrom is for [io.Copy], which waits for the client in any task.
-func (w *reply) ReadFrom(r io.Reader) (int64, error) { return copyTo(copier{w}, r) }
+func (w *reply) ReadFrom(r io.Reader) (int64, error) { return module.Copy(copier{w}, r) }
 
 type copier struct{ reply *reply }
 

@@ -89,7 +89,8 @@ func (tr *Transport) newConn(ctx context.Context, t *uv.Task, to route) (c *clie
 	}
 	tr.loop.EmptySnapshot().Run(func() {
 		var socket *uvnet.Socket
-		if socket, err = tr.dial(ctx, t, dialer, to); err == nil {
+		socket, err = tr.dial(ctx, t, dialer, to)
+		if err == nil {
 			c = newClientConn(tr.pool(), to.destination, socket)
 		}
 	})

@@ -35,7 +35,8 @@ func Listen(l *uv.Loop, addr string, h Handler, opts ...Option) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
-	if s.listener, err = uvnet.Listen(l, s.network, addr, s.Serve); err != nil {
+	s.listener, err = uvnet.Listen(l, s.network, addr, s.Serve)
+	if err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -271,7 +271,8 @@ func TestAFinishedReplyGoesOutHoweverTheServerThenEnds(t *testing.T) {
 		var s site
 		ready := make(chan struct{})
 		s = serve(t, func(tk *uv.Task, w http.ResponseWriter, _ *http.Request) {
-			if <-ready; stops {
+			<-ready
+			if stops {
 				tk.Loop().NextTick(tk.Loop().Stop)
 			} else {
 				tk.Loop().NextTick(s.Close)

@@ -69,7 +69,8 @@ func (s *session) hasRequest() bool {
 
 // Read feeds the reader.
 func (s *session) Read(p []byte) (n int, err error) {
-	if p, err = s.head.admit(p); err != nil {
+	p, err = s.head.admit(p)
+	if err != nil {
 		return 0, err
 	}
 	if len(s.arrived) > 0 {

@@ -98,7 +98,8 @@ func (tr *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			return response, err
 		}
 		if hasBody(r.Body) {
-			if body, err = r.GetBody(); err != nil {
+			body, err = r.GetBody()
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -1,14 +1,11 @@
 package uvhttp
 
 import (
-	"io"
-	"sync"
 	"sync/atomic"
 
 	"github.com/go-libuv/libuv/internal/handoff"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/uv"
-	"github.com/go-libuv/libuv/uv/uvio"
 )
 
 // replyWriters brings the writes to a reply onto the loop, in order, and says which of them
@@ -70,13 +67,4 @@ func (ws *replyWriters) lendTo(t *uv.Task) (undo func()) {
 	before := ws.lineage
 	ws.lineage = t.BeginLineage()
 	return func() { ws.lineage = before }
-}
-
-var copyBuffers = sync.Pool{New: func() any { return new([uvio.HighWaterMark]byte) }}
-
-// copyTo is the body of a ReadFrom.
-func copyTo(w io.Writer, r io.Reader) (int64, error) {
-	buffer := copyBuffers.Get().(*[uvio.HighWaterMark]byte)
-	defer copyBuffers.Put(buffer)
-	return io.CopyBuffer(w, struct{ io.Reader }{r}, buffer[:])
 }

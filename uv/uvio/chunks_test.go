@@ -49,7 +49,8 @@ func (d *scripted) Close(f *uvio.Feed) { d.loop.NextTick(func() { f.Closed(nil) 
 
 func allLines(ctx context.Context, tk *uv.Task, src uvio.Readable) (lines []string, err error) {
 	for line, failure := range uvio.Lines(ctx, tk, src) {
-		if err = failure; err == nil {
+		err = failure
+		if err == nil {
 			lines = append(lines, line)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/go-libuv/libuv/internal/module"
 )
 
 // maxSalvaged is more than a system holds for a socket by default.
@@ -17,16 +19,16 @@ func (d HandleDevice) salvage(into *backlog) {
 	if err != nil {
 		return
 	}
-	buffer := copyBuffers.Get().(*[HighWaterMark]byte)
-	defer copyBuffers.Put(buffer)
-	for into.bytes < maxSalvaged {
-		n, _, err := unix.Recvfrom(int(fd), buffer[:], unix.MSG_DONTWAIT)
-		switch {
-		case errors.Is(err, unix.EINTR):
-		case err != nil || n == 0:
-			return
-		default:
-			into.push(buffer[:n], true)
+	module.WithBuffer(func(buffer []byte) {
+		for into.bytes < maxSalvaged {
+			n, _, err := unix.Recvfrom(int(fd), buffer, unix.MSG_DONTWAIT)
+			switch {
+			case errors.Is(err, unix.EINTR):
+			case err != nil || n == 0:
+				return
+			default:
+				into.push(buffer[:n], true)
+			}
 		}
-	}
+	})
 }

@@ -60,7 +60,8 @@ func TestNoByteIsLostOrMovedHoweverTheEndsSwitchStyles(t *testing.T) {
 				defer w.End()
 				for range 40 {
 					p := testkit.Noise(size())
-					switch sent = append(sent, p...); random.IntN(4) {
+					sent = append(sent, p...)
+					switch random.IntN(4) {
 					case 0:
 						testkit.Must(w.Writer().Write(p))
 					case 1:
@@ -79,7 +80,8 @@ func TestNoByteIsLostOrMovedHoweverTheEndsSwitchStyles(t *testing.T) {
 				case 0:
 					r.OffData()
 					r.OnData(func(p []byte) {
-						if got = append(got, p...); random.IntN(3) == 0 {
+						got = append(got, p...)
+						if random.IntN(3) == 0 {
 							r.Pause()
 						}
 					})

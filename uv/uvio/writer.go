@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"sync"
 
 	"github.com/go-libuv/libuv/internal/fair"
 	"github.com/go-libuv/libuv/internal/handoff"
@@ -223,19 +222,14 @@ func (b *Blocking) heedWriteDeadline() {
 	}
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([HighWaterMark]byte) }}
-
 // ReadFrom implements [io.ReaderFrom], for [io.Copy]. In a task it waits for the
 // destination, even if that is a file.
 func (b *Blocking) ReadFrom(r io.Reader) (int64, error) {
 	l := b.stream.loop
-	buffer := copyBuffers.Get().(*[HighWaterMark]byte)
-	defer copyBuffers.Put(buffer)
-	source := struct{ io.Reader }{r} // without WriteTo, which could hand over any amount at once
 	if b.inPlace == nil || !l.IsCurrent() || l.CurrentTask() == nil {
-		return io.CopyBuffer(struct{ io.Writer }{b}, source, buffer[:])
+		return module.Copy(b, r)
 	}
-	n, err := io.CopyBuffer(pacedWriter{b, l.CurrentTask()}, source, buffer[:])
+	n, err := module.Copy(pacedWriter{b, l.CurrentTask()}, r)
 	_, writeErr := b.writeAndWait(context.Background(), l.CurrentTask(), nil)
 	return n, cmp.Or(err, writeErr)
 }

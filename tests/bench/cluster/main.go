@@ -72,7 +72,8 @@ func echoes[T any](message T) func(*uv.Loop) {
 		workers, started := fork(l, cluster.RoundRobin)
 		var unsent, unanswered int
 		send := func(w *cluster.Worker) {
-			if unsent--; unsent >= 0 {
+			unsent--
+			if unsent >= 0 {
 				must(topic.Send(w, message))
 			}
 		}
@@ -80,7 +81,8 @@ func echoes[T any](message T) func(*uv.Loop) {
 			w.OnOnline(func() { started(0) })
 			topic.On(w, func(T) {
 				send(w)
-				if unanswered--; unanswered == 0 {
+				unanswered--
+				if unanswered == 0 {
 					fmt.Println("done")
 				}
 			})
@@ -114,7 +116,8 @@ func fork(l *uv.Loop, policy cluster.Policy) (workers []*cluster.Worker, started
 	workers = []*cluster.Worker{must(primary.Fork()), must(primary.Fork())}
 	starting := len(workers)
 	return workers, func(port int) {
-		if starting--; starting == 0 {
+		starting--
+		if starting == 0 {
 			fmt.Println(workers[0].Pid(), workers[1].Pid(), port)
 		}
 	}
