@@ -44,6 +44,6 @@ func (bridge) PeekRequest(request unsafe.Pointer) (status Errno, over bool) {
 
 func (bridge) FreeRequest(request unsafe.Pointer) { C.gouv_req_free((*C.uv_req_t)(request)) }
 
-func (bridge) RingIsAllowed() bool { return C.gouv_ring_is_allowed() != 0 }
+func (bridge) IOUringIsAllowed() bool { return C.gouv_io_uring_is_allowed() != 0 }
 
 func (bridge) ForgetStack() { C.gouv_forget_stack() }

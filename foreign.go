@@ -28,7 +28,7 @@ import (
 func (l *Loop) Pointer() (loop unsafe.Pointer) {
 	uverr.Must(l.do("Pointer", func(native *C.uv_loop_t) {
 		loop = unsafe.Pointer(native)
-		if l.core().Hosted() {
+		if l.core().Host() != nil {
 			core.Shared[catchUp](l.core()).start(l.core())
 		}
 	}))
@@ -53,8 +53,8 @@ func (l *Loop) Callback(fn func()) error {
 	return nil
 }
 
-// catchUp is a prepare handle on a loop of package uv that C can reach. If C's callbacks enter
-// Go without [Loop.Callback], it keeps the loop from sleeping on the timers and ticks they set.
+// catchUp is a prepare handle that runs the ticks, and arms the timers, which C's callbacks
+// have scheduled without [Loop.Callback]. A loop of package uv would otherwise sleep on them.
 type catchUp struct{ object core.Object }
 
 func (c *catchUp) start(loop *core.Loop) {

@@ -45,7 +45,7 @@ func NewLoop() (*Loop, error) { return newLoop(func() {}) }
 // newLoop calls onClose once the loop is closed.
 func newLoop(onClose func()) (*Loop, error) {
 	const op = "uv_loop_init"
-	if err := prepare(op); err != nil {
+	if err := prepareProcess(op); err != nil {
 		return nil, err
 	}
 	native := (*C.uv_loop_t)(C.malloc(C.uv_loop_size()))
@@ -61,8 +61,8 @@ func newLoop(onClose func()) (*Loop, error) {
 	}), nil
 }
 
-// prepare precedes the making of any loop.
-func prepare(op string) error {
+// prepareProcess makes the checks and settings that every new loop needs.
+func prepareProcess(op string) error {
 	if err := core.CheckGoroutineIDs(); err != nil {
 		return uverr.Refuse(op, err)
 	}
@@ -78,7 +78,7 @@ func register(native *C.uv_loop_t, release func(leaked bool)) *Loop {
 var defaultLoop struct {
 	sync.Mutex
 	loop   *Loop
-	leaked bool // libuv's own is beyond use, after a Goexit
+	leaked bool // a Goexit has left libuv's own default loop unusable
 }
 
 // DefaultLoop wraps uv_default_loop: it returns the same loop until that is
@@ -97,7 +97,7 @@ func newDefaultLoop() (*Loop, error) {
 	if defaultLoop.leaked {
 		return newLoop(func() { forgetDefaultLoop(true) })
 	}
-	if err := prepare(op); err != nil {
+	if err := prepareProcess(op); err != nil {
 		return nil, err
 	}
 	native := C.uv_default_loop()

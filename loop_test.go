@@ -222,4 +222,5 @@ func TestPrintingHandles(t *testing.T) {
 	assert.Regexp(t, `(?s)\[RA-\] timer.*\[R--\] idle`, all.String())
 	assert.Contains(t, active.String(), "timer")
 	assert.NotContains(t, active.String(), "idle")
+	assert.ErrorIs(t, loop.PrintAllHandles(nil), libuv.EINVAL)
 }

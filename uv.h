@@ -74,8 +74,8 @@ void gouv_queue_first_job(uv_loop_t* loop, uv_work_t* req, uv_work_cb work);
 int gouv_spawn(uv_loop_t* loop, uv_process_t* process, const uv_process_options_t* options);
 
 // Whether the user has let file requests go through io_uring.
-void gouv_allow_ring(void);
-int gouv_ring_is_allowed(void);
+void gouv_allow_io_uring(void);
+int gouv_io_uring_is_allowed(void);
 
 // Loops.
 int gouv_loop_init(uv_loop_t* loop);
@@ -104,8 +104,8 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req);
 
 // Only on Unix.
 int gouv_is_program(void);
-void gouv_note_file_limit(void);
-void gouv_post_sentinels(void);
+void gouv_save_file_limit(void);
+void gouv_start_sentinels(void);
 int gouv_signal_is_shared(int signum);
 int gouv_signal_is_default(int signum);
 void gouv_signal_set_default(int signum);

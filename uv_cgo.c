@@ -43,16 +43,16 @@ int gouv_loop_init(uv_loop_t* loop) {
   return status;
 }
 
-static _Atomic int ring_allowed;
+static _Atomic int io_uring_allowed;
 
-void gouv_allow_ring(void) { ring_allowed = 1; }
-int gouv_ring_is_allowed(void) { return ring_allowed; }
+void gouv_allow_io_uring(void) { io_uring_allowed = 1; }
+int gouv_io_uring_is_allowed(void) { return io_uring_allowed; }
 
 // Go cannot call a variadic function. The one option with an argument takes
 // only SIGPROF.
 int gouv_loop_configure(uv_loop_t* loop, int option) {
   int status = uv_loop_configure(loop, option, SIGPROF);
-  if (status == 0 && option == GOUV_LOOP_USE_IO_URING_SQPOLL) gouv_allow_ring();
+  if (status == 0 && option == GOUV_LOOP_USE_IO_URING_SQPOLL) gouv_allow_io_uring();
   return status;
 }
 
@@ -98,7 +98,7 @@ int gouv_handle_is_listed(uv_loop_t* loop, const uv_handle_t* handle) {
 
 size_t gouv_req_size(uv_req_type type) { return type == UV_WORK ? sizeof(gouv_job_t) : uv_req_size(type); }
 
-// size covers the request, and after it whatever Go lays out there.
+// Allocates a request. size includes whatever Go lays out after it.
 uv_req_t* gouv_req_new(uv_req_type type, uintptr_t id, size_t size) {
   uv_req_t* req = malloc(size);
   if (!req) return NULL;
@@ -149,7 +149,7 @@ int gouv_req_peek(uv_req_t* req, ssize_t* status) {
   return *status != 0 || __atomic_load_n(&fs->ptr, __ATOMIC_ACQUIRE) == &fs->statbuf;
 }
 
-// After the job is a pinned pointer to its Go function.
+// Runs a job's Go function, a pinned pointer to which follows the job in memory.
 static void on_work(uv_work_t* req) {
   gouvRunJob(*(void**)((gouv_job_t*)req + 1));
   gouv_job_has_run(req);
@@ -159,7 +159,8 @@ int gouv_queue_work(uv_loop_t* loop, uv_work_t* req) { return uv_queue_work(loop
 
 static void no_work(UNUSED uv_work_t* req) {}
 
-// libuv sizes its pool from the environment, at the first job.
+// Starts the pool, with size threads unless that is null. libuv reads the size from the
+// environment, at the first job.
 int gouv_pool_start(const char* size) {
   static const char name[] = "UV_THREADPOOL_SIZE";
   uv_loop_t loop;

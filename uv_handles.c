@@ -15,7 +15,7 @@ static void fire(void* handle, ssize_t status, int detail, const void* data, con
   gouvDispatch((uintptr_t)h->loop->data, (uintptr_t)h->data, status, detail, (void*)data, (void*)extra);
 }
 
-// What follows each handle in memory.
+// Our own state of a handle, which follows it in memory.
 typedef union {
   uv_buf_t buffer;      // that a stream or a UDP handle reads into
   uv_stream_t* server;  // of an acceptor
@@ -25,9 +25,9 @@ typedef union {
 // Windows fills a console's buffer on another thread, so there a terminal is also
 // followed by room of its own for a line.
 #ifdef _WIN32
-#define LINE_ROOM(type) ((type) == UV_TTY ? 8192 : 0)
+#define LINE_BUFFER_SIZE(type) ((type) == UV_TTY ? 8192 : 0)
 #else
-#define LINE_ROOM(type) 0
+#define LINE_BUFFER_SIZE(type) 0
 #endif
 
 static handle_state* state_of(void* handle) {
@@ -35,7 +35,7 @@ static handle_state* state_of(void* handle) {
 }
 
 uv_handle_t* gouv_handle_new(uv_handle_type type, uintptr_t id) {
-  uv_handle_t* handle = calloc(1, uv_handle_size(type) + sizeof(handle_state) + LINE_ROOM(type));
+  uv_handle_t* handle = calloc(1, uv_handle_size(type) + sizeof(handle_state) + LINE_BUFFER_SIZE(type));
   if (handle) handle->data = (void*)id;
   return handle;
 }
@@ -53,7 +53,7 @@ void gouv_on_rare_check(uv_check_t* h) {
 
 // Buffers
 
-static void lend_buffer(uv_handle_t* h, UNUSED size_t size, uv_buf_t* buffer) { *buffer = state_of(h)->buffer; }
+static void use_loop_buffer(uv_handle_t* h, UNUSED size_t size, uv_buf_t* buffer) { *buffer = state_of(h)->buffer; }
 
 static void ask_for_buffer(uv_handle_t* h, size_t size, uv_buf_t* buffer) {
   fire(h, size, GOUV_ALLOCATE, buffer, NULL);
@@ -70,8 +70,8 @@ static void on_read(uv_stream_t* h, ssize_t count, const uv_buf_t* buffer) {
   if (count != 0) on_any_read(h, count, buffer);
 }
 
-static void lend_line(uv_handle_t* h, UNUSED size_t size, uv_buf_t* line) {
-  *line = uv_buf_init((char*)(state_of(h) + 1), LINE_ROOM(h->type));
+static void use_line_buffer(uv_handle_t* h, UNUSED size_t size, uv_buf_t* line) {
+  *line = uv_buf_init((char*)(state_of(h) + 1), LINE_BUFFER_SIZE(h->type));
 }
 
 static void on_line(uv_stream_t* h, ssize_t count, const uv_buf_t* line) {
@@ -83,8 +83,8 @@ static void on_line(uv_stream_t* h, ssize_t count, const uv_buf_t* line) {
 int gouv_read_start(uv_stream_t* stream, char* buffer, size_t size) {
   if (!buffer) return uv_read_start(stream, ask_for_buffer, on_any_read);
   state_of(stream)->buffer = uv_buf_init(buffer, size);
-  if (LINE_ROOM(stream->type) > 0) return uv_read_start(stream, lend_line, on_line);
-  return uv_read_start(stream, lend_buffer, on_read);
+  if (LINE_BUFFER_SIZE(stream->type) > 0) return uv_read_start(stream, use_line_buffer, on_line);
+  return uv_read_start(stream, use_loop_buffer, on_read);
 }
 
 int gouv_try_write(uv_stream_t* stream, char* data, size_t size, uv_stream_t* handle) {
@@ -116,10 +116,10 @@ static void on_recv(uv_udp_t* h, ssize_t count, const uv_buf_t* buffer, const st
 int gouv_udp_recv_start(uv_udp_t* udp, char* buffer, size_t size) {
   if (!buffer) return uv_udp_recv_start(udp, ask_for_buffer, on_any_recv);
   state_of(udp)->buffer = uv_buf_init(buffer, size);
-  return uv_udp_recv_start(udp, lend_buffer, on_recv);
+  return uv_udp_recv_start(udp, use_loop_buffer, on_recv);
 }
 
-static void lend_nothing(UNUSED uv_handle_t* h, UNUSED size_t size, UNUSED uv_buf_t* buffer) {}
+static void use_no_buffer(UNUSED uv_handle_t* h, UNUSED size_t size, UNUSED uv_buf_t* buffer) {}
 
 static void ignore_recv(UNUSED uv_udp_t* h, UNUSED ssize_t count, UNUSED const uv_buf_t* buffer,
                         UNUSED const struct sockaddr* from, UNUSED unsigned flags) {}
@@ -129,7 +129,7 @@ static void ignore_recv(UNUSED uv_udp_t* h, UNUSED ssize_t count, UNUSED const u
 int gouv_udp_recv_stop(uv_udp_t* udp) {
   int status = uv_udp_recv_stop(udp);
   if (uv_version() >> 8 == 0x0134) {
-    udp->alloc_cb = lend_nothing;
+    udp->alloc_cb = use_no_buffer;
     udp->recv_cb = ignore_recv;
   }
   return status;

@@ -6,8 +6,8 @@
 // libuv installs it for a signal's first watcher and removes it with the last.
 // So each signal gets a permanent watcher, its sentinel, and its old action back.
 // From then on libuv leaves the actions alone, and a handler of ours calls both
-// libuv's and Go's. A program posts all the sentinels before Go's runtime starts,
-// and a library posts each as it is needed.
+// libuv's and Go's. A program starts all the sentinels before Go's runtime starts,
+// and a library starts each as it is needed.
 
 #include <errno.h>
 #include <pthread.h>
@@ -21,9 +21,9 @@ static uv_signal_t sentinels[NSIG];
 static void (*_Atomic libuv_handler)(int);
 static gouv_handler go_handler;
 static _Atomic gouv_wrapper wrappers[NSIG];
-static sigset_t first_mask;
+static sigset_t original_mask;
 
-// These cannot be caught, or are the runtime's or the C library's own.
+// Reports whether a signal cannot be caught, or belongs to Go's runtime or the C library.
 static int reserved(int signum) {
   switch (signum) {
     case SIGKILL: case SIGSTOP: case SIGURG: case SIGPROF: case SIGSEGV:
@@ -35,8 +35,8 @@ static int reserved(int signum) {
   }
 }
 
-// Go's handler drops these unless a channel wants them.
-static int harmless(int signum) {
+// Reports whether Go's handler drops a signal that no channel wants.
+static int dropped_by_go(int signum) {
   switch (signum) {
     case SIGUSR1: case SIGUSR2: case SIGALRM: case SIGVTALRM:
     case SIGWINCH: case SIGIO: case SIGXCPU: case SIGXFSZ:
@@ -59,7 +59,7 @@ static int open_sentinel_loop(void) {
   return status;
 }
 
-static int post_sentinel(int signum) {
+static int start_sentinel(int signum) {
   struct sigaction original, installed;
   uv_signal_t* sentinel = &sentinels[signum];
   if (sentinel->signum == signum) return 0;
@@ -73,22 +73,26 @@ static int post_sentinel(int signum) {
   return 0;
 }
 
-// On a thread of C's, such as the pool's, Go does not drop a harmless signal, but takes the
-// action that it found at its start. So it finds those ignored, and then handles them.
-void gouv_post_sentinels(void) {
+// Starts every signal's sentinel, and ignores the signals that Go drops.
+//
+// When one of those arrives on a thread of C's, such as the pool's, Go takes the action that
+// it found at its start, which by default ends the process. Go still installs its own handler
+// for them.
+void gouv_start_sentinels(void) {
   sigset_t all;
   sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &first_mask);
+  pthread_sigmask(SIG_SETMASK, &all, &original_mask);
   for (int signum = 1; signum < NSIG; signum++)
-    if (post_sentinel(signum) == 0 && harmless(signum) && gouv_signal_is_default(signum)) signal(signum, SIG_IGN);
-  pthread_sigmask(SIG_SETMASK, &first_mask, NULL);
+    if (start_sentinel(signum) == 0 && dropped_by_go(signum) && gouv_signal_is_default(signum))
+      signal(signum, SIG_IGN);
+  pthread_sigmask(SIG_SETMASK, &original_mask, NULL);
 }
 
 // Returns zero if the signal can be watched.
 int gouv_signal_prepare(int signum) {
   if (signum <= 0 || signum >= NSIG) return UV_EINVAL;
   pthread_mutex_lock(&sentinel_lock);
-  int status = post_sentinel(signum);
+  int status = start_sentinel(signum);
   pthread_mutex_unlock(&sentinel_lock);
   return status;
 }
@@ -97,11 +101,11 @@ int gouv_signal_prepare(int signum) {
 // os/signal. Go unblocks one that the process began with blocked only for a channel, and
 // in a library it handles a signal only while there is one.
 int gouv_signal_needs_no_channel(int signum) {
-  return gouv_is_program() && (signum == SIGCHLD || (harmless(signum) && !sigismember(&first_mask, signum)));
+  return gouv_is_program() && (signum == SIGCHLD || (dropped_by_go(signum) && !sigismember(&original_mask, signum)));
 }
 
-// Go's handler comes first, or a watcher could hear the signal and stop in time for
-// the same signal to end the process.
+// The handler that calls Go's and then libuv's. In the other order, a watcher could hear the
+// signal and stop in time for the same signal to end the process.
 static void on_shared_signal(int signum, siginfo_t* info, void* context) {
   int saved_errno = errno;
   gouv_wrapper wrapper = wrappers[signum];
@@ -125,8 +129,8 @@ int gouv_signal_is_default(int signum) {
 
 void gouv_signal_set_default(int signum) { signal(signum, SIG_DFL); }
 
-// Has libuv hear a signal that Go handles. With no watcher left, that does no harm,
-// so it need not be undone. libuv's handler takes a lock, hence the full mask.
+// Installs on_shared_signal for a signal that Go handles. With no watcher left, that does no
+// harm, so it need not be undone. libuv's handler takes a lock, hence the full mask.
 void gouv_signal_share(int signum) {
   struct sigaction now, both = {.sa_sigaction = on_shared_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigfillset(&both.sa_mask);
@@ -134,14 +138,14 @@ void gouv_signal_share(int signum) {
     sigaction(signum, &both, NULL);
 }
 
-// From now on, it is the wrapper that calls Go's handler.
+// Has on_shared_signal call wrapper, which in turn calls Go's handler.
 void gouv_signal_wrap(int signum, gouv_wrapper wrapper) {
   wrappers[signum] = wrapper;
   gouv_signal_share(signum);
 }
 
-// Runs once Go has installed its handler, which it does for SIGURG even in a library.
-// Any spawn needs SIGCHLD, even one by C.
+// Saves Go's handler, which Go installs for SIGURG even in a library. It also shares SIGCHLD,
+// which any spawn needs, even one by C.
 void gouv_start(void) {
   struct sigaction go;
   if (sigaction(SIGURG, NULL, &go) != 0 || !(go.sa_flags & SA_SIGINFO)) return;
@@ -149,8 +153,8 @@ void gouv_start(void) {
   if (gouv_is_program()) gouv_signal_share(SIGCHLD);
 }
 
-// The pool's threads inherit the signal mask of their creator. Go would kill the
-// process for a SIGPIPE on a thread of C's; blocked, it becomes EPIPE.
+// Queues the job that starts the pool, with SIGPIPE blocked, as the pool's threads inherit the
+// mask. Go would kill the process for a SIGPIPE on a thread of C's; blocked, it becomes EPIPE.
 void gouv_queue_first_job(uv_loop_t* loop, uv_work_t* req, uv_work_cb work) {
   sigset_t blocked, mask;
   sigemptyset(&blocked);

@@ -17,17 +17,17 @@
 
 #include <uv.h>
 
-static struct rlimit first_limit;
+static struct rlimit original_limit;
 
-void gouv_note_file_limit(void) { getrlimit(RLIMIT_NOFILE, &first_limit); }
+void gouv_save_file_limit(void) { getrlimit(RLIMIT_NOFILE, &original_limit); }
 
 static int limit_was_raised(void) {
   struct rlimit now;
-  return getrlimit(RLIMIT_NOFILE, &now) == 0 && now.rlim_max == first_limit.rlim_max &&
-         now.rlim_cur == now.rlim_max - 1 && now.rlim_cur > first_limit.rlim_cur;
+  return getrlimit(RLIMIT_NOFILE, &now) == 0 && now.rlim_max == original_limit.rlim_max &&
+         now.rlim_cur == now.rlim_max - 1 && now.rlim_cur > original_limit.rlim_cur;
 }
 
-// What the child of this thread's next fork does first. Other forks are left alone.
+// A function for the child of this thread's next fork to call first. Other forks are left alone.
 static _Thread_local void (*in_child)(void);
 
 static void after_fork(void) {
@@ -45,7 +45,7 @@ static int spawn_with(void (*first)(void), uv_loop_t* loop, uv_process_t* proces
   return status;
 }
 
-static void restore_limit(void) { setrlimit(RLIMIT_NOFILE, &first_limit); }
+static void restore_limit(void) { setrlimit(RLIMIT_NOFILE, &original_limit); }
 
 #ifdef __linux__
 
@@ -55,8 +55,9 @@ static int uses_posix_spawn(const uv_process_options_t* options) {
   return uv_version() > 0x013401 && !(options->flags & (UV_PROCESS_SETUID | UV_PROCESS_SETGID));
 }
 
-// A seccomp filter may kill the child for that, and a user namespace may lack the group.
-// The system call changes nothing, and unlike the C library's involves only this thread.
+// Reports whether a child may set its own group: a seccomp filter may kill it for that, and a
+// user namespace may lack the group. The test changes nothing, and as a bare system call
+// involves only this thread.
 static int can_set_own_group(void) {
 #ifdef SYS_setresgid32
   const long call = SYS_setresgid32;
@@ -86,7 +87,7 @@ static int spawn_despite_posix_spawn(uv_loop_t* loop, uv_process_t* process, uv_
     return spawn_with(restore_limit_and_keep_groups, loop, process, &options);
   }
   int status = uv_spawn(loop, process, &options);  // the next best is to change it as it starts
-  if (status == 0) prlimit(uv_process_get_pid(process), RLIMIT_NOFILE, &first_limit, NULL);
+  if (status == 0) prlimit(uv_process_get_pid(process), RLIMIT_NOFILE, &original_limit, NULL);
   return status;
 }
 

@@ -29,10 +29,10 @@ extern char** environ;
 // libuv 1.45 to 1.48 send file requests through io_uring unless UV_USE_IO_URING is 0. The
 // ring keeps the rights that it began with (CVE-2024-22017), and loses a FIFO's data. They
 // read the variable once, as the first loop is made, so it need be there only for that.
-static int prefer_the_pool(void) {
+static int disable_io_uring(void) {
   if (uv_version() < 0x012d00 || uv_version() >= 0x013100) return 0;
   const char* setting = getenv("UV_USE_IO_URING");
-  if (setting ? atoi(setting) != 0 : !gouv_is_program()) gouv_allow_ring();  // a host may have come first
+  if (setting ? atoi(setting) != 0 : !gouv_is_program()) gouv_allow_io_uring();  // a host may have made a loop
   if (setting) return 0;
 
   static char** extended;  // never freed, as another thread may be reading it
@@ -53,7 +53,7 @@ static int prefer_the_pool(void) {
 
 #else
 
-static int prefer_the_pool(void) { return 0; }
+static int disable_io_uring(void) { return 0; }
 
 #endif
 
@@ -62,14 +62,15 @@ int gouv_prepare_process(void) {
   static int prepared;
   pthread_mutex_lock(&lock);
   int status = prepared ? 0 : open_standard_descriptors();
-  if (!prepared && status == 0) status = prefer_the_pool();
+  if (!prepared && status == 0) status = disable_io_uring();
   prepared = status == 0;
   pthread_mutex_unlock(&lock);
   return status;
 }
 
-// A program begins with no signal handler, and its runtime starts after the constructors.
-// A library's has started by now, and so has installed the handler for preemption.
+// Reports whether this is a Go program, and not a library in another's process. A program's
+// runtime starts after the constructors. A library's has started by then, and so has installed
+// its handler for SIGURG.
 int gouv_is_program(void) {
   static int answer = -1;  // settled by the first constructor that asks
   struct sigaction now;
@@ -78,6 +79,6 @@ int gouv_is_program(void) {
 }
 
 __attribute__((constructor)) static void on_load(void) {
-  gouv_note_file_limit();
-  if (gouv_is_program()) gouv_post_sentinels();
+  gouv_save_file_limit();
+  if (gouv_is_program()) gouv_start_sentinels();
 }

@@ -8,10 +8,13 @@ import "C"
 
 import (
 	"cmp"
+	"errors"
 	"io"
 
 	"github.com/go-libuv/libuv/internal/uverr"
 )
+
+var errNilWriter = errors.New("nil writer")
 
 // Walk wraps uv_walk: it calls visit for each handle, closing ones included,
 // oldest first. visit may close handles and make new ones, which it will not
@@ -49,8 +52,12 @@ func (l *Loop) PrintActiveHandles(w io.Writer) error {
 }
 
 func (l *Loop) print(op string, w io.Writer, list func(*C.uv_loop_t, *C.FILE)) (err error) {
+	if w == nil {
+		return uverr.Refuse(op, errNilWriter)
+	}
 	text, status := capture(func(out *C.FILE) { err = l.do(op, func(loop *C.uv_loop_t) { list(loop, out) }) })
-	if err = cmp.Or(err, uverr.Err(op, "", status)); err == nil {
+	err = cmp.Or(err, uverr.Err(op, "", status))
+	if err == nil {
 		_, err = io.WriteString(w, text)
 	}
 	return err

@@ -28,9 +28,9 @@ var closingResults = map[string]libuv.Errno{
 	"uv_udp_set_multicast_loop": libuv.EBADF, "uv_udp_set_multicast_interface": libuv.EBADF,
 }
 
-// refusal turns the error of a call on a closed handle into C's result. An error then
+// closingResult turns the error of a call on a closed handle into C's result. An error then
 // matches both C's code and ErrClosed. Nothing succeeds once C would have freed the handle.
-func (h *handle) refusal(op string, err error) error {
+func (h *handle) closingResult(op string, err error) error {
 	if !errors.Is(err, libuv.ErrClosed) {
 		return err
 	}

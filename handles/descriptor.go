@@ -16,8 +16,8 @@ import (
 	"github.com/go-libuv/libuv/internal/uverr"
 )
 
-// filed is embedded in the handles that have a descriptor.
-type filed struct {
+// fdHandle is embedded in the handles that have a descriptor.
+type fdHandle struct {
 	handle
 	adoption descriptor.Adoption // zero unless the descriptor came from outside
 
@@ -25,20 +25,20 @@ type filed struct {
 	unpollable bool // the poller refuses the file, and libuv would abort if it had to wait for it
 }
 
-func (f *filed) beforeClose() {
+func (f *fdHandle) beforeClose() {
 	if f.shared {
 		f.leavePoller()
 	}
 }
 
-func (f *filed) afterClose() { f.adoption.End() }
+func (f *fdHandle) afterClose() { f.adoption.End() }
 
 // fd returns the descriptor, or an error, which is negative.
-func (f *filed) fd() int { return int(C.gouv_fileno(f.native())) }
+func (f *fdHandle) fd() int { return int(C.gouv_fileno(f.native())) }
 
 // Fileno wraps uv_fileno. The descriptor is the handle's, and valid until Close.
 // The error is [libuv.EBADF] if there is none yet. On Windows it is a HANDLE.
-func (f *filed) Fileno() (uintptr, error) {
+func (f *fdHandle) Fileno() (uintptr, error) {
 	var fd int
 	err := f.do("uv_fileno", func() C.int { fd = f.fd(); return C.int(min(fd, 0)) })
 	return uintptr(max(fd, 0)), err
@@ -48,15 +48,15 @@ func (f *filed) Fileno() (uintptr, error) {
 // the functions that take one. Its Control follows the rules of Fileno. Its Read and
 // Write cannot wait: they call their function once, and return [libuv.EAGAIN] if that
 // is not done.
-func (f *filed) SyscallConn() (syscall.RawConn, error) {
+func (f *fdHandle) SyscallConn() (syscall.RawConn, error) {
 	if _, err := f.Fileno(); err != nil {
 		return nil, err
 	}
 	return rawConn(f.Fileno), nil
 }
 
-// adopt gives a handle that has no descriptor one for source.
-func (f *filed) adopt(op string, source syscall.Conn, open func(fd int) C.int) error {
+// adopt opens the handle, which must have no descriptor yet, on a duplicate of source's.
+func (f *fdHandle) adopt(op string, source syscall.Conn, open func(fd int) C.int) error {
 	if err := checkKind(op, source, f.kind); err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (e *FSEvent) Start(path string, recursive bool, onChange func(name string, 
 	if recursive && runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
 		return uverr.Unsupported(op, "recursive watching")
 	}
-	return e.withText(op, path, func(path *C.char) C.int {
+	return e.doWithText(op, path, func(path *C.char) C.int {
 		flags := C.uint(flag(recursive) * C.UV_FS_EVENT_RECURSIVE)
 		status := C.uv_fs_event_start(e.fsEvent(), C.uv_fs_event_cb(C.gouv_on_fs_event), path, flags)
 		if status == 0 {

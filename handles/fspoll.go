@@ -22,11 +22,12 @@ import (
 type FSPoll struct {
 	handle
 	// libuv asserts if a handle is restarted during its stat. So this one is never
-	// started, and each start has a poller of its own.
-	poller *poller
+	// started, and each start makes a new watcher.
+	watcher *statWatcher
 }
 
-type poller struct {
+// A statWatcher is the hidden uv_fs_poll_t that does the work of a started FSPoll.
+type statWatcher struct {
 	handle
 	path     string
 	onChange func(previous, current fs.FileInfo, err error)
@@ -56,16 +57,17 @@ func (p *FSPoll) Start(path string, interval time.Duration, onChange func(previo
 	if err != nil {
 		return err
 	}
-	refusal := p.withText(op, path, func(text *C.char) C.int {
-		if p.poller != nil {
+	refusal := p.doWithText(op, path, func(text *C.char) C.int {
+		if p.watcher != nil {
 			return 0
 		}
-		started := &poller{path: path, onChange: onChange}
+		started := &statWatcher{path: path, onChange: onChange}
 		started.object.Hidden = true
-		if err = started.open(p.Loop(), op, libuv.FSPollHandle, started, initFSPoll); err != nil {
+		err = started.open(p.Loop(), op, libuv.FSPollHandle, started, initFSPoll)
+		if err != nil {
 			return 0
 		}
-		p.poller = started
+		p.watcher = started
 		p.afterRef()
 		status := C.uv_fs_poll_start(started.fsPoll(), C.uv_fs_poll_cb(C.gouv_on_fs_poll), text, C.uint(milliseconds(interval)))
 		if status < 0 {
@@ -85,39 +87,39 @@ func (p *FSPoll) Stop() error {
 }
 
 func (p *FSPoll) beforeClose() {
-	if p.poller != nil {
-		uverr.Must(p.poller.Close(nil)) // the loop's teardown may have got there first
-		p.poller = nil
+	if p.watcher != nil {
+		uverr.Must(p.watcher.Close(nil)) // the loop's teardown may have got there first
+		p.watcher = nil
 	}
 }
 
 // Path wraps uv_fs_poll_getpath. A stopped handle gives [libuv.EINVAL].
 func (p *FSPoll) Path() (string, error) {
 	return p.text("uv_fs_poll_getpath", func(buffer *C.char, size *C.size_t) C.int {
-		if p.poller == nil {
+		if p.watcher == nil {
 			return C.UV_EINVAL
 		}
-		return C.uv_fs_poll_getpath(p.poller.fsPoll(), buffer, size)
+		return C.uv_fs_poll_getpath(p.watcher.fsPoll(), buffer, size)
 	})
 }
 
 // IsActive wraps uv_is_active: it reports whether the handle is started.
 func (p *FSPoll) IsActive() (active bool) {
-	p.ask("uv_is_active", func() { active = p.poller != nil })
+	p.inspect("uv_is_active", func() { active = p.watcher != nil })
 	return active
 }
 
 func (p *FSPoll) afterRef() {
-	if p.poller != nil {
-		core.SetRef(p.poller, p.HasRef())
+	if p.watcher != nil {
+		core.SetRef(p.watcher, p.HasRef())
 	}
 }
 
-func (p *poller) fsPoll() *C.uv_fs_poll_t { return (*C.uv_fs_poll_t)(p.object.Ptr()) }
+func (p *statWatcher) fsPoll() *C.uv_fs_poll_t { return (*C.uv_fs_poll_t)(p.object.Ptr()) }
 
-func (p *poller) beforeClose() { C.uv_fs_poll_stop(p.fsPoll()) }
+func (p *statWatcher) beforeClose() { C.uv_fs_poll_stop(p.fsPoll()) }
 
-func (p *poller) event(event core.Event) {
+func (p *statWatcher) event(event core.Event) {
 	if p.onChange == nil {
 		return
 	}
@@ -125,7 +127,7 @@ func (p *poller) event(event core.Event) {
 }
 
 // info returns nil for the zeroes that libuv passes in place of a stat.
-func (p *poller) info(stat unsafe.Pointer) fs.FileInfo {
+func (p *statWatcher) info(stat unsafe.Pointer) fs.FileInfo {
 	if (*C.uv_stat_t)(stat).st_mode == 0 {
 		return nil
 	}

@@ -35,7 +35,8 @@ type handle struct {
 	allocating bool
 }
 
-// wrapper is a handle type. handle has defaults for the unexported methods.
+// A wrapper is one of the exported handle types. handle has defaults for its unexported
+// methods.
 type wrapper interface {
 	libuv.Handle
 	event(core.Event)
@@ -72,7 +73,7 @@ func (h *handle) open(
 	})
 }
 
-// opened returns the result of a constructor.
+// opened returns h, or nil if its constructor failed.
 func opened[H libuv.Handle](h H, err error) (H, error) {
 	if err != nil {
 		var none H
@@ -100,14 +101,15 @@ func (h *handle) native() *C.uv_handle_t { return (*C.uv_handle_t)(h.object.Ptr(
 // do makes a C call on an open handle.
 func (h *handle) do(op string, call func() C.int) error {
 	if err := h.object.Enter(op); err != nil {
-		return h.refusal(op, err)
+		return h.closingResult(op, err)
 	}
 	defer h.object.Loop().Leave()
 	return uverr.Err(op, "", libuv.Errno(call()))
 }
 
-// ask makes a C call that cannot fail, unless the handle is gone.
-func (h *handle) ask(op string, call func()) {
+// inspect makes a C call that cannot fail, on an open or closing handle. Once the handle is
+// closed, it does nothing.
+func (h *handle) inspect(op string, call func()) {
 	uverr.Must(h.object.Inspect(op, func() libuv.Errno {
 		call()
 		return 0
@@ -138,19 +140,19 @@ func (h *handle) close(op string, onClose func(), call func(C.uv_close_cb) C.int
 		}
 		return libuv.Errno(status)
 	})
-	return h.refusal(op, err)
+	return h.closingResult(op, err)
 }
 
 // IsClosing wraps uv_is_closing: it reports whether Close has been called.
 func (h *handle) IsClosing() bool {
 	closing := true
-	h.ask("uv_is_closing", func() { closing = C.uv_is_closing(h.native()) != 0 })
+	h.inspect("uv_is_closing", func() { closing = C.uv_is_closing(h.native()) != 0 })
 	return closing
 }
 
 // IsActive wraps uv_is_active: it reports whether the handle is started.
 func (h *handle) IsActive() (active bool) {
-	h.ask("uv_is_active", func() { active = C.uv_is_active(h.native()) != 0 })
+	h.inspect("uv_is_active", func() { active = C.uv_is_active(h.native()) != 0 })
 	return active
 }
 
@@ -166,7 +168,7 @@ func (h *handle) Unref() error {
 }
 
 func (h *handle) setRef(op string, call func()) error {
-	return h.refusal(op, h.object.Inspect(op, func() libuv.Errno {
+	return h.closingResult(op, h.object.Inspect(op, func() libuv.Errno {
 		call()
 		h.self.afterRef()
 		return 0
@@ -175,7 +177,7 @@ func (h *handle) setRef(op string, call func()) error {
 
 // HasRef wraps uv_has_ref: it reports whether the handle is referenced.
 func (h *handle) HasRef() (referenced bool) {
-	h.ask("uv_has_ref", func() { referenced = C.uv_has_ref(h.native()) != 0 })
+	h.inspect("uv_has_ref", func() { referenced = C.uv_has_ref(h.native()) != 0 })
 	return referenced
 }
 
@@ -197,8 +199,8 @@ func (h *handle) text(op string, read func(buffer *C.char, size *C.size_t) C.int
 	return text, err
 }
 
-// withText is do for a C call that takes a path, which it must not keep.
-func (h *handle) withText(op, text string, call func(*C.char) C.int) error {
+// doWithText is do for a C call that takes a path, which it must not keep.
+func (h *handle) doWithText(op, text string, call func(*C.char) C.int) error {
 	return native.WithText(op, text, func(text unsafe.Pointer) error {
 		return h.do(op, func() C.int { return call((*C.char)(text)) })
 	})

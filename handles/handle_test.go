@@ -117,7 +117,8 @@ func TestTimerRepeatAndAgain(t *testing.T) {
 	timer, runs := must(handles.NewTimer(loop)), 0
 	assert.ErrorIs(t, timer.Again(), libuv.EINVAL)
 	require.NoError(t, timer.Start(time.Hour, 500*time.Microsecond, func() {
-		if runs++; runs == 3 {
+		runs++
+		if runs == 3 {
 			assert.NoError(t, timer.SetRepeat(0))
 		}
 	}))

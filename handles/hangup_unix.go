@@ -8,7 +8,8 @@ package handles
 #include <sys/ioctl.h>
 #include "uv.h"
 
-// Without a hang-up, the end is a Ctrl-D that more typing has followed.
+// Reports whether fd has hung up with data unread. Without a hang-up, the end was a
+// Ctrl-D, and the data was typed after it.
 static int has_more(int fd) {
   struct pollfd state = {.fd = fd, .events = POLLIN};
   int bytes = 0;
@@ -22,17 +23,17 @@ import (
 	"github.com/go-libuv/libuv/internal/core"
 )
 
-func (p *Pipe) event(event core.Event) { p.readOnPastHangUp(event) }
-func (t *TTY) event(event core.Event)  { t.readOnPastHangUp(event) }
+func (p *Pipe) event(event core.Event) { p.readPastHangUp(event) }
+func (t *TTY) event(event core.Event)  { t.readPastHangUp(event) }
 
-// readOnPastHangUp is event for a stream that can give less than it has: a terminal, a
-// pipe of packets, or one that carries handles. After a hang-up, libuv may take such a
-// read for the last.
-func (s *stream) readOnPastHangUp(event core.Event) {
+// readPastHangUp is event for a stream whose reads may be short while more data waits: a
+// terminal, a pipe of packets, or one that carries handles. After a hang-up, libuv may report
+// the end after such a read, so reading is started again.
+func (s *stream) readPastHangUp(event core.Event) {
 	if event.Status == C.UV_EOF && C.has_more(C.int(s.fd())) != 0 {
-		event.Status = libuv.Errno(s.readStart(s.lender))
+		event.Status = libuv.Errno(s.readStart(s.allocator))
 	}
-	if event.Status != 0 || s.lender != nil || s.listening() {
+	if event.Status != 0 || s.allocator != nil || s.listening() {
 		s.event(event)
 	}
 }

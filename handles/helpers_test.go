@@ -27,7 +27,8 @@ type reader struct {
 func read(t *testing.T, stream handles.Stream) *reader {
 	r := new(reader)
 	require.NoError(t, stream.ReadStart(func(p []byte, err error) {
-		if r.data = append(r.data, p...); err != nil {
+		r.data = append(r.data, p...)
+		if err != nil {
 			r.end.Done(err)
 		}
 	}))

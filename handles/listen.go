@@ -17,7 +17,7 @@ import (
 func (s *stream) listening() bool { return s.listener != nil }
 
 func (s *stream) listen(backlog int, onConnection func(error)) error {
-	return s.withInt("uv_listen", backlog, math.MinInt32, func(backlog C.int) C.int {
+	return s.doWithInt("uv_listen", backlog, math.MinInt32, func(backlog C.int) C.int {
 		if s.carriesData {
 			return C.UV_EINVAL
 		}
@@ -40,8 +40,9 @@ func (s *stream) connection(status libuv.Errno) {
 	}
 }
 
-// accept checks the client first: if libuv refuses it, the connection is lost.
-func (s *stream) accept(client *filed) C.int {
+// accept wraps uv_accept. It checks the client first: if libuv refuses that, the connection is
+// lost.
+func (s *stream) accept(client *fdHandle) C.int {
 	switch {
 	case client.fd() >= 0:
 		return C.UV_EBUSY
@@ -51,6 +52,6 @@ func (s *stream) accept(client *filed) C.int {
 	return s.uvAccept(client)
 }
 
-func (s *stream) uvAccept(client *filed) C.int {
+func (s *stream) uvAccept(client *fdHandle) C.int {
 	return C.uv_accept(s.uvStream(), (*C.uv_stream_t)(client.object.Ptr()))
 }

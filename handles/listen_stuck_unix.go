@@ -15,9 +15,9 @@ import (
 // From 1.45, libuv does not report that accept has failed.
 var acceptFailsSilently = libuv.Version().AtLeast(1, 45)
 
-// stuckListeners finds those of a loop's listeners on which libuv spins. It looks once in
-// some hundred turns, so it never wakes a loop. A listener is stuck if it has a connection
-// in its backlog at two looks in a row, and has reported none in between.
+// stuckListeners finds those of a loop's listeners on which libuv spins. It scans them once in
+// some hundred turns, so it never wakes a loop. A listener is stuck if it has a connection in
+// its backlog at two scans in a row, and has reported none in between.
 type stuckListeners struct {
 	watched map[*listener]struct{}
 	check   *Check // open while there are any
@@ -33,7 +33,7 @@ func (s *stuckListeners) watch(l *listener) {
 			return // the loop is being torn down
 		}
 		check.hide()
-		check.callback = s.look
+		check.callback = s.scan
 		uverr.Must(check.Unref())
 		C.uv_check_start(check.check(), C.uv_check_cb(C.gouv_on_rare_check))
 		s.check, s.watched = check, map[*listener]struct{}{}
@@ -49,13 +49,13 @@ func (s *stuckListeners) forget(l *listener) {
 	}
 }
 
-func (s *stuckListeners) look() {
+func (s *stuckListeners) scan() {
 	for l := range s.watched {
-		behind := l.acceptor != nil && !l.waiting && hasEvents(l.server.fd())
-		if behind && l.suspect {
+		backlogged := l.acceptor != nil && !l.waiting && hasEvents(l.server.fd())
+		if backlogged && l.suspect {
 			l.pause()
 		} else {
-			l.suspect = behind
+			l.suspect = backlogged
 		}
 	}
 }

@@ -38,7 +38,7 @@ const acceptPause = 100 * time.Millisecond
 
 // IsActive wraps uv_is_active: it reports whether the stream is reading or listening.
 func (s *stream) IsActive() (active bool) {
-	s.ask("uv_is_active", func() { active = s.listening() || C.uv_is_active(s.native()) != 0 })
+	s.inspect("uv_is_active", func() { active = s.listening() || C.uv_is_active(s.native()) != 0 })
 	return active
 }
 
@@ -118,7 +118,7 @@ func (l *listener) openAcceptor() error {
 	return nil
 }
 
-// reported takes the status of a connection callback.
+// reported records the status of a connection callback, and pauses after a failure.
 func (l *listener) reported(status libuv.Errno) {
 	l.waiting, l.suspect = status == 0, false
 	if status < 0 {
@@ -126,7 +126,7 @@ func (l *listener) reported(status libuv.Errno) {
 	}
 }
 
-func (l *listener) accept(client *filed) C.int {
+func (l *listener) accept(client *fdHandle) C.int {
 	if !l.waiting {
 		return C.UV_EAGAIN
 	}

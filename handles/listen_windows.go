@@ -18,6 +18,6 @@ func (l *listener) listen(backlog C.int) C.int {
 	return C.gouv_listen(l.server.uvStream(), max(backlog, 1), l.server.uvStream()) // libuv asserts a backlog
 }
 
-func (*listener) reported(libuv.Errno)         {}
-func (l *listener) accept(client *filed) C.int { return l.server.uvAccept(client) }
-func (*listener) close()                       {}
+func (*listener) reported(libuv.Errno)            {}
+func (l *listener) accept(client *fdHandle) C.int { return l.server.uvAccept(client) }
+func (*listener) close()                          {}

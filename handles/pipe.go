@@ -37,7 +37,7 @@ func (p *Pipe) base() *stream {
 	return &p.stream
 }
 
-func (p *Pipe) socket() *filed { return p.base().asFiled() }
+func (p *Pipe) socket() *fdHandle { return p.base().asFDHandle() }
 
 // Open wraps uv_pipe_open: the handle takes a descriptor of its own for a pipe, a
 // FIFO or a Unix socket. Except on Windows, any other file will do too. One that cannot
@@ -56,8 +56,8 @@ func (p *Pipe) Listen(backlog int, onConnection func(error)) error {
 // what [Pipe.PendingType] says, and on Windows it must be. The error is [libuv.EAGAIN] if
 // nothing waits.
 func (p *Pipe) Accept(client Socket) error {
-	target := filedOf(client)
-	return p.doWith("uv_accept", target, func() C.int {
+	target := fdHandleOf(client)
+	return p.doWithHandle("uv_accept", target, func() C.int {
 		meant := libuv.PipeHandle
 		if p.ipc {
 			meant = p.PendingType()
@@ -77,14 +77,14 @@ func (p *Pipe) Accept(client Socket) error {
 // SetPendingInstances wraps uv_pipe_pending_instances, which matters only on
 // Windows, and before Bind.
 func (p *Pipe) SetPendingInstances(count int) error {
-	return p.withInt("uv_pipe_pending_instances", count, 1, func(count C.int) C.int {
+	return p.doWithInt("uv_pipe_pending_instances", count, 1, func(count C.int) C.int {
 		p.instances = int32(count)
 		return 0
 	})
 }
 
 // libuv 1.49 follows a null pointer when it looks up the name of a socket that has none.
-var chmodCanCrash = within(49, 49)
+var chmodCanCrash = libuvBetween(49, 49)
 
 // Chmod wraps uv_pipe_chmod: it opens a bound socket's file to every user, for
 // [Readable], [Writable] or both.

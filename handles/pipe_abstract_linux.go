@@ -13,9 +13,9 @@ import (
 	"github.com/go-libuv/libuv/internal/native"
 )
 
-// libuvTakes reports whether the running libuv gets an abstract name right. Before 1.46 it
+// libuvSupportsName reports whether the running libuv gets an abstract name right. Before 1.46 it
 // has none, and then pads them with NULs. The binding makes the socket itself for the others.
-func libuvTakes(name string) bool {
+func libuvSupportsName(name string) bool {
 	switch {
 	case name == "":
 		return libuv.Version().AtLeast(1, 49)
@@ -27,7 +27,7 @@ func libuvTakes(name string) bool {
 
 func (p *Pipe) bindAbstract(name string) C.int {
 	switch {
-	case libuvTakes(name):
+	case libuvSupportsName(name):
 		return C.uv_pipe_bind2(p.pipe(), cText(name), C.size_t(len(name)), 0)
 	case p.fd() >= 0:
 		return C.UV_EINVAL
@@ -35,8 +35,8 @@ func (p *Pipe) bindAbstract(name string) C.int {
 	return p.withSocket(name, unix.Bind)
 }
 
-func (p *Pipe) connectAbstract(r *outgoing, m native.Memory, name string) C.int {
-	if libuvTakes(name) {
+func (p *Pipe) connectAbstract(r *socketRequest, m native.Memory, name string) C.int {
+	if libuvSupportsName(name) {
 		return C.uv_pipe_connect2((*C.uv_connect_t)(m.Request), p.pipe(), (*C.char)(m.Text[0]), C.size_t(len(name)), 0,
 			C.uv_connect_cb(C.gouv_after_connect))
 	}

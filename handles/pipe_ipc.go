@@ -18,7 +18,7 @@ import (
 
 var errNoData = errors.New("a handle must be sent with at least one byte")
 
-func (p *Pipe) acceptHandle(target *filed) C.int {
+func (p *Pipe) acceptHandle(target *fdHandle) C.int {
 	status := p.accept(target)
 	if status == 0 {
 		target.shared, target.unpollable = true, !target.canPoll(target.fd())
@@ -36,22 +36,22 @@ func (p *Pipe) acceptHandle(target *filed) C.int {
 // PendingCount wraps uv_pipe_pending_count: the handles that have arrived with
 // the data read so far, and wait for [Pipe.Accept].
 func (p *Pipe) PendingCount() (count int) {
-	p.ask("uv_pipe_pending_count", func() { count = int(C.uv_pipe_pending_count(p.pipe())) })
+	p.inspect("uv_pipe_pending_count", func() { count = int(C.uv_pipe_pending_count(p.pipe())) })
 	return count
 }
 
 // PendingType wraps uv_pipe_pending_type: the type of the first of them.
 func (p *Pipe) PendingType() (kind libuv.HandleType) {
-	p.ask("uv_pipe_pending_type", func() { kind = libuv.HandleType(C.uv_pipe_pending_type(p.pipe())) })
+	p.inspect("uv_pipe_pending_type", func() { kind = libuv.HandleType(C.uv_pipe_pending_type(p.pipe())) })
 	return kind
 }
 
-// sending makes a C call that passes a handle along with data.
-func (p *Pipe) sending(op string, data []byte, sent *filed, call func(*C.uv_stream_t) C.int) error {
+// doSendHandle makes a C call that passes a handle along with data.
+func (p *Pipe) doSendHandle(op string, data []byte, sent *fdHandle, call func(*C.uv_stream_t) C.int) error {
 	if len(data) == 0 {
 		return uverr.Refuse(op, errNoData)
 	}
-	return p.doWith(op, sent, func() C.int {
+	return p.doWithHandle(op, sent, func() C.int {
 		switch {
 		case !p.ipc:
 			return C.UV_EINVAL
@@ -75,16 +75,16 @@ func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.
 	const op = "uv_write2"
 	var request *native.Request
 	var err error
-	refusal := p.sending(op, data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
+	refusal := p.doSendHandle(op, data, fdHandleOf(handle), func(sent *C.uv_stream_t) C.int {
 		request, err = p.write2(op, data, handle.socket().object.Retain(), sent, done)
 		return 0
 	})
 	return (*reqs.Write)(request), cmp.Or(refusal, err)
 }
 
-// write2 calls release once libuv can no longer look at the sent handle.
+// write2 wraps uv_write2, and calls release once libuv can no longer look at the sent handle.
 func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_t, done func(error)) (request *native.Request, err error) {
-	r := &outgoing{op: op, done: func(err error) {
+	r := &socketRequest{op: op, done: func(err error) {
 		release()
 		if done != nil {
 			done(err)
@@ -92,7 +92,7 @@ func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_
 	}}
 	m, err := p.prepare(&r.Request, op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}}, r)
 	if err == nil {
-		request, err = r.started(m, p.wrote(C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
+		request, err = r.started(m, p.noteWrite(C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
 			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sent, C.uv_write_cb(C.gouv_after_write))))
 	}
 	if err != nil {
@@ -105,7 +105,7 @@ func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_
 // handle's descriptor, if any data goes out. On Windows none ever does.
 func (p *Pipe) TryWriteHandle(data []byte, handle Socket) (int, error) {
 	var written C.int
-	err := p.sending("uv_try_write2", data, filedOf(handle), func(sent *C.uv_stream_t) C.int {
+	err := p.doSendHandle("uv_try_write2", data, fdHandleOf(handle), func(sent *C.uv_stream_t) C.int {
 		bytes, size := bytesOf(data)
 		written = C.gouv_try_write(p.uvStream(), bytes, size, sent)
 		return written

@@ -53,7 +53,7 @@ func (p *Pipe) Bind(name string) error {
 	case name == "":
 		return uverr.Err(op, "", libuv.EINVAL)
 	}
-	return p.withText(op, name, p.bind)
+	return p.doWithText(op, name, p.bind)
 }
 
 // Connect wraps uv_pipe_connect, or for an abstract name uv_pipe_connect2: see
@@ -66,9 +66,9 @@ func (p *Pipe) Connect(name string, done func(error)) (*reqs.Connect, error) {
 	if spelled, abstract := abstractName(name); abstract {
 		// It may be made as a write, which is the larger of the two requests.
 		payload := &native.Payload{Kind: C.UV_WRITE, Text: [2]string{spelled}}
-		return p.connect(op, name, payload, func(r *outgoing, m native.Memory) C.int { return p.connectAbstract(r, m, spelled) }, done)
+		return p.connect(op, name, payload, func(r *socketRequest, m native.Memory) C.int { return p.connectAbstract(r, m, spelled) }, done)
 	}
-	return p.connect(op, name, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{name}}, func(r *outgoing, m native.Memory) C.int {
+	return p.connect(op, name, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{name}}, func(r *socketRequest, m native.Memory) C.int {
 		if name == "" { // before 1.48, libuv tries an abstract name or never calls back
 			return p.failToConnect(r, m, libuv.EINVAL)
 		}
@@ -83,7 +83,7 @@ func (p *Pipe) uvConnect(m native.Memory, path *C.char) C.int {
 
 // failToConnect has the request fail with status, in the way of any other connect. It
 // names a folder, which can never be connected to.
-func (p *Pipe) failToConnect(r *outgoing, m native.Memory, status libuv.Errno) C.int {
+func (p *Pipe) failToConnect(r *socketRequest, m native.Memory, status libuv.Errno) C.int {
 	r.translate = func(reported libuv.Errno) libuv.Errno {
 		if reported == libuv.ECANCELED {
 			return reported
@@ -93,7 +93,7 @@ func (p *Pipe) failToConnect(r *outgoing, m native.Memory, status libuv.Errno) C
 	return p.uvConnect(m, cText("/"))
 }
 
-// cText is for a call that does not keep the text, which may have NULs.
+// cText returns a char* for a call that does not keep the text, which may have NULs.
 func cText(text string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(text + "\x00"))) }
 
 // LocalName wraps uv_pipe_getsockname. It is empty for a socket with no name, and an

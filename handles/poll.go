@@ -17,7 +17,7 @@ import (
 // Poll is a uv_poll_t: it tells when a descriptor is ready, and leaves the
 // reading and writing to its user.
 type Poll struct {
-	filed
+	fdHandle
 	onReady func(Events, error)
 }
 

@@ -26,11 +26,12 @@ func (h *handle) unpoll(fd int) {
 
 // With io_uring turned on, these releases take a descriptor off the poller only after it
 // has been closed. That fails, and if the file is still open, its events never end.
-var pollerIsToldLate = within(45, 48)
+var unpollComesLate = libuvBetween(45, 48)
 
-// leavePoller comes just before uv_close.
-func (f *filed) leavePoller() {
-	if pollerIsToldLate {
+// leavePoller takes the descriptor off the poller just before uv_close, where libuv would be
+// too late.
+func (f *fdHandle) leavePoller() {
+	if unpollComesLate {
 		f.unpoll(f.fd())
 	}
 }

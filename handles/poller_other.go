@@ -17,4 +17,4 @@ func (*handle) canPoll(fd int) bool {
 	return kind != libuv.FileHandle
 }
 
-func (*filed) leavePoller() {}
+func (*fdHandle) leavePoller() {}

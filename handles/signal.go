@@ -115,7 +115,8 @@ func (s *Signal) event(core.Event) {
 
 func (s *Signal) beforeClose() { s.watch(0) }
 
-// watch subscribes before it unsubscribes, so that no default action gets in.
+// watch changes the handle's signal; zero is none. It subscribes to the new one first, so that
+// a signal which stays the same never has its default action.
 func (s *Signal) watch(sig syscall.Signal) {
 	subscribe(sig, +1)
 	subscribe(s.watched, -1)

@@ -19,7 +19,8 @@ func watchedAs(number C.int) C.int { return number }
 type subscription struct {
 	watchers int
 	unread   chan os.Signal
-	// Go would keep its handler after the last channel, and so never stop the process.
+	// restoresStop says that the signal is one that stops the process, and gets that action
+	// back at the end. Go would keep its handler after the last channel.
 	restoresStop bool
 }
 
@@ -28,6 +29,7 @@ var subscriptions struct {
 	bySignal [C.NSIG]subscription
 }
 
+// subscribe adds change to the number of a signal's watchers.
 func subscribe(sig syscall.Signal, change int) {
 	if sig == 0 {
 		return

@@ -18,7 +18,7 @@ import (
 // passed to another process.
 type Socket interface {
 	libuv.Handle
-	socket() *filed
+	socket() *fdHandle
 }
 
 var (
@@ -28,9 +28,9 @@ var (
 	errOutOfRange   = errors.New("the number is out of range")
 )
 
-// peer checks a second handle that a call on loop is given. The call must then
-// make sure that it is still open.
-func peer(op string, loop *libuv.Loop, other *filed) error {
+// checkOther checks the second handle of a call on loop. The call must then make sure that it
+// is still open.
+func checkOther(op string, loop *libuv.Loop, other *fdHandle) error {
 	switch {
 	case other == nil:
 		return uverr.Refuse(op, errNilHandle)
@@ -40,16 +40,16 @@ func peer(op string, loop *libuv.Loop, other *filed) error {
 	return nil
 }
 
-func filedOf(s Socket) *filed {
+func fdHandleOf(s Socket) *fdHandle {
 	if s == nil {
 		return nil
 	}
 	return s.socket()
 }
 
-// doWith is do for a call that also uses another handle of the same loop.
-func (h *handle) doWith(op string, other *filed, call func() C.int) (err error) {
-	if err := peer(op, h.Loop(), other); err != nil {
+// doWithHandle is do for a call that also uses another handle of the same loop.
+func (h *handle) doWithHandle(op string, other *fdHandle, call func() C.int) (err error) {
+	if err := checkOther(op, h.Loop(), other); err != nil {
 		return err
 	}
 	refusal := other.object.Do(op, func() libuv.Errno {
@@ -62,8 +62,8 @@ func (h *handle) doWith(op string, other *filed, call func() C.int) (err error) 
 	return cmp.Or(refusal, err)
 }
 
-// withAddress is do for a C call that takes an address, which it must not keep.
-func (h *handle) withAddress(op string, address netip.AddrPort, call func(*C.struct_sockaddr) C.int) error {
+// doWithAddress is do for a C call that takes an address, which it must not keep.
+func (h *handle) doWithAddress(op string, address netip.AddrPort, call func(*C.struct_sockaddr) C.int) error {
 	var sockaddr native.Sockaddr
 	if err := sockaddr.Set(op, address); err != nil {
 		return err
@@ -86,8 +86,8 @@ func (h *handle) address(op string, read func(*C.struct_sockaddr, *C.int) C.int)
 	return native.AddrPort(sockaddr.Ptr()), err
 }
 
-// withInt is do for a C call that takes a number from least up.
-func (h *handle) withInt(op string, value, least int, call func(C.int) C.int) error {
+// doWithInt is do for a C call that takes a number from least up.
+func (h *handle) doWithInt(op string, value, least int, call func(C.int) C.int) error {
 	if value < least || value > math.MaxInt32 {
 		return uverr.Refuse(op, errOutOfRange)
 	}
@@ -97,19 +97,19 @@ func (h *handle) withInt(op string, value, least int, call func(C.int) C.int) er
 // SendBufferSize wraps uv_send_buffer_size: it sets the size of a socket's
 // buffer in the kernel, unless bytes is zero, and returns the size. Linux doubles
 // what it is given.
-func (f *filed) SendBufferSize(bytes int) (int, error) {
+func (f *fdHandle) SendBufferSize(bytes int) (int, error) {
 	return f.bufferSize("uv_send_buffer_size", bytes, func(size *C.int) C.int { return C.uv_send_buffer_size(f.native(), size) })
 }
 
 // RecvBufferSize wraps uv_recv_buffer_size. It is SendBufferSize for the other
 // direction.
-func (f *filed) RecvBufferSize(bytes int) (int, error) {
+func (f *fdHandle) RecvBufferSize(bytes int) (int, error) {
 	return f.bufferSize("uv_recv_buffer_size", bytes, func(size *C.int) C.int { return C.uv_recv_buffer_size(f.native(), size) })
 }
 
-func (f *filed) bufferSize(op string, bytes int, access func(*C.int) C.int) (int, error) {
+func (f *fdHandle) bufferSize(op string, bytes int, access func(*C.int) C.int) (int, error) {
 	var size C.int
-	err := f.withInt(op, bytes, 0, func(wanted C.int) C.int {
+	err := f.doWithInt(op, bytes, 0, func(wanted C.int) C.int {
 		if status := access(&wanted); status < 0 {
 			return status
 		}

@@ -15,14 +15,14 @@ import (
 // prepare is [native.Request.Prepare] for a request on an open handle.
 func (h *handle) prepare(r *native.Request, op string, payload *native.Payload, completion native.Completion) (native.Memory, error) {
 	if err := h.object.Enter(op); err != nil {
-		return native.Memory{}, h.refusal(op, err)
+		return native.Memory{}, h.closingResult(op, err)
 	}
 	defer h.object.Loop().Leave()
 	return r.Prepare(h.Loop(), op, payload, completion)
 }
 
-// An outgoing request is a write, a shutdown, a connect or a UDP send.
-type outgoing struct {
+// A socketRequest is a write, a shutdown, a connect or a UDP send.
+type socketRequest struct {
 	native.Request
 	op   string
 	to   netip.AddrPort
@@ -32,7 +32,7 @@ type outgoing struct {
 	translate func(libuv.Errno) libuv.Errno
 }
 
-func (r *outgoing) Complete(status libuv.Errno) {
+func (r *socketRequest) Complete(status libuv.Errno) {
 	if r.translate != nil {
 		status = r.translate(status)
 	}
@@ -43,8 +43,9 @@ func (r *outgoing) Complete(status libuv.Errno) {
 	}
 }
 
-// started takes the status of the C call that follows prepare.
-func (r *outgoing) started(m native.Memory, status C.int) (*native.Request, error) {
+// started takes the status of the C call that follows prepare, and returns the request or its
+// error.
+func (r *socketRequest) started(m native.Memory, status C.int) (*native.Request, error) {
 	if err := r.Started(r.op, m, libuv.Errno(status)); err != nil {
 		return nil, atAddress(err, r.to)
 	}
@@ -53,9 +54,9 @@ func (r *outgoing) started(m native.Memory, status C.int) (*native.Request, erro
 
 // connect starts a connect request, which is laid out as payload says.
 func (s *stream) connect(
-	op, address string, payload *native.Payload, start func(*outgoing, native.Memory) C.int, done func(error),
+	op, address string, payload *native.Payload, start func(*socketRequest, native.Memory) C.int, done func(error),
 ) (*reqs.Connect, error) {
-	r := &outgoing{op: op, done: func(err error) {
+	r := &socketRequest{op: op, done: func(err error) {
 		s.connecting = false
 		if done != nil {
 			done(uverr.At(err, address))
@@ -74,7 +75,7 @@ func (s *stream) connect(
 	case s.listening() || s.written || s.object.Loop().Firing() == &s.object:
 		status = C.UV_EINVAL
 	default:
-		status = s.carried(start(r, m))
+		status = s.noteUse(start(r, m))
 		s.connecting = status == 0
 	}
 	request, err := r.started(m, status)

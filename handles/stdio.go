@@ -79,7 +79,7 @@ func withStdio(op string, loop *libuv.Loop, all []Stdio, containers *C.uv_stdio_
 	case stdio.flags != C.UV_INHERIT_STREAM && !creates:
 		return uverr.Refuse(op, errUnknownFlags)
 	}
-	if err := peer(op, loop, stdio.stream.asFiled()); err != nil {
+	if err := checkOther(op, loop, stdio.stream.asFDHandle()); err != nil {
 		return err
 	}
 	refusal := stdio.stream.do(op, func() C.int {

@@ -40,10 +40,10 @@ type Stream interface {
 }
 
 type stream struct {
-	filed
-	onRead   func([]byte, error)
-	lender   *lender   // nil unless it reads into the caller's buffers
-	listener *listener // nil unless it is a server
+	fdHandle
+	onRead    func([]byte, error)
+	allocator *allocator // nil unless it reads into the caller's buffers
+	listener  *listener  // nil unless it is a server
 
 	// libuv loses the requests that overlap a connect.
 	carriesData bool
@@ -76,10 +76,10 @@ func (s *stream) event(event core.Event) {
 	switch {
 	case s.listening():
 		s.connection(event.Status)
-	case s.lender != nil && event.Detail == C.GOUV_ALLOCATE:
-		s.lend(s.lender, event, 1)
-	case s.lender != nil:
-		s.onRead(s.takeBack(s.lender)[:max(event.Status, 0)], s.readError(event.Status))
+	case s.allocator != nil && event.Detail == C.GOUV_ALLOCATE:
+		s.provideBuffer(s.allocator, event, 1)
+	case s.allocator != nil:
+		s.onRead(s.takeBuffer(s.allocator)[:max(event.Status, 0)], s.readError(event.Status))
 	case event.Status > 0:
 		s.onRead(unsafe.Slice((*byte)(event.Data), event.Status), nil)
 	default:
@@ -102,12 +102,13 @@ func (s *stream) afterClose() {
 	if s.listening() {
 		s.listener.close()
 	}
-	s.filed.afterClose()
-	s.onRead, s.lender, s.listener = nil, nil, nil
+	s.fdHandle.afterClose()
+	s.onRead, s.allocator, s.listener = nil, nil, nil
 }
 
-// carried takes the status of a C call that uses the stream for data.
-func (s *stream) carried(status C.int) C.int {
+// noteUse marks the stream as one that carries data, if status is a success. It returns
+// status.
+func (s *stream) noteUse(status C.int) C.int {
 	s.carriesData = s.carriesData || status >= 0
 	return status
 }
@@ -129,10 +130,10 @@ func (s *stream) ReadStartInto(allocate func(suggested int) []byte, onRead func(
 	if allocate == nil {
 		return uverr.Refuse("uv_read_start", libuv.ErrNilCallback)
 	}
-	return s.read(&lender{allocate: allocate}, onRead)
+	return s.read(&allocator{allocate: allocate}, onRead)
 }
 
-func (s *stream) read(lender *lender, onRead func([]byte, error)) error {
+func (s *stream) read(allocator *allocator, onRead func([]byte, error)) error {
 	const op = "uv_read_start"
 	if onRead == nil {
 		return uverr.Refuse(op, libuv.ErrNilCallback)
@@ -143,19 +144,19 @@ func (s *stream) read(lender *lender, onRead func([]byte, error)) error {
 			return C.UV_ENOTCONN
 		case s.unpollable && s.IsReadable():
 			return C.UV_EPERM
-		case lender != nil && runtime.GOOS == "windows" && s.kind == libuv.TTYHandle: // another thread would fill it
+		case allocator != nil && runtime.GOOS == "windows" && s.kind == libuv.TTYHandle: // another thread would fill it
 			return C.UV_ENOTSUP
 		}
-		status := s.carried(s.readStart(lender))
+		status := s.noteUse(s.readStart(allocator))
 		if status == 0 {
-			s.onRead, s.lender, s.reading = onRead, lender, true
+			s.onRead, s.allocator, s.reading = onRead, allocator, true
 		}
 		return status
 	})
 }
 
-func (s *stream) readStart(lender *lender) C.int {
-	if lender != nil {
+func (s *stream) readStart(allocator *allocator) C.int {
+	if allocator != nil {
 		return C.gouv_read_start(s.uvStream(), nil, 0)
 	}
 	buffer, size := bufferOf[readBuffer](s.object.Loop(), readBufferSize)
@@ -175,13 +176,13 @@ func (s *stream) ReadStop() error {
 
 // IsReadable wraps uv_is_readable.
 func (s *stream) IsReadable() (readable bool) {
-	s.ask("uv_is_readable", func() { readable = C.uv_is_readable(s.uvStream()) != 0 })
+	s.inspect("uv_is_readable", func() { readable = C.uv_is_readable(s.uvStream()) != 0 })
 	return readable
 }
 
 // IsWritable wraps uv_is_writable.
 func (s *stream) IsWritable() (writable bool) {
-	s.ask("uv_is_writable", func() { writable = C.uv_is_writable(s.uvStream()) != 0 })
+	s.inspect("uv_is_writable", func() { writable = C.uv_is_writable(s.uvStream()) != 0 })
 	return writable
 }
 
@@ -197,9 +198,9 @@ func (s *stream) SetBlocking(blocking bool) error {
 	})
 }
 
-func (s *stream) asFiled() *filed {
+func (s *stream) asFDHandle() *fdHandle {
 	if s == nil {
 		return nil
 	}
-	return &s.filed
+	return &s.fdHandle
 }

@@ -103,7 +103,8 @@ func TestWritesThatRaceACloseCompleteOnce(t *testing.T) {
 			must(w.Write(chunk, func(err error) {
 				assert.False(t, closed)
 				assert.True(t, i == 0 || outcomes[i-1].Calls == 1 || testkit.Windows && w.IsClosing(), "out of order")
-				if outcomes[i].Done(err); i == 20 {
+				outcomes[i].Done(err)
+				if i == 20 {
 					assert.NoError(t, w.Close(func() { closed = true }))
 				}
 			}))
@@ -130,7 +131,8 @@ func TestWritingToAClosedPeerIsAnError(t *testing.T) {
 		var err error
 		for err == nil { // TCP takes the first write
 			var written testkit.Outcome
-			if _, err = w.Write([]byte("x"), written.Done); err == nil {
+			_, err = w.Write([]byte("x"), written.Done)
+			if err == nil {
 				err = written.Await(t, loop)
 			}
 		}

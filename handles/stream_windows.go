@@ -26,7 +26,8 @@ func (p *Pipe) bind(name *C.char) C.int {
 	if p.used() {
 		return C.UV_EINVAL
 	}
-	// The count marks the pipe as a server, and libuv cannot close one that is not bound.
+	// Setting the count marks the pipe as a server, and libuv crashes when it closes a server
+	// that is not bound. No public call takes the mark back after a failure.
 	flags := p.pipe().flags
 	if p.instances > 0 {
 		C.uv_pipe_pending_instances(p.pipe(), C.int(p.instances))

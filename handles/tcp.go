@@ -58,7 +58,7 @@ func (t *TCP) base() *stream {
 	return &t.stream
 }
 
-func (t *TCP) socket() *filed { return t.base().asFiled() }
+func (t *TCP) socket() *fdHandle { return t.base().asFDHandle() }
 
 // Open wraps uv_tcp_open: the handle takes a descriptor of its own for a TCP
 // socket, connected or not. Except on Windows, any other stream will do too.
@@ -73,7 +73,7 @@ func (t *TCP) Bind(address netip.AddrPort, flags TCPFlags) error {
 	if err := checkFlags(op, flags, TCPIPv6Only, TCPReusePort, 49); err != nil {
 		return err
 	}
-	return t.withAddress(op, address, func(sockaddr *C.struct_sockaddr) C.int {
+	return t.doWithAddress(op, address, func(sockaddr *C.struct_sockaddr) C.int {
 		if t.connecting { // its result would replace the connect's
 			return C.UV_EINVAL
 		}
@@ -94,7 +94,7 @@ func (t *TCP) Listen(backlog int, onConnection func(error)) error {
 // Accept wraps uv_accept. client must be new, and of the same loop. The error is
 // [libuv.EAGAIN] if no connection waits.
 func (t *TCP) Accept(client *TCP) error {
-	return t.doWith("uv_accept", client.socket(), func() C.int {
+	return t.doWithHandle("uv_accept", client.socket(), func() C.int {
 		if !t.listening() && client.fd() < 0 { // on Windows, libuv would follow a wild pointer
 			return C.UV_EAGAIN
 		}
@@ -104,7 +104,7 @@ func (t *TCP) Accept(client *TCP) error {
 
 // libuv 1.47 looks for a zone to give such an address, and crashes on an interface that has
 // no address, as a VPN's may. Earlier releases leave it to the system, which refuses.
-var linkLocalCanCrash = runtime.GOOS != "windows" && within(47, 47)
+var linkLocalCanCrash = runtime.GOOS != "windows" && libuvBetween(47, 47)
 
 var errNoZone = errors.New("a link-local address needs a zone")
 
@@ -119,7 +119,7 @@ func (t *TCP) Connect(address netip.AddrPort, done func(error)) (*reqs.Connect, 
 	if linkLocalCanCrash && address.Addr().Is6() && address.Addr().IsLinkLocalUnicast() && address.Addr().Zone() == "" {
 		return nil, atAddress(uverr.Refuse(op, errNoZone), address)
 	}
-	return t.connect(op, address.String(), &native.Payload{Kind: C.UV_CONNECT}, func(_ *outgoing, m native.Memory) C.int {
+	return t.connect(op, address.String(), &native.Payload{Kind: C.UV_CONNECT}, func(_ *socketRequest, m native.Memory) C.int {
 		return C.uv_tcp_connect((*C.uv_connect_t)(m.Request), t.tcp(), (*C.struct_sockaddr)(sockaddr.Ptr()), C.uv_connect_cb(C.gouv_after_connect))
 	}, done)
 }
@@ -147,7 +147,7 @@ func (t *TCP) SetNoDelay(enable bool) error {
 // idle that long, rounded up to seconds, or never if idle is zero. On a handle
 // that has no socket yet, libuv uses 60 seconds.
 func (t *TCP) SetKeepAlive(idle time.Duration) error {
-	return t.withInt("uv_tcp_keepalive", secondsOf(idle), 0, func(seconds C.int) C.int {
+	return t.doWithInt("uv_tcp_keepalive", secondsOf(idle), 0, func(seconds C.int) C.int {
 		return C.uv_tcp_keepalive(t.tcp(), flag(seconds > 0), C.uint(seconds))
 	})
 }
@@ -165,7 +165,7 @@ func (t *TCP) SetKeepAliveProbes(idle, interval time.Duration, count int) error 
 	if idle <= 0 || interval <= 0 {
 		return uverr.Refuse(op, errOutOfRange)
 	}
-	return t.withInt(op, count, 1, func(count C.int) C.int {
+	return t.doWithInt(op, count, 1, func(count C.int) C.int {
 		return C.uv_tcp_keepalive_ex(t.tcp(), 1, C.uint(secondsOf(idle)), C.uint(secondsOf(interval)), C.uint(count))
 	})
 }

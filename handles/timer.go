@@ -100,14 +100,14 @@ func (t *Timer) SetRepeat(repeat time.Duration) error {
 
 // Repeat wraps uv_timer_get_repeat.
 func (t *Timer) Repeat() (repeat time.Duration) {
-	t.ask("uv_timer_get_repeat", func() { repeat = duration(C.uv_timer_get_repeat(t.timer())) })
+	t.inspect("uv_timer_get_repeat", func() { repeat = duration(C.uv_timer_get_repeat(t.timer())) })
 	return repeat
 }
 
 // DueIn wraps uv_timer_get_due_in: the time from [libuv.Loop.Now] until the
 // timer expires, or zero if it has.
 func (t *Timer) DueIn() (left time.Duration) {
-	t.ask("uv_timer_get_due_in", func() {
+	t.inspect("uv_timer_get_due_in", func() {
 		if t.postponed == nil {
 			left = duration(C.uv_timer_get_due_in(t.timer()))
 		}

@@ -10,7 +10,7 @@ import (
 // Before 1.48, libuv's timers phase also runs the timers that fall due during
 // it, so one that restarts itself at 0 ms starves the loop. Such a start is
 // parked far in the future, and made from the next idle phase.
-var timersPhaseCanStarve = within(oldest, 47)
+var timersPhaseCanStarve = libuvBetween(oldestMinor, 47)
 
 // postponedTimers are the parked timers of one loop, in order of their starts.
 type postponedTimers struct {

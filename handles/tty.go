@@ -35,15 +35,15 @@ const (
 
 var errTTYMode = errors.New("unknown terminal mode")
 
-// libuv remembers the descriptor of the first terminal to leave its normal mode,
-// for uv_tty_reset_mode. Older versions keep the number after it is closed.
+// firstChanged is the first terminal to leave its normal mode. libuv remembers its descriptor
+// for uv_tty_reset_mode, and older versions keep the number after it is closed.
 var firstChanged struct {
 	sync.Mutex
 	tty   *TTY
 	stale bool
 }
 
-// forgetsClosedTTY is the minor version from which libuv does not.
+// forgetsClosedTTY is the minor version from which libuv forgets a closed terminal.
 const forgetsClosedTTY = 49
 
 // NewTTY wraps uv_tty_init: the handle takes a descriptor of its own for the
@@ -59,7 +59,7 @@ func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 		return nil, uverr.Err(op, "", libuv.EINVAL)
 	}
 	if kind != libuv.TTYHandle {
-		return newTTYOnOtherFile(loop, op, terminal)
+		return newTTYOnNonTerminal(loop, op, terminal)
 	}
 	given, err := descriptor.Duplicate(op, terminal)
 	if err != nil {
@@ -78,7 +78,7 @@ func NewTTY(loop *libuv.Loop, terminal syscall.Conn) (*TTY, error) {
 	return opened(t, err)
 }
 
-func newTTYOnOtherFile(loop *libuv.Loop, op string, file syscall.Conn) (*TTY, error) {
+func newTTYOnNonTerminal(loop *libuv.Loop, op string, file syscall.Conn) (*TTY, error) {
 	adoption, err := descriptor.Adopt(op, file)
 	if err != nil {
 		return nil, err

@@ -16,10 +16,10 @@ import (
 // UDP is a uv_udp_t. One that sends or receives before Bind is bound to a free
 // port on all interfaces.
 type UDP struct {
-	filed
-	onRecv func(Datagram, error)
-	lender *lender // nil until it has read into the caller's buffers
-	blamed blamedSends
+	fdHandle
+	onRecv      func(Datagram, error)
+	allocator   *allocator // nil until it has read into the caller's buffers
+	failedBatch batchFailure
 }
 
 // UDPFlags change how [UDP.Bind] binds.
@@ -74,11 +74,11 @@ func newUDP(loop *libuv.Loop, op string, init func(*C.uv_loop_t, *C.uv_udp_t) C.
 
 func (u *UDP) udp() *C.uv_udp_t { return (*C.uv_udp_t)(u.object.Ptr()) }
 
-func (u *UDP) socket() *filed {
+func (u *UDP) socket() *fdHandle {
 	if u == nil {
 		return nil
 	}
-	return &u.filed
+	return &u.fdHandle
 }
 
 // Open wraps uv_udp_open: the handle takes a descriptor of its own for a UDP
@@ -107,7 +107,7 @@ func (u *UDP) Bind(address netip.AddrPort, flags UDPFlags) error {
 	); err != nil {
 		return err
 	}
-	return u.withAddress(op, address, func(sockaddr *C.struct_sockaddr) C.int {
+	return u.doWithAddress(op, address, func(sockaddr *C.struct_sockaddr) C.int {
 		return C.uv_udp_bind(u.udp(), sockaddr, C.uint(flags))
 	})
 }
@@ -115,7 +115,7 @@ func (u *UDP) Bind(address netip.AddrPort, flags UDPFlags) error {
 // Connect wraps uv_udp_connect: the handle then exchanges datagrams with that
 // address alone.
 func (u *UDP) Connect(address netip.AddrPort) error {
-	return u.withAddress("uv_udp_connect", address, func(sockaddr *C.struct_sockaddr) C.int {
+	return u.doWithAddress("uv_udp_connect", address, func(sockaddr *C.struct_sockaddr) C.int {
 		return C.uv_udp_connect(u.udp(), sockaddr)
 	})
 }

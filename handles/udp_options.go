@@ -18,8 +18,8 @@ const (
 	LeaveGroup Membership = C.UV_LEAVE_GROUP
 )
 
-// withIPs is do for a C call that takes addresses as text, or NULL for a zero one.
-func (u *UDP) withIPs(op string, call func(text func(netip.Addr) *C.char) C.int) error {
+// doWithIPs is do for a C call that takes addresses as text, or NULL for a zero one.
+func (u *UDP) doWithIPs(op string, call func(text func(netip.Addr) *C.char) C.int) error {
 	var texts native.Strings
 	defer texts.Free()
 	return u.do(op, func() C.int {
@@ -35,7 +35,7 @@ func (u *UDP) withIPs(op string, call func(text func(netip.Addr) *C.char) C.int)
 // SetMembership wraps uv_udp_set_membership. via is an interface's address, or
 // zero to let the system choose; for IPv6, only its zone counts.
 func (u *UDP) SetMembership(group, via netip.Addr, change Membership) error {
-	return u.withIPs("uv_udp_set_membership", func(text func(netip.Addr) *C.char) C.int {
+	return u.doWithIPs("uv_udp_set_membership", func(text func(netip.Addr) *C.char) C.int {
 		if !group.IsValid() {
 			return C.UV_EINVAL
 		}
@@ -46,7 +46,7 @@ func (u *UDP) SetMembership(group, via netip.Addr, change Membership) error {
 // SetSourceMembership wraps uv_udp_set_source_membership: it is SetMembership for
 // the datagrams of one sender.
 func (u *UDP) SetSourceMembership(group, via, source netip.Addr, change Membership) error {
-	return u.withIPs("uv_udp_set_source_membership", func(text func(netip.Addr) *C.char) C.int {
+	return u.doWithIPs("uv_udp_set_source_membership", func(text func(netip.Addr) *C.char) C.int {
 		if !group.IsValid() || !source.IsValid() {
 			return C.UV_EINVAL
 		}
@@ -57,7 +57,7 @@ func (u *UDP) SetSourceMembership(group, via, source netip.Addr, change Membersh
 // SetMulticastInterface wraps uv_udp_set_multicast_interface. via is as in
 // SetMembership. Like the options below, it needs a handle that has a socket.
 func (u *UDP) SetMulticastInterface(via netip.Addr) error {
-	return u.withIPs("uv_udp_set_multicast_interface", func(text func(netip.Addr) *C.char) C.int {
+	return u.doWithIPs("uv_udp_set_multicast_interface", func(text func(netip.Addr) *C.char) C.int {
 		return C.uv_udp_set_multicast_interface(u.udp(), text(via))
 	})
 }
@@ -70,7 +70,7 @@ func (u *UDP) SetMulticastLoop(enable bool) error {
 
 // SetMulticastTTL wraps uv_udp_set_multicast_ttl. hops is from 0 to 255.
 func (u *UDP) SetMulticastTTL(hops int) error {
-	return u.withInt("uv_udp_set_multicast_ttl", hops, 0, func(hops C.int) C.int { return C.uv_udp_set_multicast_ttl(u.udp(), hops) })
+	return u.doWithInt("uv_udp_set_multicast_ttl", hops, 0, func(hops C.int) C.int { return C.uv_udp_set_multicast_ttl(u.udp(), hops) })
 }
 
 // SetBroadcast wraps uv_udp_set_broadcast.
@@ -80,5 +80,5 @@ func (u *UDP) SetBroadcast(enable bool) error {
 
 // SetTTL wraps uv_udp_set_ttl. hops is from 1 to 255.
 func (u *UDP) SetTTL(hops int) error {
-	return u.withInt("uv_udp_set_ttl", hops, 1, func(hops C.int) C.int { return C.uv_udp_set_ttl(u.udp(), hops) })
+	return u.doWithInt("uv_udp_set_ttl", hops, 1, func(hops C.int) C.int { return C.uv_udp_set_ttl(u.udp(), hops) })
 }

@@ -29,21 +29,22 @@ import (
 // Older releases of libuv have two faults in a UDP handle's queue of sends.
 var (
 	// When the first datagram of a batch cannot be sent, they fail the others with it.
-	sendsFailTogether = runtime.GOOS != "windows" && within(oldest, 49)
+	sendsFailTogether = runtime.GOOS != "windows" && libuvBetween(oldestMinor, 49)
 	// If the receive callback closes the handle, they go on to send its queue. Those sends
 	// fail with EBADF, and the next pending phase may still look at the handle.
-	sendsOutliveClose = runtime.GOOS != "windows" && within(oldest, 48)
+	sendsOutliveClose = runtime.GOOS != "windows" && libuvBetween(oldestMinor, 48)
 )
 
-// blamedSends are those that may have failed only because an earlier one did.
-type blamedSends struct {
+// A batchFailure is the error of a batch's first send, and how many of the following sends may
+// have failed only because of it.
+type batchFailure struct {
 	count  int
 	status libuv.Errno
 }
 
 // A checkedSend is a send whose result libuv may get wrong.
 type checkedSend struct {
-	outgoing
+	socketRequest
 	udp    *UDP
 	vector unsafe.Pointer // the request's uv_buf_t
 	count  uint32
@@ -52,32 +53,32 @@ type checkedSend struct {
 	room    [1][]byte
 }
 
-func (u *UDP) newSend(buffers [][]byte) (*outgoing, native.Completion) {
+func (u *UDP) newSend(buffers [][]byte) (*socketRequest, native.Completion) {
 	if !sendsFailTogether {
-		r := new(outgoing)
+		r := new(socketRequest)
 		return r, r
 	}
 	r := &checkedSend{udp: u}
 	r.buffers = append(r.room[:0], buffers...)
-	return &r.outgoing, r
+	return &r.socketRequest, r
 }
 
 func (r *checkedSend) Complete(status libuv.Errno) {
 	u := r.udp
-	blamed := u.blamed.count > 0 && status == u.blamed.status
-	u.blamed.count--
+	inFailedBatch := u.failedBatch.count > 0 && status == u.failedBatch.status
+	u.failedBatch.count--
 	switch {
 	case status >= 0:
-	case u.IsClosing() && (blamed || status == libuv.EBADF):
+	case u.IsClosing() && (inFailedBatch || status == libuv.EBADF):
 		status = libuv.ECANCELED
-	case blamed:
+	case inFailedBatch:
 		status = r.sendNow()
 	default:
 		queued, _ := u.SendQueue()
-		u.blamed = blamedSends{min(queued, maxBatch-1), status}
+		u.failedBatch = batchFailure{min(queued, maxBatch-1), status}
 	}
 	r.buffers, r.room[0] = nil, nil
-	r.outgoing.Complete(status)
+	r.socketRequest.Complete(status)
 }
 
 func (r *checkedSend) sendNow() libuv.Errno {
@@ -85,9 +86,10 @@ func (r *checkedSend) sendNow() libuv.Errno {
 	return libuv.Errno(C.send_now(r.udp.udp(), (*C.uv_buf_t)(r.vector), C.uint(r.count), to))
 }
 
-// outliveQueuedSends follows uv_close. Where it is needed, it keeps the handle's memory for
-// one turn after its close callback: until another handle, closed from there, has had its own.
-func (u *UDP) outliveQueuedSends() {
+// retainForQueuedSends follows uv_close, and works round sendsOutliveClose. It keeps the
+// handle's memory for one turn after its close callback: until another handle, closed from
+// there, has had its own.
+func (u *UDP) retainForQueuedSends() {
 	if !sendsOutliveClose || u.object.Loop().Firing() != &u.object || C.uv_udp_get_send_queue_count(u.udp()) == 0 {
 		return
 	}

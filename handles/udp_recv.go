@@ -66,8 +66,8 @@ func (u *UDP) recvStart(allocate func(int) []byte, onRecv func(Datagram, error))
 		}
 		u.onRecv = onRecv
 		if allocate != nil {
-			u.lender = cmp.Or(u.lender, new(lender)) // the old one may have lent the batch under way
-			u.lender.allocate = allocate
+			u.allocator = cmp.Or(u.allocator, new(allocator)) // the old one may hold the buffer of the batch under way
+			u.allocator.allocate = allocate
 		}
 		return 0
 	})
@@ -86,17 +86,17 @@ func (u *UDP) event(event core.Event) {
 		if u.Batching() {
 			least = readBufferSize // with less, libuv would read nothing for ever
 		}
-		u.lend(u.lender, event, least)
+		u.provideBuffer(u.allocator, event, least)
 		return
 	}
 	d := Datagram{Truncated: event.Detail&C.UV_UDP_PARTIAL != 0}
 	if event.Status >= 0 {
 		d.Data, d.Addr = unsafe.Slice((*byte)(event.Data), event.Status), native.AddrPort(event.Extra)
 	}
-	if u.lender != nil {
+	if u.allocator != nil {
 		u.allocating = false
 		if event.Detail&C.UV_UDP_MMSG_CHUNK == 0 {
-			d.Data = callersBuffer(u.takeBack(u.lender), event, d.Data)
+			d.Data = callersBuffer(u.takeBuffer(u.allocator), event, d.Data)
 		}
 	}
 	u.onRecv(d, uverr.Err("uv_udp_recv_start", "", event.Status))
@@ -104,9 +104,9 @@ func (u *UDP) event(event core.Event) {
 
 // callersBuffer returns data with the capacity of the buffer that it was read into, unless
 // that was the loop's.
-func callersBuffer(lent []byte, event core.Event, data []byte) []byte {
-	if event.Data == nil || event.Data == unsafe.Pointer(unsafe.SliceData(lent)) {
-		return lent[:len(data)]
+func callersBuffer(provided []byte, event core.Event, data []byte) []byte {
+	if event.Data == nil || event.Data == unsafe.Pointer(unsafe.SliceData(provided)) {
+		return provided[:len(data)]
 	}
 	return data
 }
@@ -123,15 +123,15 @@ func (u *UDP) RecvStop() error {
 
 // Batching wraps uv_udp_using_recvmmsg.
 func (u *UDP) Batching() (batching bool) {
-	u.ask("uv_udp_using_recvmmsg", func() { batching = C.uv_udp_using_recvmmsg(u.udp()) != 0 })
+	u.inspect("uv_udp_using_recvmmsg", func() { batching = C.uv_udp_using_recvmmsg(u.udp()) != 0 })
 	return batching
 }
 
 func (u *UDP) afterClose() {
-	u.filed.afterClose()
-	if u.lender != nil {
-		u.takeBack(u.lender)
+	u.fdHandle.afterClose()
+	if u.allocator != nil {
+		u.takeBuffer(u.allocator)
 	}
-	u.onRecv, u.lender = nil, nil
-	u.outliveQueuedSends()
+	u.onRecv, u.allocator = nil, nil
+	u.retainForQueuedSends()
 }

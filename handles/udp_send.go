@@ -68,7 +68,7 @@ func (u *UDP) TrySend(p []byte, to netip.AddrPort) error {
 		return err
 	}
 	if err := u.object.Enter(op); err != nil {
-		return u.refusal(op, err)
+		return u.closingResult(op, err)
 	}
 	defer u.object.Loop().Leave()
 	data, size := bytesOf(p)
@@ -89,7 +89,8 @@ func (u *UDP) TrySendBatch(datagrams []Datagram) (sent int, err error) {
 	// Given more than one system call's worth, libuv skips some.
 	for batch := range slices.Chunk(datagrams, maxBatch) {
 		count, err := u.trySendBatch(op, batch)
-		if sent += count; sent == 0 {
+		sent += count
+		if sent == 0 {
 			return 0, err
 		}
 		if count < len(batch) {
@@ -115,7 +116,8 @@ func (u *UDP) trySendBatch(op string, batch []Datagram) (int, error) {
 	a := (*arguments)(memory.Zeroed(int(unsafe.Sizeof(arguments{}))))
 	for i, d := range batch {
 		var err error
-		if a.to[i], err = destination(op, &a.sockaddrs[i], d.Addr); err != nil {
+		a.to[i], err = destination(op, &a.sockaddrs[i], d.Addr)
+		if err != nil {
 			return 0, err
 		}
 		if len(d.Data) > 0 {
@@ -136,7 +138,7 @@ func (u *UDP) trySendBatch(op string, batch []Datagram) (int, error) {
 // SendQueue wraps uv_udp_get_send_queue_count and uv_udp_get_send_queue_size: the
 // sends that have yet to complete, and their bytes.
 func (u *UDP) SendQueue() (count, bytes int) {
-	u.ask("uv_udp_get_send_queue_size", func() {
+	u.inspect("uv_udp_get_send_queue_size", func() {
 		count, bytes = int(C.uv_udp_get_send_queue_count(u.udp())), int(C.uv_udp_get_send_queue_size(u.udp()))
 	})
 	return count, bytes

@@ -30,10 +30,10 @@ import (
 	"github.com/go-libuv/libuv/reqs"
 )
 
-// wrote is carried for a write or a shutdown.
-func (s *stream) wrote(status C.int) C.int {
+// noteWrite is noteUse for a write or a shutdown.
+func (s *stream) noteWrite(status C.int) C.int {
 	s.written = s.written || status == 0
-	return s.carried(status)
+	return s.noteUse(status)
 }
 
 // Write wraps uv_write. Writes go out in order, and p must not change until done
@@ -46,7 +46,7 @@ func (s *stream) Write(p []byte, done func(error)) (*reqs.Write, error) {
 // Writev is Write for several buffers, any of which may be empty. With no buffer at
 // all, the error is [libuv.EINVAL].
 func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error) {
-	r := &outgoing{op: "uv_write", done: done}
+	r := &socketRequest{op: "uv_write", done: done}
 	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_WRITE, Buffers: buffers}, r)
 	var status C.int
 	switch {
@@ -57,11 +57,11 @@ func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
 	case s.listening():
 		status = C.UV_EPIPE
 	case s.unpollable:
-		status = s.wrote(s.writeAtOnce(r, m, buffers))
+		status = s.noteWrite(s.writeAtOnce(r, m, buffers))
 	case s.writesBlock && C.uv_stream_get_write_queue_size(s.uvStream()) > 0:
 		status = C.UV_EBUSY
 	default:
-		status = s.wrote(C.queue_write(number(m.Request), number(s.object.Ptr()), number(m.Buffers), C.uint(m.Count)))
+		status = s.noteWrite(C.queue_write(addressOf(m.Request), addressOf(s.object.Ptr()), addressOf(m.Buffers), C.uint(m.Count)))
 	}
 	request, err := r.started(m, status)
 	return (*reqs.Write)(request), err
@@ -69,7 +69,7 @@ func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
 
 // writeAtOnce writes to a file that libuv must never wait for, as it would after a short
 // or a failed write. The request then only carries the result.
-func (s *stream) writeAtOnce(r *outgoing, m native.Memory, buffers [][]byte) C.int {
+func (s *stream) writeAtOnce(r *socketRequest, m native.Memory, buffers [][]byte) C.int {
 	failure := s.writeAll(slices.Clone(buffers))
 	r.translate = func(status libuv.Errno) libuv.Errno { return cmp.Or(failure, status) }
 	return s.writeNothing(m)
@@ -98,7 +98,7 @@ func (s *stream) writeAll(rest [][]byte) libuv.Errno {
 // writeNothing starts a write that completes in the next pending phase, with no waiting.
 func (s *stream) writeNothing(m native.Memory) C.int {
 	(*C.uv_buf_t)(m.Buffers).len = 0
-	return C.queue_write(number(m.Request), number(s.object.Ptr()), number(m.Buffers), 1)
+	return C.queue_write(addressOf(m.Request), addressOf(s.object.Ptr()), addressOf(m.Buffers), 1)
 }
 
 // TryWrite wraps uv_try_write: it writes what the stream takes at once, and
@@ -107,7 +107,7 @@ func (s *stream) writeNothing(m native.Memory) C.int {
 func (s *stream) TryWrite(buffers ...[]byte) (int, error) {
 	const op = "uv_try_write"
 	if err := s.object.Enter(op); err != nil {
-		return 0, s.refusal(op, err)
+		return 0, s.closingResult(op, err)
 	}
 	defer s.object.Loop().Leave()
 	var status C.int
@@ -118,16 +118,17 @@ func (s *stream) TryWrite(buffers ...[]byte) (int, error) {
 		status = C.UV_EPIPE
 	case len(buffers) == 1:
 		data, size := bytesOf(buffers[0])
-		status = C.try_write(number(s.object.Ptr()), data, size)
+		status = C.try_write(addressOf(s.object.Ptr()), data, size)
 	default:
 		status = s.tryWritev(buffers)
 	}
-	return int(max(s.carried(status), 0)), uverr.Err(op, "", libuv.Errno(status))
+	return int(max(s.noteUse(status), 0)), uverr.Err(op, "", libuv.Errno(status))
 }
 
-func number(inC unsafe.Pointer) C.uintptr_t { return C.uintptr_t(uintptr(inC)) }
+// addressOf returns a pointer to C's memory as a number.
+func addressOf(inC unsafe.Pointer) C.uintptr_t { return C.uintptr_t(uintptr(inC)) }
 
-// bytesOf is for a call that takes what it can of p, and does not keep it.
+// bytesOf returns p, cut to the largest uv_buf_t, for a call that does not keep it.
 func bytesOf(p []byte) (*C.char, C.size_t) {
 	return (*C.char)(unsafe.Pointer(unsafe.SliceData(p))), C.size_t(min(len(p), native.MaxBuffer))
 }
@@ -142,7 +143,7 @@ func (s *stream) tryWritev(buffers [][]byte) C.int {
 // WriteQueueSize wraps uv_stream_get_write_queue_size: the bytes that wait to be
 // written. Nothing limits it but the writer.
 func (s *stream) WriteQueueSize() (bytes int) {
-	s.ask("uv_stream_get_write_queue_size", func() { bytes = int(C.uv_stream_get_write_queue_size(s.uvStream())) })
+	s.inspect("uv_stream_get_write_queue_size", func() { bytes = int(C.uv_stream_get_write_queue_size(s.uvStream())) })
 	return bytes
 }
 
@@ -150,14 +151,14 @@ func (s *stream) WriteQueueSize() (bytes int) {
 // are out. done may be nil. While the stream is connecting, the error is
 // [libuv.ENOTCONN].
 func (s *stream) Shutdown(done func(error)) (*reqs.Shutdown, error) {
-	r := &outgoing{op: "uv_shutdown", done: done}
+	r := &socketRequest{op: "uv_shutdown", done: done}
 	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_SHUTDOWN}, r)
 	if err != nil {
 		return nil, err
 	}
 	status := C.int(C.UV_ENOTCONN)
 	if !s.connecting && !s.listening() && s.fd() >= 0 {
-		status = s.wrote(C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown)))
+		status = s.noteWrite(C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown)))
 	}
 	request, err := r.started(m, status)
 	return (*reqs.Shutdown)(request), err

@@ -62,7 +62,8 @@ type AddrInfo struct {
 // GetAddrInfo wraps uv_getaddrinfo. Either host or service may be empty.
 func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func([]AddrInfo, error)) (*AddrLookup, error) {
 	const op = "uv_getaddrinfo"
-	switch err := native.CheckText(op, host, service); {
+	err := native.CheckText(op, host, service)
+	switch {
 	case err != nil:
 		return nil, err
 	case done == nil:
@@ -71,7 +72,7 @@ func GetAddrInfo(loop *libuv.Loop, host, service string, hints Hints, done func(
 		return nil, uverr.Refuse(op, errLongHost)
 	}
 	r, payload := new(AddrLookup), native.Payload{Kind: C.UV_GETADDRINFO, Text: [2]string{host, service}}
-	err := r.submit(loop, op, &payload,
+	err = r.submit(loop, op, &payload,
 		func(m native.Memory) libuv.Errno {
 			for i, text := range payload.Text {
 				if text == "" {
@@ -123,14 +124,15 @@ func GetNameInfo(
 ) (*NameLookup, error) {
 	const op = "uv_getnameinfo"
 	var sockaddr native.Sockaddr
-	switch err := sockaddr.Set(op, address); {
+	err := sockaddr.Set(op, address)
+	switch {
 	case err != nil:
 		return nil, err
 	case done == nil:
 		return nil, uverr.Refuse(op, libuv.ErrNilCallback)
 	}
 	r := new(NameLookup)
-	err := r.submit(loop, op, &native.Payload{Kind: C.UV_GETNAMEINFO},
+	err = r.submit(loop, op, &native.Payload{Kind: C.UV_GETNAMEINFO},
 		func(m native.Memory) libuv.Errno {
 			return libuv.Errno(C.uv_getnameinfo((*C.uv_loop_t)(m.Loop), (*C.uv_getnameinfo_t)(m.Request),
 				C.uv_getnameinfo_cb(C.gouv_after_getnameinfo), (*C.struct_sockaddr)(sockaddr.Ptr()), C.int(flags)))

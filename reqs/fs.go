@@ -32,8 +32,8 @@ type operation struct {
 	uses    [2]use
 	route   route
 	call    func(call) C.int
-	// tidy, if there is one, follows the result whatever the status.
-	tidy func(*C.uv_fs_t)
+	// cleanUp, if there is one, follows the result whatever the status.
+	cleanUp func(*C.uv_fs_t)
 }
 
 // A call is the arguments that every uv_fs function has.
@@ -90,11 +90,12 @@ func (o *operation) subject() string {
 }
 
 func (q *Query[T]) outcome(req *C.uv_fs_t, status libuv.Errno) (result T, err error) {
-	if err = uverr.Err(q.op, q.subject(), status); err == nil && q.result != nil {
+	err = uverr.Err(q.op, q.subject(), status)
+	if err == nil && q.result != nil {
 		result = q.result(req, q.subject())
 	}
-	if q.tidy != nil {
-		q.tidy(req)
+	if q.cleanUp != nil {
+		q.cleanUp(req)
 	}
 	return result, err
 }
@@ -135,7 +136,7 @@ type started[T any] struct {
 
 func (r *started[T]) Complete(status libuv.Errno) {
 	if r.state.Lost() && status == libuv.UNKNOWN { // it may be running, so it keeps what it has
-		r.query.tidy, r.query.uses = nil, [2]use{}
+		r.query.cleanUp, r.query.uses = nil, [2]use{}
 	}
 	result, err := r.query.outcome((*C.uv_fs_t)(r.state.Ptr()), status)
 	r.query.end(status != libuv.ECANCELED)

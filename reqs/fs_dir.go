@@ -105,7 +105,7 @@ const maxEntries = 1 << 16
 // Read wraps uv_fs_readdir: it gives up to limit more entries, and none at the
 // end. limit is at most 65,536.
 func (d Dir) Read(limit int) Query[[]DirEntry] {
-	o := using("uv_fs_readdir", use{resource: d.state, alone: true}, func(c call) C.int {
+	o := using("uv_fs_readdir", use{resource: d.state, exclusive: true}, func(c call) C.int {
 		d.native.dirents, d.native.nentries = (*C.uv_dirent_t)(c.memory.Scratch), C.size_t(limit)
 		return C.uv_fs_readdir(c.loop, c.req, d.native, c.cb)
 	})
@@ -114,7 +114,7 @@ func (d Dir) Read(limit int) Query[[]DirEntry] {
 	}
 	o.payload.Scratch = limit * C.sizeof_uv_dirent_t
 	// Cleaning up reads the directory, which the callback may close.
-	o.tidy = func(req *C.uv_fs_t) { C.uv_fs_req_cleanup(req) }
+	o.cleanUp = func(req *C.uv_fs_t) { C.uv_fs_req_cleanup(req) }
 	return Query[[]DirEntry]{o, func(req *C.uv_fs_t, _ string) []DirEntry {
 		entries := make([]DirEntry, req.result)
 		for i := range entries {
@@ -129,6 +129,6 @@ func (d Dir) Close() Action {
 	o := using("uv_fs_closedir", use{resource: d.state, closes: true}, func(c call) C.int {
 		return C.uv_fs_closedir(c.loop, c.req, d.native, c.cb)
 	})
-	o.tidy = func(req *C.uv_fs_t) { req.ptr = nil } // or cleaning up a cancelled one frees the directory
+	o.cleanUp = func(req *C.uv_fs_t) { req.ptr = nil } // or cleaning up a cancelled one frees the directory
 	return Action{o}
 }

@@ -76,22 +76,22 @@ func (f File) Close() Action {
 	o := using("uv_fs_close", use{resource: f.state, closes: true}, func(c call) C.int {
 		return C.uv_fs_close(c.loop, c.req, f.fd, c.cb)
 	})
-	o.route = besideRingBefore(49) // on some kernels, it leaves the file open for a while
+	o.route = avoidIOUringBefore(49) // on some kernels, it leaves the file open for a while
 	return Action{o}
 }
 
 func countOf(req *C.uv_fs_t, _ string) int { return int(req.result) }
 
-// The ring of libuv 1.45 fails with more buffers than one system call takes.
-const maxRingBuffers = 1024
+// Through io_uring, libuv 1.45 fails with more buffers than one system call takes.
+const maxIOUringBuffers = 1024
 
 func (o *operation) setBuffers(buffers [][]byte) {
 	o.payload.Buffers = buffers
 	switch {
 	case len(buffers) == 0 && o.refusal == nil:
 		o.refusal = uverr.Err(o.op, o.subject(), libuv.EINVAL)
-	case len(buffers) > maxRingBuffers:
-		o.route = besideRing
+	case len(buffers) > maxIOUringBuffers:
+		o.route = avoidIOUring
 	}
 }
 
@@ -120,13 +120,13 @@ func (f File) Write(offset int64, buffers ...[]byte) Query[int] {
 		size += len(buffer)
 	}
 	if size > native.MaxBuffer {
-		o.call, o.route = func(c call) C.int { return f.writeInTurn(c, offset) }, alwaysAsJob
+		o.call, o.route = func(c call) C.int { return f.writeOneByOne(c, offset) }, alwaysAsJob
 	}
 	return Query[int]{o, countOf}
 }
 
-// writeInTurn writes one buffer at a time, as libuv after 1.52 refuses 2 GiB at once.
-func (f File) writeInTurn(c call, offset int64) C.int {
+// writeOneByOne writes one buffer at a time, as libuv after 1.52 refuses 2 GiB at once.
+func (f File) writeOneByOne(c call, offset int64) C.int {
 	var total C.ssize_t
 	buffers := unsafe.Slice((*C.uv_buf_t)(c.memory.Buffers), c.memory.Count)
 	for i := range buffers {
@@ -194,7 +194,7 @@ func (f File) Truncate(size int64) Action {
 	o := f.operation("uv_fs_ftruncate", func(c call) C.int {
 		return C.uv_fs_ftruncate(c.loop, c.req, f.fd, C.int64_t(size), c.cb)
 	})
-	o.route = besideRingBefore(52) // it is given the size in the wrong field
+	o.route = avoidIOUringBefore(52) // it is given the size in the wrong field
 	return Action{o}
 }
 
@@ -209,10 +209,10 @@ func (f File) Chmod(mode fs.FileMode) Action {
 func (f File) Chown(uid, gid int) Action {
 	return withOwner(f.operation("uv_fs_fchown", func(c call) C.int {
 		return C.uv_fs_fchown(c.loop, c.req, f.fd, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	}))
+	}), uid, gid)
 }
 
-// SyscallConn lends out the descriptor through Control, which wraps
+// SyscallConn gives access to the descriptor through Control, which wraps
 // uv_get_osfhandle. That lets a handle or a child process take the file.
 func (f File) SyscallConn() (syscall.RawConn, error) {
 	if f.state == nil {
@@ -224,8 +224,12 @@ func (f File) SyscallConn() (syscall.RawConn, error) {
 type rawFile File
 
 func (f rawFile) Control(fn func(fd uintptr)) error {
+	const op = "uv_get_osfhandle"
+	if fn == nil {
+		return uverr.Refuse(op, libuv.ErrNilCallback)
+	}
 	u := use{resource: f.state}
-	if err := u.begin("uv_get_osfhandle"); err != nil {
+	if err := u.begin(op); err != nil {
 		return err
 	}
 	defer u.end(true)

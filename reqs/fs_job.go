@@ -1,7 +1,7 @@
 package reqs
 
 /*
-#cgo nocallback gouv_ring_is_allowed
+#cgo nocallback gouv_io_uring_is_allowed
 #include "uv.h"
 */
 import "C"
@@ -18,21 +18,21 @@ import (
 type route uint8
 
 const (
-	asRequest   route = iota // libuv's own, on the pool or the ring
-	besideRing               // the same, unless that could use the ring, which would get it wrong
-	alwaysAsJob              // a job on the pool makes the synchronous call
+	asRequest    route = iota // libuv's own, on the pool or through io_uring
+	avoidIOUring              // a job if io_uring is allowed, as that would get it wrong
+	alwaysAsJob               // a job on the pool makes the synchronous call
 )
 
 func (r route) needsJob() bool {
-	return r == alwaysAsJob || r == besideRing && C.gouv_ring_is_allowed() != 0
+	return r == alwaysAsJob || r == avoidIOUring && C.gouv_io_uring_is_allowed() != 0
 }
 
-// besideRingBefore is the route of an operation that the ring gets right from libuv 1.minor.
-func besideRingBefore(minor int) route {
+// avoidIOUringBefore is the route of an operation that io_uring gets right from libuv 1.minor.
+func avoidIOUringBefore(minor int) route {
 	if libuv.Version().AtLeast(1, minor) {
 		return asRequest
 	}
-	return besideRing
+	return avoidIOUring
 }
 
 // startJob is the part of [Query.Start] for a query that needs a job.

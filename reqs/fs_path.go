@@ -4,7 +4,9 @@ package reqs
 import "C"
 
 import (
+	"errors"
 	"io/fs"
+	"math"
 	"runtime"
 	"unsafe"
 
@@ -163,20 +165,26 @@ func Chmod(path string, mode fs.FileMode) Action {
 func Chown(path string, uid, gid int) Action {
 	return withOwner(onPath("uv_fs_chown", path, func(c call) C.int {
 		return C.uv_fs_chown(c.loop, c.req, c.path, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	}))
+	}), uid, gid)
 }
 
 // Lchown wraps uv_fs_lchown. It is [Chown] for a symbolic link itself.
 func Lchown(path string, uid, gid int) Action {
 	return withOwner(onPath("uv_fs_lchown", path, func(c call) C.int {
 		return C.uv_fs_lchown(c.loop, c.req, c.path, C.uv_uid_t(uid), C.uv_gid_t(gid), c.cb)
-	}))
+	}), uid, gid)
 }
 
-// withOwner refuses on Windows, where libuv would do nothing and report success.
-func withOwner(o operation) Action {
-	if runtime.GOOS == "windows" {
+var errOwnerOutOfRange = errors.New("the id of a user or a group must fit in 32 bits")
+
+// withOwner refuses an id that would wrap around, perhaps to root's. It refuses any on
+// Windows, where libuv would do nothing and report success.
+func withOwner(o operation, uid, gid int) Action {
+	switch {
+	case runtime.GOOS == "windows":
 		o.refusal = uverr.Unsupported(o.op, "numeric owners")
+	case min(uid, gid) < math.MinInt32 || int64(max(uid, gid)) > math.MaxUint32:
+		o.refusal = uverr.At(uverr.Refuse(o.op, errOwnerOutOfRange), o.subject())
 	}
 	return Action{o}
 }

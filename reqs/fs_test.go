@@ -33,7 +33,8 @@ func bothWays(t *testing.T, test func(r runner)) {
 			t.Chdir(t.TempDir())
 			require.NoError(t, os.WriteFile("file", []byte("hello"), 0o600))
 			r := runner{T: t}
-			if testkit.NoLeaks(t); way == "Start" {
+			testkit.NoLeaks(t)
+			if way == "Start" {
 				r.loop = testkit.NewLoop(t)
 			}
 			test(r)
@@ -121,6 +122,7 @@ func TestReadingAndWriting(t *testing.T) {
 		assert.ErrorIs(r, testkit.ErrorOf(try(r, file.Write(0))), libuv.EINVAL)
 
 		assert.ErrorIs(r, testkit.Must(file.SyscallConn()).Read(nil), errors.ErrUnsupported)
+		assert.ErrorIs(r, testkit.Must(file.SyscallConn()).Control(nil), libuv.ErrNilCallback)
 		require.NoError(r, descriptor.Control("", file, func(fd int) error {
 			assert.Equal(r, int64(9), testkit.Must(descriptor.Seek(fd, 0, io.SeekCurrent)))
 			assert.ErrorIs(r, file.Close().Run(), libuv.EBUSY)

@@ -60,6 +60,9 @@ func TestTimesAndOwners(t *testing.T) {
 		r.do(reqs.Chown("link", uid, -1))
 		r.do(file.Chown(-1, gid))
 		r.do(reqs.Lchown("link", uid, gid))
+		for _, wrapsToRoot := range []reqs.Action{reqs.Chown("file", 1<<32, -1), reqs.Lchown("link", -1, -1<<32), file.Chown(-1, 1<<32)} {
+			assert.ErrorIs(r, r.try(wrapsToRoot), libuv.EINVAL)
+		}
 		for _, path := range []string{"file", "link"} {
 			assert.Equal(r, [2]uint64{uint64(uid), uint64(gid)}, [2]uint64{statOf(path).UID, statOf(path).GID})
 		}

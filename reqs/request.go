@@ -21,7 +21,7 @@ func (r *request) submit(
 	return r.state.Started(op, m, start(m))
 }
 
-// submitted returns the result of a function that starts a request.
+// submitted returns r, or nil if it could not be started.
 func submitted[R any](r *R, err error) (*R, error) {
 	if err != nil {
 		return nil, err

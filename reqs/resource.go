@@ -26,8 +26,8 @@ type resource struct {
 // A use is one operation's claim on a resource. The zero use claims nothing.
 type use struct {
 	*resource
-	alone  bool
-	closes bool
+	exclusive bool
+	closes    bool
 }
 
 func (u use) begin(op string) error {
@@ -39,7 +39,7 @@ func (u use) begin(op string) error {
 	switch {
 	case !u.open:
 		return &libuv.Error{Op: op, Path: u.name, Code: libuv.EBADF, Cause: uverr.ErrClosed}
-	case u.users > 0 && (u.alone || u.closes):
+	case u.users > 0 && (u.exclusive || u.closes):
 		return &libuv.Error{Op: op, Path: u.name, Code: libuv.EBUSY, Cause: errInUse}
 	}
 	u.users++

@@ -54,7 +54,8 @@ type queuedJob struct {
 	exited   bool
 }
 
-// contain runs the job on a coroutine, since a Goexit on a thread of C's is fatal.
+// contain runs the job, and catches its panic or Goexit. It uses a coroutine, since a Goexit
+// on a thread of C's is fatal.
 func (j *queuedJob) contain() {
 	pool.MarkThread()
 	j.exited = coro.Run(func() { core.TryInto(&j.failure, j.job) })

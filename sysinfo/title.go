@@ -5,8 +5,8 @@ package sysinfo
 #include "uv.h"
 
 // The size of the memory that holds the command line, or zero if it is unknown.
-static size_t room;
-static size_t title_room(void) { return room; }
+static size_t title_size;
+static size_t get_title_size(void) { return title_size; }
 
 #if defined(__linux__) || defined(__APPLE__)
 
@@ -16,7 +16,7 @@ static size_t title_room(void) { return room; }
 static void move_arguments(int argc, char** argv) {
   char** copy = gouv_is_program() ? uv_setup_args(argc, argv) : argv;
   for (int i = 0; i < argc && copy != argv; i++) {
-    room += strlen(argv[i]) + 1;
+    title_size += strlen(argv[i]) + 1;
     argv[i] = copy[i];
   }
 }
@@ -38,7 +38,7 @@ __attribute__((constructor)) static void allow_title(void) {
 
 #elif defined(_WIN32)
 // There the title is the console's, and libuv takes up to 8192 UTF-16 units.
-__attribute__((constructor)) static void allow_title(void) { room = 3 * 8192 + 1; }
+__attribute__((constructor)) static void allow_title(void) { title_size = 3 * 8192 + 1; }
 #endif
 */
 import "C"
@@ -55,7 +55,7 @@ var errNoTitle = fmt.Errorf("%w: the command line is out of reach, as in a libra
 // Title wraps uv_get_process_title. At first it is the program's name.
 func Title() (string, error) {
 	const op = "uv_get_process_title"
-	title := make([]C.char, C.title_room())
+	title := make([]C.char, C.get_title_size())
 	if len(title) == 0 {
 		return "", uverr.Refuse(op, errNoTitle)
 	}
@@ -68,7 +68,7 @@ func Title() (string, error) {
 // On Windows it is the title of the console.
 func SetTitle(title string) error {
 	const op = "uv_set_process_title"
-	if C.title_room() == 0 {
+	if C.get_title_size() == 0 {
 		return uverr.Refuse(op, errNoTitle)
 	}
 	return withText(op, title, func(title *C.char) error { return check(op, C.uv_set_process_title(title)) })

@@ -78,7 +78,8 @@ func (m *monkey) file() (file syscall.Conn) {
 
 // fill sets a number, or a handle if there is one of the right type.
 func (m *monkey) fill(value reflect.Value) {
-	switch number := pick[int64](m, 0, 0, 1, 2, 3, 4, 32, 64, -1, 1<<40); {
+	number := pick[int64](m, 0, 0, 1, 2, 3, 4, 32, 64, -1, 1<<40)
+	switch {
 	case value.CanInt():
 		value.SetInt(number)
 	case value.CanUint():

@@ -82,7 +82,8 @@ func (m *monkey) play() {
 	m.openFiles()
 	m.prepareStreams()
 	for m.budget = 400; m.budget > 0; {
-		if m.step(); m.IntN(6) == 0 {
+		m.step()
+		if m.IntN(6) == 0 {
 			m.turn(libuv.RunNoWait)
 		}
 	}
@@ -119,7 +120,8 @@ func (m *monkey) openFiles() {
 		testkit.Must(net.ListenTCP("tcp4", nil)), testkit.Must(net.ListenUDP("udp4", nil)),
 	} {
 		m.Cleanup(func() { _ = file.Close() })
-		if m.files = append(m.files, file); m.IntN(12) == 0 {
+		m.files = append(m.files, file)
+		if m.IntN(12) == 0 {
 			require.NoError(m, file.Close())
 		}
 	}
@@ -145,10 +147,12 @@ func (m *monkey) prepareStreams() {
 }
 
 func (m *monkey) step() {
-	if m.budget--; m.budget < 0 {
+	m.budget--
+	if m.budget < 0 {
 		return
 	}
-	switch roll := m.IntN(400); {
+	roll := m.IntN(400)
+	switch {
 	case len(m.objects) == 0 || roll < 20:
 		m.call("", reflect.ValueOf(pick(m, m.makers...)))
 	case roll == 20:
@@ -191,7 +195,8 @@ func (m *monkey) call(name string, fn reflect.Value) {
 				}
 			}
 			assert.True(m, accepted, "%s both failed and called back", name)
-			if calls++; once {
+			calls++
+			if once {
 				assert.Equal(m, 1, calls, name)
 				m.owed--
 			}
@@ -207,11 +212,13 @@ func (m *monkey) call(name string, fn reflect.Value) {
 		invoke = fn.CallSlice
 	}
 	results := invoke(args)
-	if accepted = results[len(results)-1].Type() != reflect.TypeFor[error]() || results[len(results)-1].IsNil(); !accepted {
+	accepted = results[len(results)-1].Type() != reflect.TypeFor[error]() || results[len(results)-1].IsNil()
+	if !accepted {
 		assert.ErrorAs(m, results[len(results)-1].Interface().(error), new(*libuv.Error), name)
 		return
 	}
-	if m.succeeded[name] = true; once {
+	m.succeeded[name] = true
+	if once {
 		m.owed += promised
 	}
 	if made := results[0]; name == "" && (len(m.objects) < 8 || m.IntN(2) == 0) {

@@ -11,7 +11,8 @@ import (
 
 var errTaken = errors.New("another loop has the terminal in raw mode")
 
-// raw is locked while a terminal is. A second user would take that for its normal mode.
+// raw is locked while a terminal is in raw mode. A second loop would take that for the normal
+// mode.
 var raw sync.Mutex
 
 // MakeRaw puts a terminal in raw mode until restore is called, or a signal ends the
@@ -29,7 +30,8 @@ func MakeRaw(op string, tty *handles.TTY) (restore func() error, err error) {
 		defer restoreMode()
 		return tty.SetMode(handles.TTYNormal)
 	}
-	if err = uverr.Err(op, "", noteMode(fd)); err == nil {
+	err = uverr.Err(op, "", noteMode(fd))
+	if err == nil {
 		err = tty.SetMode(handles.TTYRaw)
 	}
 	if err == nil {

@@ -11,13 +11,13 @@ import (
 	"github.com/go-libuv/libuv/internal/uverr"
 )
 
-// A salvage is the end of a loop whose uv_run a Goexit has cut short.
+// A teardown is the state of a loop that is being ended because a Goexit cut its uv_run short.
 //
 // libuv may have had other callbacks ready, in a list on its stack, and those are lost.
 // Further turns bring the rest. If nothing was lost, the loop then closes as usual.
-type salvage struct {
-	damage damage
-	owed   []lastEvent // that the latest turn brought
+type teardown struct {
+	damage  damage
+	pending []lastEvent // that the latest turn brought
 }
 
 type lastEvent struct {
@@ -35,8 +35,9 @@ const (
 	cannotTurn          // another turn could assert, or repeat a callback
 )
 
-// What may be lost is given this many idle turns, a millisecond apart, to show up.
-const patience = 100
+// maxIdleTurns is how many turns, a millisecond apart, the teardown waits for an object that
+// may be lost.
+const maxIdleTurns = 100
 
 // leaked keeps the loops that could not be closed, with the memory that they have pinned.
 var leaked struct {
@@ -44,28 +45,29 @@ var leaked struct {
 	loops []*Loop
 }
 
-// LeakedLoops returns their number. Anyone may call it.
+// LeakedLoops returns the number of loops that could not be closed. Anyone may call it.
 func LeakedLoops() int {
 	leaked.Lock()
 	defer leaked.Unlock()
 	return len(leaked.loops)
 }
 
-// abandon must run before the Goexit leaves the callback, as libuv links handles into
-// lists on the C stack. It starts again if one of the last callbacks also calls Goexit.
+// abandon ends the loop after a Goexit in a callback. It must run before the Goexit leaves
+// that callback, as libuv links handles into lists on the C stack. It starts again if one of
+// the last callbacks also calls Goexit.
 func (l *Loop) abandon() {
 	if l.ptr == nil {
 		return // such a second start has finished the job
 	}
-	if l.salvage == nil {
-		l.salvage = &salvage{damage: l.damageBy(l.firing)}
+	if l.teardown == nil {
+		l.teardown = &teardown{damage: l.damageBy(l.firing)}
 	}
 	if l.host != nil {
 		l.host.Abandon()
 	}
 	l.Abort()
 	l.closeForeign()
-	l.collect()
+	l.drain()
 	for object := range l.objects.All() {
 		if object.Handle == nil {
 			l.finishLost(object)
@@ -77,6 +79,7 @@ func (l *Loop) abandon() {
 	l.discard()
 }
 
+// damageBy returns the damage done by a Goexit in the callback of an object.
 func (l *Loop) damageBy(interrupted *Object) damage {
 	if interrupted == nil {
 		return intact // it came through Invoke
@@ -97,7 +100,7 @@ func (l *Loop) damageBy(interrupted *Object) damage {
 		return intact
 	case request == C.UV_WRITE, request == C.UV_UDP_SEND:
 		return cannotTurn
-	case (request == C.UV_FS || event == C.UV_FS_POLL) && l.bridge.RingIsAllowed():
+	case (request == C.UV_FS || event == C.UV_FS_POLL) && l.bridge.IOUringIsAllowed():
 		return cannotTurn
 	case interrupted.usesPool(), event == C.UV_FS_POLL, dropsWakeUps:
 		return lostRequests
@@ -107,28 +110,29 @@ func (l *Loop) damageBy(interrupted *Object) damage {
 	return intact
 }
 
-// owe keeps a callback until the turn is over, since coroutines cannot switch inside it.
-func (s *salvage) owe(object *Object, status uverr.Errno) {
-	s.owed = append(s.owed, lastEvent{object, status})
+// postpone keeps a last callback until the turn is over, since coroutines cannot switch inside
+// it.
+func (s *teardown) postpone(object *Object, status uverr.Errno) {
+	s.pending = append(s.pending, lastEvent{object, status})
 }
 
-// collect turns the loop, and makes the last callbacks, until only lost objects remain.
-func (l *Loop) collect() {
-	s := l.salvage
+// drain turns the loop, and makes the last callbacks, until only lost objects remain.
+func (l *Loop) drain() {
+	s := l.teardown
 	for idle := 0; ; idle++ {
 		if s.damage < cannotTurn {
 			C.uv_run((*C.uv_loop_t)(l.ptr), C.UV_RUN_NOWAIT)
 		}
-		for len(s.owed) > 0 {
-			next := s.owed[0]
-			s.owed = s.owed[1:]
+		for len(s.pending) > 0 {
+			next := s.pending[0]
+			s.pending = s.pending[1:]
 			l.finish(next.object, next.status)
 		}
 		certain, possible := l.outstanding()
 		if certain {
 			idle = 0
 		}
-		if !possible || idle > patience {
+		if !possible || idle > maxIdleTurns {
 			return
 		}
 		time.Sleep(time.Millisecond)
@@ -137,7 +141,7 @@ func (l *Loop) collect() {
 
 // outstanding reports whether some object is certain to end, and whether some may.
 func (l *Loop) outstanding() (certain, possible bool) {
-	damage := l.salvage.damage
+	damage := l.teardown.damage
 	for object := range l.objects.All() {
 		if object.state == finished {
 			continue
@@ -155,8 +159,8 @@ func (l *Loop) outstanding() (certain, possible bool) {
 	return false, possible
 }
 
-// finishLost makes an object's last callback, unless libuv has. It claims no result that
-// it cannot be sure of.
+// finishLost makes an object's last callback, unless libuv has. A request whose result is not
+// certain gets UNKNOWN.
 func (l *Loop) finishLost(object *Object) {
 	if object.state == finished {
 		return
@@ -204,5 +208,5 @@ func (l *Loop) discard() {
 		leaked.Unlock()
 	}
 	l.release(!closed)
-	l.forget()
+	l.unregister()
 }

@@ -29,8 +29,8 @@ func Finish(loopID uintptr, id registry.ID, status uverr.Errno) (free bool) {
 	if object == nil {
 		return false
 	}
-	if l.salvage != nil {
-		l.salvage.owe(object, status)
+	if l.teardown != nil {
+		l.teardown.postpone(object, status)
 		return false
 	}
 	l.finish(object, status)
@@ -40,12 +40,12 @@ func Finish(loopID uintptr, id registry.ID, status uverr.Errno) (free bool) {
 
 func (l *Loop) finish(object *Object, status uverr.Errno) {
 	object.state = finished
-	object.weigh(-1)
+	object.addToPoolLoad(-1)
 	l.deliver(object, Event{Status: status})
 }
 
-// deliver is the guard around every callback. It has as few frames as it can: see
-// [Object.Enter].
+// deliver runs a callback, catches its panic or Goexit, and tells the host and the tap. It has
+// as few frames as it can: see [Object.Enter].
 func (l *Loop) deliver(object *Object, event Event) {
 	returned := false
 	defer l.abandonUnless(&returned)
@@ -66,10 +66,10 @@ func (l *Loop) deliver(object *Object, event Event) {
 	}
 	l.firing, returned = nil, true
 	l.yielder.afterCallback()
-	l.returning()
+	l.notifyReturn()
 }
 
-func (l *Loop) returning() {
+func (l *Loop) notifyReturn() {
 	if l.tap != nil {
 		l.tap.Returning()
 	}
@@ -86,8 +86,8 @@ func (o *Object) call(event Event, failure **PanicError) {
 	returned = true
 }
 
-// stopWith keeps a panic for [Loop.Run]. libuv finishes its turn first, so
-// more may follow.
+// stopWith stops the loop, and keeps a panic for [Loop.Run] to raise. libuv finishes its turn
+// first, so more may follow.
 func (l *Loop) stopWith(failure *PanicError) {
 	if l.panic != nil {
 		l.panic.later = append(l.panic.later, failure)
@@ -110,7 +110,7 @@ func (l *Loop) Invoke(fn func()) {
 func gouvInvoke(loopID C.uintptr_t) {
 	l := loopByID(uintptr(loopID))
 	l.guard(l.invoked)
-	l.returning()
+	l.notifyReturn()
 }
 
 // guard calls fn, and abandons the loop if fn calls Goexit.

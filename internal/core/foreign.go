@@ -73,7 +73,7 @@ func (l *Loop) ForeignHandles() []ForeignHandle {
 	return foreign
 }
 
-// C code that has begun to close its handles gets this many turns to go on, as one of its
+// closingTurns is how many turns C code gets to finish closing its own handles, as one of its
 // close callbacks may close the next.
 const closingTurns = 16
 
@@ -99,21 +99,12 @@ func (l *Loop) closeForeign() {
 	}
 }
 
-// CallFromC delivers fn as the event of an object that has no C side. Unless the loop is
-// waiting for libuv, fn is part of what the loop is doing already, and is only called.
+// CallFromC runs fn as a callback of the loop, for C code that libuv has called. If it was Go
+// that called the C code, fn belongs to the callback under way, and is only called.
 func (l *Loop) CallFromC(fn func()) {
-	if !l.Owned() || l.firing != nil || l.invoked != nil || l.salvage != nil {
+	if !l.Owned() || l.firing != nil || l.invoked != nil || l.teardown != nil {
 		fn()
 		return
 	}
 	l.deliver(&Object{Fire: func(Event) { fn() }}, Event{})
-}
-
-// Hosted reports whether the loop has a host.
-func (l *Loop) Hosted() bool { return l.host != nil }
-
-// CatchUp lets the host, from an internal callback, do the work that C's callbacks have left it.
-func (l *Loop) CatchUp() {
-	l.host.BeforeCallback(nil)
-	l.host.AfterCallback(nil)
 }

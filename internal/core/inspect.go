@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// A Tap is told what a loop does with its objects.
+// A Tap observes a loop's objects and callbacks, for package monitor.
 type Tap interface {
 	// Opened follows the creation of a handle or a request.
 	Opened(*Object)
@@ -36,8 +36,8 @@ func (l *Loop) Objects() iter.Seq[*Object] {
 	}
 }
 
-// Conceal makes a handle hidden and internal.
-func (l *Loop) Conceal(handle interface{ Close(func()) error }) {
+// Hide makes a handle hidden and internal.
+func (l *Loop) Hide(handle interface{ Close(func()) error }) {
 	for object := range l.objects.All() {
 		if object.Handle == handle {
 			object.Hidden, object.Internal = true, true
@@ -45,8 +45,8 @@ func (l *Loop) Conceal(handle interface{ Close(func()) error }) {
 	}
 }
 
-// Goroutines returns the ids of the loop's runner, and of the last coroutine that
-// it announced. Anyone may call it.
+// Goroutines returns the ids of the goroutine that runs the loop, and of the last coroutine
+// given to [Loop.SwitchTo]. Anyone may call it.
 func (l *Loop) Goroutines() (runner, coroutine int64) { return l.runner.Load(), l.coroutine.Load() }
 
 // IdleTime wraps uv_metrics_idle_time. Anyone may call it who knows that the loop
@@ -93,8 +93,8 @@ func (l *Loop) PoolRequests() iter.Seq2[*Object, Scope] {
 	}
 }
 
-// weigh adds to the pool's load, if o is a request that runs there.
-func (o *Object) weigh(change int64) {
+// addToPoolLoad adds to the pool's load, if o is a request that runs there.
+func (o *Object) addToPoolLoad(change int64) {
 	if o.usesPool() {
 		poolLoad.Add(change)
 	}

@@ -23,21 +23,21 @@ import (
 type Loop struct {
 	ownership
 
-	ptr     unsafe.Pointer // the uv_loop_t; nil once closed
-	id      uintptr
-	bridge  Bridge
-	release func(leaked bool) // gives up the uv_loop_t
-	pinner  runtime.Pinner
-	host    Host
-	tap     Tap
-	objects registry.Table[Object]
-	sealed  bool
-	panic   *PanicError
-	invoked func()
-	firing  *Object
-	shared  []any
-	yielder yielder
-	salvage *salvage // after a Goexit
+	ptr      unsafe.Pointer // the uv_loop_t; nil once closed
+	id       uintptr
+	bridge   Bridge
+	release  func(leaked bool) // gives up the uv_loop_t
+	pinner   runtime.Pinner
+	host     Host
+	tap      Tap
+	objects  registry.Table[Object]
+	aborted  bool
+	panic    *PanicError
+	invoked  func()
+	firing   *Object
+	shared   []any
+	yielder  yielder
+	teardown *teardown // after a Goexit
 }
 
 var errNilLoop = errors.New("nil loop")
@@ -49,42 +49,22 @@ type Bridge interface {
 	PeekRequest(request unsafe.Pointer) (status uverr.Errno, over bool)
 	// FreeRequest frees a request that libuv is done with.
 	FreeRequest(request unsafe.Pointer)
-	// RingIsAllowed reports whether file requests may go through io_uring.
-	RingIsAllowed() bool
+	// IOUringIsAllowed reports whether file requests may go through io_uring.
+	IOUringIsAllowed() bool
 	// ForgetStack says that the C frames of this thread will never return.
 	ForgetStack()
 }
-
-// Host is the layer that drives a loop, if there is one.
-type Host interface {
-	// Scope returns what a new handle or request should remember for its
-	// callbacks, or nil.
-	Scope() Scope
-	// BeforeCallback precedes each callback of a user's handle or request.
-	BeforeCallback(Scope)
-	// AfterCallback follows each callback of a user's handle or request, and
-	// receives its panic.
-	AfterCallback(failure *PanicError)
-	// Flush tells libuv of the changes that the host has held back.
-	Flush()
-	// Abandon says that a callback has called Goexit. It is called again if
-	// it does so itself.
-	Abandon()
-}
-
-// A Scope is the values of uv.Local that a callback sees.
-type Scope interface{ Enter() }
 
 // NewLoop takes charge of an initialised uv_loop_t, and calls release once that
 // is closed, or has to be leaked. It returns the id that belongs in its data field.
 func NewLoop(ptr unsafe.Pointer, bridge Bridge, release func(leaked bool)) (l *Loop, id uintptr) {
 	l = &Loop{ptr: ptr, bridge: bridge, release: release}
 	editLoops(func(table []*Loop) []*Loop {
-		vacancy := slices.Index(table, nil)
-		if vacancy < 0 {
-			vacancy, table = len(table), append(table, nil)
+		slot := slices.Index(table, nil)
+		if slot < 0 {
+			slot, table = len(table), append(table, nil)
 		}
-		l.id, table[vacancy] = uintptr(vacancy), l
+		l.id, table[slot] = uintptr(slot), l
 		return table
 	})
 	return l, l.id
@@ -106,7 +86,7 @@ func (l *Loop) enter(op string) error {
 	switch {
 	case l == nil:
 		return uverr.Refuse(op, errNilLoop)
-	case !l.Knows(goid.Get()) && !l.borrow():
+	case !l.Knows(goid.Get()) && !l.admit():
 		return uverr.Refuse(op, uverr.ErrWrongGoroutine)
 	case l.ptr == nil:
 		l.Leave()
@@ -136,7 +116,7 @@ func (l *Loop) Close() error {
 	if l.running {
 		return uverr.Refuse(op, uverr.ErrRunning)
 	}
-	for l.awaitsOnlyItsOwn() {
+	for l.onlyInternalHandlesAreClosing() {
 		l.Run(C.UV_RUN_NOWAIT)
 	}
 	if err := uverr.Err(op, "", l.closeNative()); err != nil {
@@ -144,15 +124,15 @@ func (l *Loop) Close() error {
 	}
 	l.release(false)
 	l.pinner.Unpin()
-	l.forget()
+	l.unregister()
 	return nil
 }
 
 func (l *Loop) closeNative() uverr.Errno { return uverr.Errno(C.uv_loop_close((*C.uv_loop_t)(l.ptr))) }
 
-// awaitsOnlyItsOwn reports whether all that is left are closing handles that users
-// know nothing of, such as a failed spawn's.
-func (l *Loop) awaitsOnlyItsOwn() bool {
+// onlyInternalHandlesAreClosing reports whether all that is left on the loop are closing
+// handles that users know nothing of, such as a failed spawn's.
+func (l *Loop) onlyInternalHandlesAreClosing() bool {
 	for object := range l.objects.All() {
 		if object.Handle == nil || !object.Hidden || !object.Internal || object.state != ending {
 			return false
@@ -161,7 +141,8 @@ func (l *Loop) awaitsOnlyItsOwn() bool {
 	return l.objects.Len() > 0
 }
 
-func (l *Loop) forget() {
+// unregister tells the shared values that the loop is closed, and frees its id.
+func (l *Loop) unregister() {
 	for _, value := range l.shared {
 		if listener, ok := value.(interface{ LoopClosed() }); ok {
 			listener.LoopClosed()
@@ -174,25 +155,6 @@ func (l *Loop) forget() {
 	})
 }
 
-// SetHost puts host in charge of the loop. The handles that exist so far are
-// the host's own, and become internal.
-func (l *Loop) SetHost(host Host) {
-	l.host = host
-	for object := range l.objects.All() {
-		object.Hidden, object.Internal = true, true
-	}
-}
-
-// Host returns the host, or nil. Once that is set, anyone may call it.
-func (l *Loop) Host() Host { return l.host }
-
-// Flush brings libuv up to date with the host, if there is one.
-func (l *Loop) Flush() {
-	if l.host != nil {
-		l.host.Flush()
-	}
-}
-
 // Ptr returns the uv_loop_t.
 func (l *Loop) Ptr() unsafe.Pointer { return l.ptr }
 
@@ -202,7 +164,7 @@ func (l *Loop) Len() int { return l.objects.Len() }
 // Abort refuses new handles and requests, closes every handle and cancels
 // every request that can be cancelled. The caller must have acquired the loop.
 func (l *Loop) Abort() {
-	l.sealed = true
+	l.aborted = true
 	for object := range l.objects.All() {
 		// Both refuse only what is already on its way out.
 		if object.Handle != nil {
@@ -223,19 +185,3 @@ func (l *Loop) NewBuffer(size int) []byte {
 
 // Firing returns the object whose callback is running, or nil.
 func (l *Loop) Firing() *Object { return l.firing }
-
-// Shared returns the loop's one value of type T, which starts as zero. It is
-// where a wrapper keeps what all its handles on one loop share.
-//
-// If *T has a method LoopClosed, that is called once as the loop is closed, on
-// every way out and after all callbacks and tasks. It must not use the loop.
-func Shared[T any](l *Loop) *T {
-	for _, value := range l.shared {
-		if found, ok := value.(*T); ok {
-			return found
-		}
-	}
-	value := new(T)
-	l.shared = append(l.shared, value)
-	return value
-}

@@ -35,7 +35,7 @@ type Object struct {
 	retained int32
 	loop     *Loop
 	scope    Scope
-	self     *Object // exposes a copy, whose state would go stale
+	self     *Object // differs in a copy, which is refused
 	ptr      unsafe.Pointer
 	id       registry.ID
 }
@@ -71,16 +71,16 @@ func (o *Object) Open(l *Loop, op string, construct Constructor) error {
 	}
 	defer l.Leave()
 	ptr, status := construct(l.ptr, id)
-	return o.Settle(op, ptr, status)
+	return o.Commit(op, ptr, status)
 }
 
 // Reserve is the first half of [Object.Open]. Unless it fails, the caller has
-// entered the loop, and must call [Object.Settle] and then [Loop.Leave].
+// entered the loop, and must call [Object.Commit] and then [Loop.Leave].
 func (o *Object) Reserve(l *Loop, op string) (registry.ID, error) {
 	if err := l.enter(op); err != nil {
 		return 0, err
 	}
-	if l.sealed {
+	if l.aborted {
 		l.Leave()
 		return 0, uverr.Refuse(op, uverr.ErrClosed)
 	}
@@ -88,14 +88,15 @@ func (o *Object) Reserve(l *Loop, op string) (registry.ID, error) {
 	return o.id, nil
 }
 
-// Settle takes what became of the C side.
-func (o *Object) Settle(op string, ptr unsafe.Pointer, status uverr.Errno) error {
+// Commit is the second half of [Object.Open]. It records the C object, or unregisters o if
+// that could not be made.
+func (o *Object) Commit(op string, ptr unsafe.Pointer, status uverr.Errno) error {
 	if status < 0 {
 		o.loop.objects.Remove(o.id)
 		return uverr.Err(op, "", status)
 	}
 	o.self, o.ptr = o, ptr
-	o.weigh(1)
+	o.addToPoolLoad(1)
 	if host := o.loop.host; host != nil {
 		o.scope = host.Scope()
 	}
@@ -123,7 +124,8 @@ func (o *Object) Lost() bool { return o.lost }
 func (o *Object) Retain() (release func()) {
 	o.retained++
 	return func() {
-		if o.retained--; o.retained == 0 && o.loop.objects.Get(o.id) == nil {
+		o.retained--
+		if o.retained == 0 && o.loop.objects.Get(o.id) == nil {
 			free(o.ptr)
 		}
 	}

@@ -35,13 +35,13 @@ type ownership struct {
 	mu      sync.Mutex // held for each call between runs
 	running bool       // written by the runner, with mu held
 
-	// One wrapper may call another, so the holder of mu may borrow again.
-	borrower atomic.Int64
-	depth    int
+	// The goroutine that holds mu, and how often it has entered: one wrapper may call another.
+	holder atomic.Int64
+	depth  int
 }
 
-// Knows reports whether the goroutine is certain to own the running loop. It
-// is the part of [Loop.Owned] that can be inlined. Anyone may call it.
+// Knows reports whether the goroutine is the loop's runner or its current coroutine, and so
+// owns it. It is the part of [Loop.Owned] that can be inlined. Anyone may call it.
 func (l *Loop) Knows(goroutine int64) bool {
 	return l != nil && (goroutine == l.runner.Load() || goroutine == l.coroutine.Load())
 }
@@ -52,21 +52,23 @@ func (l *Loop) Owned() bool {
 	return l.Knows(goid.Get()) || l != nil && l.runner.Load() != 0 && uintptr(C.gouv_thread_loop()) == l.id+1
 }
 
-// SwitchTo announces a coroutine that never runs off the loop's thread.
+// SwitchTo records the coroutine that is about to run, for [Loop.Knows]. That must never run
+// off the loop's thread.
 func (l *Loop) SwitchTo(goroutine int64) { l.coroutine.Store(goroutine) }
 
-// borrow reports whether the caller may use the loop until it calls Leave.
-func (l *Loop) borrow() bool {
+// admit reports whether the caller may use the loop until it calls Leave. Between runs, it
+// takes the loop's lock for that long.
+func (l *Loop) admit() bool {
 	if l.Owned() {
 		return true
 	}
-	if caller := goid.Get(); l.borrower.Load() != caller {
+	if caller := goid.Get(); l.holder.Load() != caller {
 		l.mu.Lock()
 		if l.running {
 			l.mu.Unlock()
 			return false
 		}
-		l.borrower.Store(caller)
+		l.holder.Store(caller)
 	}
 	l.depth++
 	return true
@@ -77,8 +79,9 @@ func (l *Loop) Leave() {
 	if l.depth == 0 {
 		return // the caller is on the running loop
 	}
-	if l.depth--; l.depth == 0 {
-		l.borrower.Store(0)
+	l.depth--
+	if l.depth == 0 {
+		l.holder.Store(0)
 		l.mu.Unlock()
 	}
 }

@@ -45,7 +45,8 @@ func TryInto(failure **PanicError, fn func()) {
 	returned = true
 }
 
-// catch must be deferred directly.
+// catch recovers a panic into failure, unless the function has returned. It must be deferred
+// directly.
 func catch(returned *bool, failure **PanicError) {
 	if *returned {
 		return

@@ -2,7 +2,7 @@ package core
 
 import "time"
 
-// Go's runtime opens its own poller for its first timer, which may be one that the
-// collector sets, and ends the process if no descriptor is free by then. A program
-// whose I/O is all libuv's would reach that point only under load. So set one now.
+// Setting a timer has Go's runtime open its own poller now. It would otherwise do so for the
+// first timer, which may be the collector's, and end the process if no descriptor is free by
+// then, as under load.
 func init() { time.AfterFunc(time.Hour, func() {}).Stop() }

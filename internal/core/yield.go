@@ -5,24 +5,27 @@ import (
 	"time"
 )
 
-// A busy loop never enters Go's scheduler. After 10 ms of that, the runtime's monitor takes
-// it for a hog, and from then on wakes every 20 µs to take its processor away, at up to a
-// tenth of a server's time. A visit to the scheduler every few milliseconds prevents it.
 const (
 	yieldInterval     = 5 * time.Millisecond
 	callbacksPerCheck = 8
-	// Behind busy goroutines the loop loses more than it gains, so after a slow visit it
-	// stays away. Counting those that wait would not do: the collector's often do, briefly.
-	pauseAfterSlowVisit = time.Second
+	// Behind busy goroutines the loop loses more by yielding than it gains, so it pauses after
+	// a slow yield. Counting the goroutines that wait would not do: the collector's often do,
+	// briefly.
+	pauseAfterSlowYield = time.Second
 )
 
+// A yielder has a busy loop enter Go's scheduler every few milliseconds.
+//
+// After 10 ms without that, the runtime's monitor thread wakes every 20 µs to take the loop's
+// processor away, which costs a server up to a tenth of its time.
 type yielder struct {
 	callbacks uint
 	next      time.Time
 }
 
 func (y *yielder) afterCallback() {
-	if y.callbacks++; y.callbacks%callbacksPerCheck == 0 && time.Until(y.next) <= 0 {
+	y.callbacks++
+	if y.callbacks%callbacksPerCheck == 0 && time.Until(y.next) <= 0 {
 		y.yield()
 	}
 }
@@ -31,7 +34,7 @@ func (y *yielder) yield() {
 	start, pause := time.Now(), yieldInterval
 	runtime.Gosched()
 	if time.Since(start) > yieldInterval {
-		pause = pauseAfterSlowVisit
+		pause = pauseAfterSlowYield
 	}
 	y.next = time.Now().Add(pause)
 }

@@ -17,17 +17,18 @@ import (
 	"github.com/go-libuv/libuv"
 )
 
-// An Adoption is a descriptor of a handle's own for someone else's file.
+// An Adoption is the descriptor that a handle gets for a file which the caller still owns.
 //
-// libuv makes it non-blocking, and duplicates share that flag: fmt.Println would
-// lose output to a shared stdout. So a pipe is opened anew where that is possible,
-// and the other files that can be stdout get the flag back from their last adopter.
+// libuv makes it non-blocking, and duplicates share that flag: fmt.Println would lose output
+// to a shared stdout. So a pipe is opened anew where that is possible, and the other files
+// that can be stdout are made blocking again when their last adoption ends.
 type Adoption struct {
 	FD    int
 	files []*blockingFile // that FD is, or may be, a duplicate of
 }
 
-// A fileID is the same for duplicates, but also for two openings of a FIFO or a terminal.
+// A fileID identifies an open file as well as the system allows. Duplicates have the same one,
+// but so have two openings of a FIFO or a terminal.
 type fileID struct {
 	device, inode uint64
 	access        int
@@ -68,8 +69,8 @@ func (d *description) hasOwnInode() bool {
 	return d.is(unix.S_IFSOCK) || d.is(unix.S_IFIFO) || d.is(unix.S_IFREG)
 }
 
-// adopting calls fn with the description of source's file, and with blockingFiles locked.
-func adopting(op string, source syscall.Conn, fn func(*description) error) error {
+// withDescription calls fn with the description of source's file, and with blockingFiles locked.
+func withDescription(op string, source syscall.Conn, fn func(*description) error) error {
 	return Control(op, source, func(fd int) (err error) {
 		blockingFiles.Lock()
 		defer blockingFiles.Unlock()
@@ -84,7 +85,7 @@ func adopting(op string, source syscall.Conn, fn func(*description) error) error
 
 // Adopt returns an adoption of source's file.
 func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
-	err = adopting(op, source, func(d *description) (err error) {
+	err = withDescription(op, source, func(d *description) (err error) {
 		a.FD = reopenPipe(d.fd, d.flags&unix.O_ACCMODE)
 		if a.FD >= 0 {
 			return nil
@@ -93,7 +94,8 @@ func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
 		if err != nil || !d.hasOwnInode() {
 			return err
 		}
-		if err = a.track(d); err != nil {
+		err = a.track(d)
+		if err != nil {
 			Close(a.FD)
 		}
 		return err
@@ -104,8 +106,9 @@ func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
 // AdoptNonblocking is [Adopt] for a file whose owner goes on using it, and relies on the
 // flag that libuv sets. The flag is shared, and never restored.
 func AdoptNonblocking(op string, source syscall.Conn) (a Adoption, err error) {
-	err = adopting(op, source, func(d *description) (err error) {
-		if a.FD, err = dup(d.fd); err == nil {
+	err = withDescription(op, source, func(d *description) (err error) {
+		a.FD, err = dup(d.fd)
+		if err == nil {
 			leaveNonblocking(blockingFiles.byID[d.id()])
 		}
 		return err
@@ -113,6 +116,7 @@ func AdoptNonblocking(op string, source syscall.Conn) (a Adoption, err error) {
 	return a, err
 }
 
+// track records the files that must be made blocking again after this adoption.
 func (a *Adoption) track(d *description) error {
 	known := blockingFiles.byID[d.id()]
 	// A file that still blocks is no duplicate of a known one. A socket cannot be opened twice.
@@ -132,8 +136,8 @@ func (a *Adoption) track(d *description) error {
 	return nil
 }
 
-// reopenPipe returns -1 unless fd is an anonymous pipe on Linux. A named one
-// that is opened after its writer has left would never report its end.
+// reopenPipe opens an anonymous pipe anew, on Linux, and returns -1 for any other file. A
+// named pipe that is opened after its writer has left would never report its end.
 func reopenPipe(fd, access int) int {
 	path := fmt.Sprint("/proc/self/fd/", fd)
 	if target, _ := os.Readlink(path); !strings.HasPrefix(target, "pipe:") {

@@ -10,8 +10,8 @@ import (
 	"github.com/go-libuv/libuv/internal/uverr"
 )
 
-// An Adoption is a descriptor of a handle's own for someone else's file. For a socket,
-// FD is Winsock's and not the C library's.
+// An Adoption is the descriptor that a handle gets for a file which the caller still owns. For
+// a socket, FD is Winsock's and not the C library's.
 type Adoption struct {
 	FD     int
 	socket bool
@@ -19,8 +19,9 @@ type Adoption struct {
 
 // Adopt returns an adoption of source's file.
 func Adopt(op string, source syscall.Conn) (a Adoption, err error) {
-	err = lend(op, source, func(raw uintptr) (err error) {
-		if _, a.socket = describeSocket(raw); a.socket {
+	err = withRaw(op, source, func(raw uintptr) (err error) {
+		_, a.socket = describeSocket(raw)
+		if a.socket {
 			a.FD, err = dupSocket(windows.Handle(raw))
 		} else {
 			a.FD, err = dup(int(raw))

@@ -14,9 +14,9 @@ import (
 
 var errNoFile = errors.New("nil file")
 
-// lend calls fn with the system's own name for a file or a connection, which stays
-// open meanwhile. Unlike File.Fd, that leaves it non-blocking.
-func lend(op string, source syscall.Conn, fn func(raw uintptr) error) error {
+// withRaw calls fn with the descriptor of a file or a connection, or on Windows its HANDLE,
+// which stays open meanwhile. Unlike File.Fd, that leaves it non-blocking.
+func withRaw(op string, source syscall.Conn, fn func(raw uintptr) error) error {
 	if source == nil {
 		return uverr.Refuse(op, errNoFile)
 	}
@@ -33,15 +33,15 @@ func lend(op string, source syscall.Conn, fn func(raw uintptr) error) error {
 	return err
 }
 
-// Control lends fn a descriptor for a file or a connection. In this package, a
-// descriptor is a uv_file: on Windows, the C library's number for a handle.
+// Control calls fn with a descriptor for a file or a connection, which is valid meanwhile. In
+// this package, a descriptor is a uv_file: on Windows, the C library's number for a handle.
 func Control(op string, source syscall.Conn, fn func(fd int) error) error {
-	return lend(op, source, func(raw uintptr) error { return withDescriptor(raw, fn) })
+	return withRaw(op, source, func(raw uintptr) error { return withDescriptor(raw, fn) })
 }
 
 // Guess wraps uv_guess_handle.
 func Guess(op string, source syscall.Conn) (kind libuv.HandleType, err error) {
-	err = lend(op, source, func(raw uintptr) (err error) {
+	err = withRaw(op, source, func(raw uintptr) (err error) {
 		kind, err = guess(raw)
 		return err
 	})
@@ -52,7 +52,7 @@ func Guess(op string, source syscall.Conn) (kind libuv.HandleType, err error) {
 // has no need of a copy.
 type Surrendered int
 
-// SyscallConn makes it a [syscall.Conn], though one that lends nothing.
+// SyscallConn makes it a [syscall.Conn], and always fails.
 func (Surrendered) SyscallConn() (syscall.RawConn, error) { return nil, errors.ErrUnsupported }
 
 // Duplicate returns a new descriptor for source's file, which the caller owns.
@@ -60,7 +60,7 @@ func Duplicate(op string, source syscall.Conn) (duplicate int, err error) {
 	if fd, ok := source.(Surrendered); ok {
 		return int(fd), nil
 	}
-	err = lend(op, source, func(raw uintptr) (err error) {
+	err = withRaw(op, source, func(raw uintptr) (err error) {
 		duplicate, err = dup(int(raw))
 		return err
 	})

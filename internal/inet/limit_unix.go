@@ -10,15 +10,15 @@ import (
 	"github.com/go-libuv/libuv/uv"
 )
 
-// lastFew is how near the limit a descriptor must be for a warning. Files and dials may take
+// warningMargin is how near the limit a descriptor must be for a warning. Files and dials may take
 // the very last.
-const lastFew = 8
+const warningMargin = 8
 
-// highestDescriptor is that of all the connections that a loop has accepted.
+// highestDescriptor is the highest of the connections that a loop has accepted.
 type highestDescriptor int
 
-// warnNearLimit speaks for libuv, which closes new connections without a word once the
-// descriptors have run out. The system always gives out the lowest free number.
+// warnNearLimit warns when a connection's descriptor is near the process's limit, past which
+// libuv closes new connections silently. The system always gives out the lowest free number.
 func warnNearLimit(l *uv.Loop, conn handles.Stream) {
 	fd, _ := conn.Fileno()
 	highest := uv.Shared[highestDescriptor](l)
@@ -28,7 +28,7 @@ func warnNearLimit(l *uv.Loop, conn handles.Stream) {
 	*highest = highestDescriptor(fd)
 	var limit syscall.Rlimit
 	err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
-	if err == nil && float64(fd+lastFew) >= float64(limit.Cur) { // the type of a limit differs by system
+	if err == nil && float64(fd+warningMargin) >= float64(limit.Cur) { // the type of a limit differs by system
 		Warn(l, "libuv: the process is running out of descriptors, and will drop new connections", LocalAddr(conn),
 			fmt.Errorf("its limit is %d", limit.Cur))
 	}

@@ -36,11 +36,11 @@ func Bind(loop *libuv.Loop, op, network, address string, reusePort bool) (Listen
 }
 
 // The system cuts a backlog down to its own limit.
-const longestBacklog = 1 << 16
+const maxBacklog = 1 << 16
 
 // Listen starts a listener, or closes it. A backlog of zero is the longest.
 func Listen(listener Listener, backlog int, onConnection func(error)) error {
-	_, err := SetUp(listener, nil, func() error { return listener.Listen(cmp.Or(backlog, longestBacklog), onConnection) })
+	_, err := SetUp(listener, nil, func() error { return listener.Listen(cmp.Or(backlog, maxBacklog), onConnection) })
 	return err
 }
 
@@ -69,7 +69,8 @@ func OpenPipe(loop *libuv.Loop, file syscall.Conn, ipc bool) (*handles.Pipe, err
 	return SetUp(pipe, err, func() error { return pipe.Open(file) })
 }
 
-// SetUp takes what a handle's constructor returned, and closes it if a step fails.
+// SetUp runs steps on a new handle, and closes it if one fails. err is that of the handle's
+// constructor.
 func SetUp[H libuv.Handle](handle H, err error, steps ...func() error) (none H, _ error) {
 	if err != nil {
 		return none, err

@@ -24,7 +24,7 @@ func CheckText(op string, texts ...string) error {
 	return nil
 }
 
-// WithText lends call a char* for text, and names text in its error.
+// WithText calls call with a temporary char* for text, and names text in its error.
 func WithText(op, text string, call func(unsafe.Pointer) error) error {
 	if err := CheckText(op, text); err != nil {
 		return err
@@ -72,7 +72,8 @@ func (s *Strings) Free() {
 func ReadText(read func(buffer, size unsafe.Pointer) libuv.Errno) (string, libuv.Errno) {
 	for capacity := 256; ; {
 		buffer, size := make([]byte, capacity), C.size_t(capacity)
-		switch status := read(unsafe.Pointer(&buffer[0]), unsafe.Pointer(&size)); {
+		status := read(unsafe.Pointer(&buffer[0]), unsafe.Pointer(&size))
+		switch {
 		case status == libuv.ENOBUFS && int(size) > capacity:
 			capacity = int(size)
 		case status < 0:

@@ -10,9 +10,9 @@ import (
 
 // A Tracker is the [probe.Observer] that knows where resources were created.
 //
-// It is never told that one has gone, which would cost every loop a check. It
-// keeps addresses, which pin nothing, and sweeps them as they pile up. A new
-// resource at an old address replaces the entry.
+// It is never told that one has gone, which would cost every loop a check. So it keeps their
+// addresses, which keep nothing from the collector, and sweeps out the dead ones as they pile
+// up. A new resource at an old address replaces the entry.
 type Tracker struct {
 	live    iter.Seq[probe.Resource]
 	places  map[uintptr]*probe.Place
@@ -22,8 +22,8 @@ type Tracker struct {
 }
 
 const (
-	minSweep    = 1024
-	framesAsked = 64
+	minSweep  = 1024
+	maxFrames = 64
 )
 
 // callbackBase stands for the frame below which a stack is that of uv.Run's
@@ -38,42 +38,42 @@ func New(live iter.Seq[probe.Resource]) *Tracker {
 // Record notes the innermost line of users' code on the stack. Where there is
 // none, as for a socket that a server accepts, the resource takes the origin of
 // the running task, which may be nil, or else of the resource that called back.
-func (o *Tracker) Record(resource, task probe.Key) {
-	place := o.caller()
+func (t *Tracker) Record(resource, task probe.Key) {
+	place := t.caller()
 	if place == nil {
-		place = o.places[uintptr(task)]
+		place = t.places[uintptr(task)]
 	}
 	if place == nil {
-		place = o.cause
+		place = t.cause
 	}
-	if len(o.places) >= o.sweepAt {
-		o.sweep()
+	if len(t.places) >= t.sweepAt {
+		t.sweep()
 	}
-	o.places[uintptr(resource)] = place
+	t.places[uintptr(resource)] = place
 }
 
 // Revive is [Tracker.Record] for a resource that may have been swept.
-func (o *Tracker) Revive(resource, task probe.Key) {
-	if o.places[uintptr(resource)] == nil {
-		o.Record(resource, task)
+func (t *Tracker) Revive(resource, task probe.Key) {
+	if t.places[uintptr(resource)] == nil {
+		t.Record(resource, task)
 	}
 }
 
-// Of returns the origin of a resource, or nil. o may be nil too.
-func (o *Tracker) Of(resource probe.Key) *probe.Place {
-	if o == nil {
+// Of returns the origin of a resource, or nil. t may be nil too.
+func (t *Tracker) Of(resource probe.Key) *probe.Place {
+	if t == nil {
 		return nil
 	}
-	return o.places[uintptr(resource)]
+	return t.places[uintptr(resource)]
 }
 
-func (o *Tracker) caller() *probe.Place {
-	var stack [framesAsked]uintptr
+func (t *Tracker) caller() *probe.Place {
+	var stack [maxFrames]uintptr
 	for _, address := range stack[:runtime.Callers(3, stack[:])] {
-		place, known := o.frames[address]
+		place, known := t.frames[address]
 		if !known {
 			place = classify(address)
-			o.frames[address] = place
+			t.frames[address] = place
 		}
 		if place == callbackBase {
 			break
@@ -97,21 +97,21 @@ func classify(address uintptr) *probe.Place {
 	return nil
 }
 
-func (o *Tracker) sweep() {
+func (t *Tracker) sweep() {
 	kept := map[uintptr]*probe.Place{}
-	for resource := range o.live {
+	for resource := range t.live {
 		kept[uintptr(resource.Key)] = resource.Origin
 	}
-	o.places, o.sweepAt = kept, 2*len(kept)+minSweep
+	t.places, t.sweepAt = kept, 2*len(kept)+minSweep
 }
 
 // Follow makes a resource the cause of what the current callback creates.
-func (o *Tracker) Follow(resource probe.Key) { o.cause = o.places[uintptr(resource)] }
+func (t *Tracker) Follow(resource probe.Key) { t.cause = t.places[uintptr(resource)] }
 
 // Begin implements [probe.Observer]. A checkpoint keeps the cause of its callback.
-func (o *Tracker) Begin(callback probe.Callback) {
+func (t *Tracker) Begin(callback probe.Callback) {
 	if callback.Queue < probe.TickQueue {
-		o.cause = callback.Origin
+		t.cause = callback.Origin
 	}
 }
 

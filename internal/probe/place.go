@@ -30,8 +30,8 @@ func (p Place) String() string {
 // Code is the address of a function's code.
 type Code uintptr
 
-// CodeOf returns the code of fn, which must be of a function type. It is
-// [reflect.Value.Pointer] at a price that every task can pay.
+// CodeOf returns the code of fn, which must be of a function type. It is a
+// [reflect.Value.Pointer] that is cheap enough for every task.
 func CodeOf[F any](fn F) Code {
 	if closure := *(**Code)(unsafe.Pointer(&fn)); closure != nil {
 		return *closure

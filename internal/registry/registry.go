@@ -37,17 +37,18 @@ type slot[T any] struct {
 
 // Add stores value and returns its id.
 func (t *Table[T]) Add(value *T) ID {
-	if t.serial += 1 << slotBits; t.serial == 0 {
+	t.serial += 1 << slotBits
+	if t.serial == 0 {
 		t.serial = 1 << slotBits
 	}
-	index := t.vacancy()
+	index := t.freeSlot()
 	id := t.serial | ID(index)
 	t.slots[index] = slot[T]{id, value}
 	t.len++
 	return id
 }
 
-func (t *Table[T]) vacancy() int {
+func (t *Table[T]) freeSlot() int {
 	for len(t.free) > 0 {
 		last := len(t.free) - 1
 		index := int(t.free[last])

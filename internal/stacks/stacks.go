@@ -97,7 +97,8 @@ func (s Stack) UsersFrame() (place probe.Place, found bool) {
 		file, number := cutLast(source, ":")
 		place.Function, _ = cutLast(call, "(")
 		place.Line, _ = strconv.Atoi(number) // zero will do
-		if place.File = file; place.IsUsers() {
+		place.File = file
+		if place.IsUsers() {
 			return place, true
 		}
 	}

@@ -9,8 +9,8 @@ import "syscall"
 // ones that package syscall makes up.
 func ErrnoOf(system syscall.Errno) Errno {
 	if system >= syscall.APPLICATION_ERROR {
-		for code, namesake := range namesakes {
-			if namesake == system {
+		for code, errno := range syscallErrnos {
+			if errno == system {
 				return code
 			}
 		}
@@ -18,9 +18,9 @@ func ErrnoOf(system syscall.Errno) Errno {
 	return Errno(C.uv_translate_sys_error(C.int(system)))
 }
 
-func (e Errno) system() syscall.Errno { return namesakes[e] }
+func (e Errno) system() syscall.Errno { return syscallErrnos[e] }
 
-var namesakes = map[Errno]syscall.Errno{
+var syscallErrnos = map[Errno]syscall.Errno{
 	C.UV_E2BIG: syscall.E2BIG, C.UV_EACCES: syscall.EACCES, C.UV_EADDRINUSE: syscall.EADDRINUSE,
 	C.UV_EADDRNOTAVAIL: syscall.EADDRNOTAVAIL, C.UV_EAFNOSUPPORT: syscall.EAFNOSUPPORT, C.UV_EAGAIN: syscall.EAGAIN,
 	C.UV_EALREADY: syscall.EALREADY, C.UV_EBADF: syscall.EBADF, C.UV_EBUSY: syscall.EBUSY,

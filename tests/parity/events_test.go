@@ -13,7 +13,8 @@ func TestEvents(t *testing.T) {
 			var second events.Listener[int]
 			x.On(func(n int) {
 				s.log("first", n)
-				if x.Off(second); n == 1 {
+				x.Off(second)
+				if n == 1 {
 					x.On(func(n int) { s.log("added", n) })
 				}
 			})

@@ -18,7 +18,8 @@ import (
 
 // withPipes gives a command Node's 'pipe' where it is asked for, and 'ignore' elsewhere.
 func withPipes(cmd uvexec.Cmd, stdin, stdout bool) uvexec.Cmd {
-	if cmd.Stderr = uvexec.Discard(); !stdin {
+	cmd.Stderr = uvexec.Discard()
+	if !stdin {
 		cmd.Stdin = uvexec.Discard()
 	}
 	if !stdout {

@@ -120,7 +120,8 @@ func TestNet(t *testing.T) {
 			}}
 			var next func()
 			next = func() {
-				if steps[0](); len(steps) > 1 {
+				steps[0]()
+				if len(steps) > 1 {
 					steps = steps[1:]
 					s.inTwoTurns(next)
 				}
@@ -189,7 +190,8 @@ func TestNet(t *testing.T) {
 			client.OnClose(func(error) { s.log("client close") })
 			server.OnMessage(func(p []byte, from netip.AddrPort) {
 				s.log("server message", string(p))
-				if s.NextTick(s.logs("tick")); string(p) == "two" {
+				s.NextTick(s.logs("tick"))
+				if string(p) == "two" {
 					testkit.Must(server.SendTo([]byte("reply"), from))
 				}
 			})

@@ -33,7 +33,8 @@ func TestProc(t *testing.T) {
 			}))
 			testkit.Must(uvproc.OnSignal(s.Loop, syscall.SIGUSR2, func() {
 				count++
-				if s.log("on", count); count == 2 {
+				s.log("on", count)
+				if count == 2 {
 					alive.Stop()
 				}
 			}))

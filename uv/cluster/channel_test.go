@@ -28,7 +28,7 @@ func eventsOf(t *testing.T, input []byte, readSize int) (events []any) {
 	defer ours.Close()
 	require.NoError(t, uv.Run(func(l *uv.Loop) {
 		c := new(channel)
-		c.open(l, testkit.Must(inet.OpenPipe(l.Raw(), ours, false)), func(message control) { events = append(events, message) }, func() {})
+		c.open(l, testkit.Must(inet.OpenPipe(l.Raw(), ours, false)), func(message controlMessage) { events = append(events, message) }, func() {})
 		Topic[string]("s").On(c, func(text string) { events = append(events, text) })
 		Topic[[]int]("n").On(c, func(numbers []int) { events = append(events, numbers) })
 		c.OnError(func(err error) { events = append(events, err.Error()) })
@@ -49,7 +49,7 @@ func eventsOf(t *testing.T, input []byte, readSize int) (events []any) {
 
 func TestFramesKeepTheirFormat(t *testing.T) {
 	input := "\x03\x00\x00\x00\x01s\x00hi" + "\x03\x00\x00\x00\x01n[1]" + "\x0f\x00\x00\x00\x00" + `{"Act":"leave"}` + "garbage"
-	assert.Equal(t, []any{"hi", []int{1}, control{Act: actLeave}, errBadFrame.Error()}, eventsOf(t, []byte(input), len(input)))
+	assert.Equal(t, []any{"hi", []int{1}, controlMessage{Act: actLeave}, errBadFrame.Error()}, eventsOf(t, []byte(input), len(input)))
 }
 
 func FuzzFramesDoNotDependOnHowTheyAreRead(f *testing.F) {

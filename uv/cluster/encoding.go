@@ -10,7 +10,7 @@ import (
 // on that, as a restart puts new workers under the old primary.
 const verbatim = 0
 
-const longestPayload = MaxMessage + 1
+const maxPayload = MaxMessage + 1
 
 func appendMessage[T any](frame []byte, message T) ([]byte, error) {
 	switch plain := any(&message).(type) {

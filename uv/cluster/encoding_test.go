@@ -12,11 +12,11 @@ import (
 
 // A primary keeps running while a restart gives it workers of a newer build.
 func TestPayloadsKeepTheirFormat(t *testing.T) {
-	bind := control{Act: actBind, Listener: 1, Place: endpoint{Network: "tcp", Address: ":80"}}
+	bind := controlMessage{Act: actBind, Listener: 1, Place: endpoint{Network: "tcp", Address: ":80"}}
 	for want, payload := range map[string][]byte{
 		`{"Act":"bind","Listener":1,"Place":{"Network":"tcp","Address":":80","Index":0}}`: testkit.Must(appendMessage(nil, bind)),
 
-		`{"Act":"online"}`: testkit.Must(appendMessage(nil, control{Act: actOnline})),
+		`{"Act":"online"}`: testkit.Must(appendMessage(nil, controlMessage{Act: actOnline})),
 		`["\u003c"]`:       testkit.Must(appendMessage(nil, []string{"<"})),
 		"\x00text":         testkit.Must(appendMessage(nil, "text")),
 		"\x00\xff":         testkit.Must(appendMessage(nil, []byte{0xff})),

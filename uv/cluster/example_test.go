@@ -36,16 +36,16 @@ func Example() {
 }
 
 func ExampleTopic() {
-	// With this argument, the program joins and sends each parcel back.
+	// With this argument, the program joins and sends each sample back.
 	config := cluster.Config{Args: []string{"mirror"}}
-	const parcels cluster.Topic[parcel] = "parcels"
+	const samples cluster.Topic[sample] = "samples"
 	err := uv.Run(func(l *uv.Loop) {
 		worker := must(must(cluster.NewPrimary(l, config)).Fork())
-		parcels.On(worker, func(p parcel) {
+		samples.On(worker, func(p sample) {
 			fmt.Println(p.Text)
 			worker.Disconnect()
 		})
-		must(parcels.Send(worker, parcel{Text: "there and back"}))
+		must(samples.Send(worker, sample{Text: "there and back"}))
 	})
 	if err != nil {
 		log.Fatal(err)

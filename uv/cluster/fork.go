@@ -23,11 +23,12 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 		return nil, uverr.Refuse(op, ErrShutDown)
 	}
 	files := make([]syscall.Conn, workerFiles)
-	files[lifelineFile] = p.lifeline
-	var pipes [lifelineFile]*handles.Pipe
+	files[primaryPipeFile] = p.primaryPipe
+	var pipes [primaryPipeFile]*handles.Pipe
 	for i := range pipes {
 		var theirs *os.File
-		if pipes[i], theirs, err = p.socketPair(i == handlesFile); err != nil {
+		pipes[i], theirs, err = p.socketPair(i == handlesFile)
+		if err != nil {
 			return nil, err
 		}
 		files[i] = theirs
@@ -48,9 +49,9 @@ func (p *Primary) Fork(env ...string) (w *Worker, err error) {
 		return nil, err
 	}
 	p.lastID++
-	w = &Worker{primary: p, id: p.lastID, env: slices.Clone(env), child: child, shares: map[uint32]*share{}}
+	w = &Worker{primary: p, id: p.lastID, env: slices.Clone(env), child: child, bindings: map[uint32]*binding{}}
 	w.open(p.loop, pipes[channelFile], w.handleControl, w.channelEnded)
-	w.socketSender.start(p.loop, pipes[handlesFile], w.offerConnections)
+	w.socketSender.start(p.loop, pipes[handlesFile], w.dispatchConnections)
 	child.OnExit(w.reaped)
 	p.workers = append(p.workers, w)
 	p.loop.NextTick(func() { p.onFork.Emit(w) })

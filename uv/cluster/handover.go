@@ -23,74 +23,74 @@ const (
 // pauseAfterRefusal keeps the primary from spinning on a worker that is out of descriptors.
 const pauseAfterRefusal = 20 * time.Millisecond
 
-// A socketSender is the primary's end of that pipe.
+// A socketSender is the primary's end of the pipe for sockets.
 type socketSender struct {
-	loop       *uv.Loop
-	pipe       *handles.Pipe
-	unanswered []func(taken bool)
-	paused     bool
-	closed     bool
-	onFree     func()
+	loop           *uv.Loop
+	pipe           *handles.Pipe
+	awaitingAnswer []func(taken bool)
+	paused         bool
+	closed         bool
+	onFree         func()
 }
 
-func (c *socketSender) start(l *uv.Loop, pipe *handles.Pipe, onFree func()) {
-	c.loop, c.pipe, c.onFree = l, pipe, onFree
+func (s *socketSender) start(l *uv.Loop, pipe *handles.Pipe, onFree func()) {
+	s.loop, s.pipe, s.onFree = l, pipe, onFree
 	uverr.Must(pipe.Unref())
-	uverr.Must(pipe.ReadStart(c.receive))
+	uverr.Must(pipe.ReadStart(s.receive))
 }
 
-// free is true of one socket at a time, so that a blocked worker holds up no more.
-func (c *socketSender) free() bool { return len(c.unanswered) == 0 && !c.paused && !c.closed }
+// free reports whether a socket may be sent. Only one is under way at a time, so that a
+// blocked worker holds up no more than that.
+func (s *socketSender) free() bool { return len(s.awaitingAnswer) == 0 && !s.paused && !s.closed }
 
 // send reports whether the socket went out. If so, answer is called later.
-func (c *socketSender) send(listener uint32, socket handles.Stream, answer func(taken bool)) bool {
-	if _, err := c.pipe.TryWriteHandle(binary.LittleEndian.AppendUint32(nil, listener), socket.(handles.Socket)); err != nil {
-		c.pause()
+func (s *socketSender) send(listener uint32, socket handles.Stream, answer func(taken bool)) bool {
+	if _, err := s.pipe.TryWriteHandle(binary.LittleEndian.AppendUint32(nil, listener), socket.(handles.Socket)); err != nil {
+		s.pause()
 		return false
 	}
-	c.unanswered = append(c.unanswered, answer)
+	s.awaitingAnswer = append(s.awaitingAnswer, answer)
 	return true
 }
 
-func (c *socketSender) receive(answers []byte, err error) {
-	if c.loop.Stopped() {
+func (s *socketSender) receive(answers []byte, err error) {
+	if s.loop.Stopped() {
 		return
 	}
 	if err != nil {
-		c.close()
+		s.close()
 		return
 	}
-	for _, b := range answers[:min(len(answers), len(c.unanswered))] {
-		answer := c.unanswered[0]
-		c.unanswered = c.unanswered[1:]
+	for _, b := range answers[:min(len(answers), len(s.awaitingAnswer))] {
+		answer := s.awaitingAnswer[0]
+		s.awaitingAnswer = s.awaitingAnswer[1:]
 		if b == refused {
-			c.pause()
+			s.pause()
 		}
 		answer(b == taken)
 	}
-	c.onFree()
+	s.onFree()
 }
 
-func (c *socketSender) pause() {
-	c.paused = true
-	c.loop.SetTimeout(pauseAfterRefusal, func() {
-		c.paused = false
-		c.onFree()
+func (s *socketSender) pause() {
+	s.paused = true
+	s.loop.SetTimeout(pauseAfterRefusal, func() {
+		s.paused = false
+		s.onFree()
 	}).Unref()
 }
 
-func (c *socketSender) close() {
-	unanswered := c.unanswered
-	c.closed, c.unanswered = true, nil
-	uverr.Must(c.pipe.Close(nil))
-	for _, answer := range unanswered {
+func (s *socketSender) close() {
+	awaitingAnswer := s.awaitingAnswer
+	s.closed, s.awaitingAnswer = true, nil
+	uverr.Must(s.pipe.Close(nil))
+	for _, answer := range awaitingAnswer {
 		answer(false)
 	}
 }
 
-// receiveSockets is the worker's end.
-//
-// A read never goes past a write that carries a descriptor, so each has one number.
+// receiveSockets reads the worker's end of the pipe for sockets. A read never goes past a
+// write that carries a descriptor, so each read has one listener's number.
 func receiveSockets(l *uv.Loop, pipe *handles.Pipe, listeners map[uint32]*Listener) {
 	uverr.Must(pipe.Unref())
 	uverr.Must(pipe.ReadStart(func(p []byte, _ error) {
@@ -116,7 +116,8 @@ func receiveSockets(l *uv.Loop, pipe *handles.Pipe, listeners map[uint32]*Listen
 	}))
 }
 
-// acceptPassed returns nil if the system has dropped the descriptor, for want of room.
+// acceptPassed accepts the socket that has arrived. It returns nil if the system has dropped
+// that, as the process is out of descriptors.
 func acceptPassed(pipe *handles.Pipe) handles.Stream {
 	var socket interface {
 		handles.Stream

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -55,8 +56,8 @@ func (m *Member) Serve(network, addr string, server Server) *uv.Promise[*Listene
 		return m.listen(network, addr, nil, nil)
 	}
 	return m.listen(network, addr, server.Serve, func() {
-		m.unfinished++
-		server.Shutdown(context.Background()).Finally(m.finish)
+		m.openWork++
+		server.Shutdown(context.Background()).Finally(m.endWork)
 	})
 }
 
@@ -73,7 +74,7 @@ func (m *Member) listen(network, addr string, onConn func(*uvnet.Socket), onClos
 	if m.leaving {
 		l.Close()
 	} else {
-		m.sendControl(control{Act: actBind, Listener: l.number, Place: l.endpoint})
+		m.sendControl(controlMessage{Act: actBind, Listener: l.number, Place: l.endpoint})
 	}
 	return l.promise
 }
@@ -92,8 +93,8 @@ func (m *Member) endpointFor(network, addr string) endpoint {
 	return at
 }
 
-// bound takes the primary's answer.
-func (l *Listener) bound(answer control) {
+// bound takes the primary's answer to the request to bind.
+func (l *Listener) bound(answer controlMessage) {
 	switch {
 	case answer.Cause != "":
 		l.fail(&libuv.Error{Op: listenOp, Path: l.endpoint.Address, Code: answer.Code, Cause: errors.New(answer.Cause)})
@@ -128,18 +129,18 @@ func (l *Listener) acceptFrom(socket handles.Stream) {
 
 func (l *Listener) start(addr net.Addr) {
 	l.addr = addr
-	l.member.sendControl(control{Act: actListening, Listener: l.number})
+	l.member.sendControl(controlMessage{Act: actListening, Listener: l.number})
 	l.resolver.Resolve(l)
 }
 
 func (l *Listener) fail(err error) {
 	l.resolver.Reject(err)
-	l.withdraw()
+	l.unlisten()
 }
 
-func (l *Listener) withdraw() {
+func (l *Listener) unlisten() {
 	delete(l.member.listeners, l.number)
-	l.member.sendControl(control{Act: actUnlisten, Listener: l.number})
+	l.member.sendControl(controlMessage{Act: actUnlisten, Listener: l.number})
 	if l.shared != nil {
 		uverr.Must(l.shared.Close(nil))
 	}
@@ -164,8 +165,8 @@ func (l *Listener) serve(conn handles.Stream) {
 	m := l.member
 	socket, err := uvnet.NewSocket(m.loop, conn)
 	uverr.Must(err)
-	m.unfinished++
-	socket.OnClose(func(error) { m.loop.NextTick(m.finish) }) // after the user's listeners
+	m.openWork++
+	socket.OnClose(func(error) { m.loop.NextTick(m.endWork) }) // after the user's listeners
 	l.values.Run(func() { l.onConn(socket) })
 }
 
@@ -175,11 +176,11 @@ func (l *Listener) Addr() net.Addr { return l.addr }
 // Close stops taking connections, and leaves those that it has. The port closes with the
 // last worker's listener. Later calls do nothing.
 func (l *Listener) Close() {
-	m := l.member
+	m := cmp.Or(l.member, new(Member)) // a zero one has no loop, and is refused
 	if !module.OwnUnlessStopped(m.loop, "cluster.Listener.Close") || m.listeners[l.number] == nil {
 		return
 	}
-	l.withdraw()
+	l.unlisten()
 	if l.addr == nil {
 		l.promise.OnSettled(func(*Listener, error) {}) // so that the rejection is not unhandled
 		l.resolver.Reject(uverr.Refuse(listenOp, ErrDisconnected))

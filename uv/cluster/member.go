@@ -28,7 +28,7 @@ type Member struct {
 
 	listeners    map[uint32]*Listener
 	lastListener uint32
-	unfinished   int // connections, and servers that are shutting down
+	openWork     int // connections, and servers that are shutting down
 	leaving      bool
 
 	onLeave, onDisconnect module.Signal
@@ -65,12 +65,12 @@ func Join(l *uv.Loop) (*Member, error) {
 	m := &Member{sockets: sockets, listeners: map[uint32]*Listener{}}
 	m.open(l, messages, m.handleControl, m.channelEnded)
 	receiveSockets(l, sockets, m.listeners)
-	m.sendControl(control{Act: actOnline})
+	m.sendControl(controlMessage{Act: actOnline})
 	return m, nil
 }
 
-// handleControl acts on a control from the primary.
-func (m *Member) handleControl(message control) {
+// handleControl acts on a control message from the primary.
+func (m *Member) handleControl(message controlMessage) {
 	if message.Act == actLeave {
 		m.Disconnect()
 	} else if listener := m.listeners[message.Listener]; listener != nil && message.Act == actBound {
@@ -80,7 +80,7 @@ func (m *Member) handleControl(message control) {
 
 func (m *Member) channelEnded() {
 	uverr.Must(m.sockets.Close(nil))
-	if !m.leaving || m.unfinished > 0 { // it is the primary that has gone
+	if !m.leaving || m.openWork > 0 { // it is the primary that has gone
 		defer m.loop.Stop()
 	}
 	m.onDisconnect.Emit(struct{}{})
@@ -97,9 +97,9 @@ func (m *Member) Disconnect() {
 		return
 	}
 	m.leaving = true
-	m.sendControl(control{Act: actLeave})
-	m.unfinished++
-	defer m.finish()
+	m.sendControl(controlMessage{Act: actLeave})
+	m.openWork++
+	defer m.endWork()
 	for _, number := range slices.Sorted(maps.Keys(m.listeners)) {
 		if listener := m.listeners[number]; listener != nil { // a server's Shutdown may close another
 			listener.Close()
@@ -108,9 +108,11 @@ func (m *Member) Disconnect() {
 	m.onLeave.Emit(struct{}{})
 }
 
-func (m *Member) finish() {
-	m.unfinished--
-	if m.leaving && m.unfinished == 0 {
+// endWork counts off a connection or a server. The last of a worker that is leaving ends its
+// channel.
+func (m *Member) endWork() {
+	m.openWork--
+	if m.leaving && m.openWork == 0 {
 		m.stream.End()
 	}
 }

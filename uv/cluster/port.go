@@ -17,18 +17,18 @@ type port struct {
 	handle   inet.Listener
 	addr     net.Addr
 
-	shares []*share
-	turn   int
-	unused *look.Timer // closes a port that has no shares
-	closed bool
+	bindings []*binding
+	turn     int
+	unused   *look.Timer // closes a port that has no bindings
+	closed   bool
 
 	// A connection is accepted only for a free worker. The rest wait in the system's queue.
 	pending  bool
 	returned []handles.Stream // by workers that did not take them
 }
 
-// A share is one worker's listener on a port.
-type share struct {
+// A binding is one worker's listener on a port.
+type binding struct {
 	port      *port
 	worker    *Worker
 	listener  uint32
@@ -54,18 +54,19 @@ func (p *Primary) portAt(at endpoint) (*port, error) {
 	return opened, nil
 }
 
-func (p *port) add(w *Worker, listener uint32) *share {
+func (p *port) add(w *Worker, listener uint32) *binding {
 	p.unused.Stop()
-	s := &share{port: p, worker: w, listener: listener}
-	p.shares = append(p.shares, s)
-	return s
+	b := &binding{port: p, worker: w, listener: listener}
+	p.bindings = append(p.bindings, b)
+	return b
 }
 
-// remove keeps the port, and the connections that wait, if a successor may come.
-func (p *port) remove(s *share, successor bool) {
-	p.shares = slices.DeleteFunc(p.shares, func(other *share) bool { return other == s })
+// remove drops a binding. If it was the last and a successor may come, the port stays open for
+// a while, with the connections that wait.
+func (p *port) remove(b *binding, successor bool) {
+	p.bindings = slices.DeleteFunc(p.bindings, func(other *binding) bool { return other == b })
 	switch {
-	case len(p.shares) > 0:
+	case len(p.bindings) > 0:
 	case successor:
 		p.unused = look.After(p.primary.loop, p.primary.config.Timeout, p.close)
 		p.unused.Unref()
@@ -96,10 +97,12 @@ func (p *port) onConnection(err error) {
 	}
 }
 
+// dispatch hands the waiting connections to free workers, or closes them if the port is
+// closed.
 func (p *port) dispatch() {
 	for p.pending || len(p.returned) > 0 {
-		s := p.nextFree()
-		if s == nil && !p.closed {
+		b := p.nextFree()
+		if b == nil && !p.closed {
 			return
 		}
 		conn, err := p.nextConn()
@@ -109,18 +112,18 @@ func (p *port) dispatch() {
 		case p.closed:
 			uverr.Must(conn.Close(nil))
 		default:
-			p.handOver(conn, s)
+			p.handOver(conn, b)
 		}
 	}
 }
 
-func (p *port) nextFree() *share {
-	for range p.shares {
-		p.turn %= len(p.shares)
-		s := p.shares[p.turn]
+func (p *port) nextFree() *binding {
+	for range p.bindings {
+		p.turn %= len(p.bindings)
+		b := p.bindings[p.turn]
 		p.turn++
-		if s.listening && s.worker.socketSender.free() {
-			return s
+		if b.listening && b.worker.socketSender.free() {
+			return b
 		}
 	}
 	return nil
@@ -135,8 +138,8 @@ func (p *port) nextConn() (conn handles.Stream, err error) {
 	return inet.Accept(p.primary.loop, p.handle)
 }
 
-func (p *port) handOver(conn handles.Stream, s *share) {
-	sent := s.worker.socketSender.send(s.listener, conn, func(taken bool) {
+func (p *port) handOver(conn handles.Stream, b *binding) {
+	sent := b.worker.socketSender.send(b.listener, conn, func(taken bool) {
 		if taken {
 			uverr.Must(conn.Close(nil))
 			return

@@ -60,9 +60,9 @@ type Config struct {
 // A Primary starts workers and owns their ports. Its workers keep the loop alive, and
 // end when the loop does. Its methods belong to the loop.
 type Primary struct {
-	loop     *uv.Loop
-	config   Config
-	lifeline *os.File // the workers' end
+	loop        *uv.Loop
+	config      Config
+	primaryPipe *os.File // the workers' end of a pipe that closes with the primary
 
 	workers  []*Worker
 	lastID   int
@@ -88,7 +88,8 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 		return nil, uverr.Refuse(op, errConfig)
 	}
 	if config.Program == "" {
-		if config.Program, err = ownProgram(); err != nil {
+		config.Program, err = ownProgram()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +102,7 @@ func NewPrimary(l *uv.Loop, config Config) (p *Primary, err error) {
 		return nil, err
 	}
 	l.AddCleanup(func() { _, _ = theirs.Close(), ours.Close() })
-	return &Primary{loop: l, config: config, lifeline: theirs, ports: map[endpoint]*port{}, restarts: uv.NewMutex(l)}, nil
+	return &Primary{loop: l, config: config, primaryPipe: theirs, ports: map[endpoint]*port{}, restarts: uv.NewMutex(l)}, nil
 }
 
 // Workers returns those that have not exited, oldest first.

@@ -59,20 +59,21 @@ func (p *Primary) replace(ctx context.Context, t *uv.Task, old *Worker) error {
 	if err != nil {
 		return err
 	}
-	old.superseded, successor.superseded = true, true
-	// Once the old one has died, the successor is all that holds its place.
-	defer old.OnExit(func(uvexec.Exit) { successor.superseded = successor.superseded && old.leaving })()
-	if _, err := successor.readyToSucceed(ctx, old).Await(t); err != nil {
-		old.superseded = false
+	old.inRestart, successor.inRestart = true, true
+	// If the old one dies meanwhile, the successor's exit counts as a death, so that the user
+	// replaces one of the two.
+	defer old.OnExit(func(uvexec.Exit) { successor.inRestart = successor.inRestart && old.leaving })()
+	if _, err := successor.whenReadyToReplace(ctx, old).Await(t); err != nil {
+		old.inRestart = false
 		return err
 	}
-	_, err = old.dismiss().AwaitContext(ctx, t)
+	_, err = old.retire().AwaitContext(ctx, t)
 	return err
 }
 
-// readyToSucceed returns a promise that is fulfilled when w can take the place of old, or
+// whenReadyToReplace returns a promise that is fulfilled when w can take the place of old, or
 // rejected at its exit.
-func (w *Worker) readyToSucceed(ctx context.Context, old *Worker) *uv.Promise[struct{}] {
+func (w *Worker) whenReadyToReplace(ctx context.Context, old *Worker) *uv.Promise[struct{}] {
 	promise, r := uv.WithResolvers[struct{}](w.loop)
 	var stops []func()
 	stopWaiting := func() {
@@ -88,15 +89,15 @@ func (w *Worker) readyToSucceed(ctx context.Context, old *Worker) *uv.Promise[st
 		_ = w.Kill(os.Kill) // or else it is dead already
 	}
 	check := func() {
-		if w.covers(old) && ctx.Err() == nil {
+		if w.listensOnAllPortsOf(old) && ctx.Err() == nil {
 			stopWaiting()
-			w.superseded = false
+			w.inRestart = false
 			r.Resolve(struct{}{})
 		}
 	}
-	timeout := w.primary.config.Timeout
-	w.limit = look.After(w.loop, timeout, func() { giveUp(fmt.Errorf("its successor was not ready within %v", timeout)) })
-	stops = []func(){w.limit.Stop, w.loop.OnDone(ctx, giveUp), w.OnOnline(check), w.OnListening(func(net.Addr) { check() })}
+	limit := w.primary.config.Timeout
+	w.timeout = look.After(w.loop, limit, func() { giveUp(fmt.Errorf("its successor was not ready within %v", limit)) })
+	stops = []func(){w.timeout.Stop, w.loop.OnDone(ctx, giveUp), w.OnOnline(check), w.OnListening(func(net.Addr) { check() })}
 	w.OnExit(func(exit uvexec.Exit) {
 		stopWaiting()
 		if w.primary.shutDown {
@@ -107,33 +108,34 @@ func (w *Worker) readyToSucceed(ctx context.Context, old *Worker) *uv.Promise[st
 	return promise
 }
 
-// covers reports whether w listens on every port of other.
-func (w *Worker) covers(other *Worker) bool {
-	own := slices.Collect(maps.Values(w.shares))
-	for _, theirs := range other.shares {
-		if !slices.ContainsFunc(own, func(s *share) bool { return s.listening && s.port == theirs.port }) {
+// listensOnAllPortsOf reports whether w listens on every port of other.
+func (w *Worker) listensOnAllPortsOf(other *Worker) bool {
+	own := slices.Collect(maps.Values(w.bindings))
+	for _, theirs := range other.bindings {
+		if !slices.ContainsFunc(own, func(b *binding) bool { return b.listening && b.port == theirs.port }) {
 			return false
 		}
 	}
 	return true
 }
 
-// dismiss returns a promise for the worker's exit, which it brings about.
-func (w *Worker) dismiss() *uv.Promise[struct{}] {
+// retire disconnects the worker, kills it after the timeout, and returns a promise for its
+// exit.
+func (w *Worker) retire() *uv.Promise[struct{}] {
 	if w.exited {
 		return uv.Resolved(w.loop, struct{}{})
 	}
-	if w.dismissal == nil {
+	if w.retirement == nil {
 		promise, r := uv.WithResolvers[struct{}](w.loop)
 		w.Disconnect()
-		limit := look.After(w.loop, w.primary.config.Timeout, func() { _ = w.Kill(os.Kill) })
-		w.dismissal, w.limit = promise, limit
+		timeout := look.After(w.loop, w.primary.config.Timeout, func() { _ = w.Kill(os.Kill) })
+		w.retirement, w.timeout = promise, timeout
 		w.OnExit(func(uvexec.Exit) {
-			limit.Stop()
+			timeout.Stop()
 			r.Resolve(struct{}{})
 		})
 	}
-	return w.dismissal
+	return w.retirement
 }
 
 // Shutdown closes the ports and disconnects every worker, for good. The promise is
@@ -151,7 +153,7 @@ func (p *Primary) ShutdownContext(ctx context.Context) *uv.Promise[struct{}] {
 	p.shutDown = true
 	var exits []*uv.Promise[struct{}]
 	for _, w := range p.workers {
-		exits = append(exits, w.dismiss())
+		exits = append(exits, w.retire())
 	}
 	for _, open := range p.ports {
 		open.close()

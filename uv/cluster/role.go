@@ -7,9 +7,9 @@ import "os"
 const idVariable = "GO_LIBUV_WORKER_ID"
 
 const (
-	channelFile  = iota // a socket for messages
-	handlesFile         // a socket for passing others
-	lifelineFile        // a pipe that ends with the primary
+	channelFile     = iota // a socket for messages
+	handlesFile            // a socket for passing others
+	primaryPipeFile        // a pipe that ends with the primary
 	workerFiles
 )
 

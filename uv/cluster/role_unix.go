@@ -28,13 +28,13 @@ func takeWorkerEnv() (env workerEnv) {
 		syscall.CloseOnExec(3 + i)
 		env.files[i] = os.NewFile(uintptr(3+i), "cluster")
 	}
-	go exitAfterPrimary(env.files[lifelineFile])
+	go exitAfterPrimary(env.files[primaryPipeFile])
 	return env
 }
 
 // exitAfterPrimary cannot use a loop: there may be none yet, or it may be blocked.
-func exitAfterPrimary(lifeline *os.File) {
-	_, _ = lifeline.Read(make([]byte, 1))
+func exitAfterPrimary(primaryPipe *os.File) {
+	_, _ = primaryPipe.Read(make([]byte, 1))
 	time.Sleep(orphanGrace)
 	os.Exit(1)
 }

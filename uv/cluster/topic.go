@@ -37,7 +37,10 @@ func channelOf(p Peer) *channel {
 
 // OnDrain listens for the moment when a channel that [Topic.Send] called full has
 // written everything.
-func (c *channel) OnDrain(fn func()) (remove func()) { return c.stream.OnDrain(fn) }
+func (c *channel) OnDrain(fn func()) (remove func()) {
+	module.Own(c.loop, "cluster.OnDrain")
+	return c.stream.OnDrain(fn)
+}
 
 // OnError listens for messages that had to be dropped: one that is not of its topic's
 // type, or too many that nothing listens for. If nothing listens here, the error is
@@ -56,7 +59,7 @@ func (c *channel) OnError(fn func(err error)) (remove func()) {
 type Topic[T any] string
 
 func (t Topic[T]) check(op string) error {
-	if t == "" || len(t) > longestTopic {
+	if t == "" || len(t) > maxTopic {
 		return uverr.Refuse(op, errTopicName)
 	}
 	return nil

@@ -15,11 +15,12 @@ import (
 	"github.com/go-libuv/libuv/uv/cluster"
 )
 
-// received waits for count parcels.
-func (r rig) received(w *cluster.Worker, count int) (got []parcel) {
+// received waits for count samples.
+func (r rig) received(w *cluster.Worker, count int) (got []sample) {
 	all, resolver := uv.WithResolvers[int](r.loop)
-	defer parcels.On(w, func(p parcel) {
-		if got = append(got, p); len(got) == count {
+	defer samples.On(w, func(p sample) {
+		got = append(got, p)
+		if len(got) == count {
 			resolver.Resolve(count)
 		}
 	})()
@@ -30,12 +31,12 @@ func (r rig) received(w *cluster.Worker, count int) (got []parcel) {
 func TestMessagesKeepTheirOrder(t *testing.T) {
 	withPrimary(t, mirror, func(r rig) {
 		w := testkit.Must(r.Fork())
-		var sent []parcel
+		var sent []sample
 		full, drained := false, false
 		w.OnDrain(func() { drained = true })
 		for i := range 500 {
-			sent = append(sent, parcel{i, strings.Repeat("é\n", i*i%1500)})
-			full = !testkit.Must(parcels.Send(w, sent[i]))
+			sent = append(sent, sample{i, strings.Repeat("é\n", i*i%1500)})
+			full = !testkit.Must(samples.Send(w, sent[i]))
 		}
 		assert.Equal(t, sent, r.received(w, len(sent)))
 		assert.True(t, full && drained)
@@ -63,11 +64,11 @@ func TestTheSizeLimit(t *testing.T) {
 	}
 	withPrimary(t, mirror, func(r rig) {
 		w := testkit.Must(r.Fork())
-		largest := parcel{Text: strings.Repeat("a", cluster.MaxMessage-len(`{"Number":0,"Text":""}`))}
-		assert.ErrorIs(t, testkit.ErrorOf(parcels.Send(w, parcel{10, largest.Text})), cluster.ErrTooLarge)
-		testkit.Must(parcels.Send(w, largest))
-		testkit.Must(parcels.Send(w, parcel{}))
-		assert.ErrorContains(t, next(r, w.OnError), `nothing listens on topic "parcels"`)
+		largest := sample{Text: strings.Repeat("a", cluster.MaxMessage-len(`{"Number":0,"Text":""}`))}
+		assert.ErrorIs(t, testkit.ErrorOf(samples.Send(w, sample{10, largest.Text})), cluster.ErrTooLarge)
+		testkit.Must(samples.Send(w, largest))
+		testkit.Must(samples.Send(w, sample{}))
+		assert.ErrorContains(t, next(r, w.OnError), `nothing listens on topic "samples"`)
 		assert.True(t, largest == r.received(w, 1)[0])
 	})
 }
@@ -75,9 +76,9 @@ func TestTheSizeLimit(t *testing.T) {
 func TestMessagesWaitForAListener(t *testing.T) {
 	withPrimary(t, mirror, func(r rig) {
 		w := testkit.Must(r.Fork())
-		sent := []parcel{{Number: 1}, {Number: 2}}
+		sent := []sample{{Number: 1}, {Number: 2}}
 		for _, p := range sent {
-			testkit.Must(parcels.Send(w, p))
+			testkit.Must(samples.Send(w, p))
 		}
 		testkit.Must(orders.Send(w, "exit"))
 		next(r, w.OnExit)
@@ -95,11 +96,11 @@ func TestATopicForEachRequestLeavesNothing(t *testing.T) {
 		}
 		assert.Less(t, int(testkit.LiveHeap())-int(before), 16*requests)
 
-		stale := parcels.On(w, func(parcel) {})
+		stale := samples.On(w, func(sample) {})
 		stale()
 		r.loop.NextTick(stale) // it must not remove the next listener
-		testkit.Must(parcels.Send(w, parcel{Number: 1}))
-		assert.Equal(t, []parcel{{Number: 1}}, r.received(w, 1))
+		testkit.Must(samples.Send(w, sample{Number: 1}))
+		assert.Equal(t, []sample{{Number: 1}}, r.received(w, 1))
 	})
 }
 
@@ -119,12 +120,12 @@ func TestAPanicCostsOneMessage(t *testing.T) {
 		w, uncaught := testkit.Must(r.Fork()), 0
 		r.loop.OnUncaught(func(error) { uncaught++ })
 		var got []int
-		parcels.On(w, func(p parcel) {
+		samples.On(w, func(p sample) {
 			got = append(got, p.Number)
 			panic("in a listener")
 		})
 		for i := range 3 {
-			testkit.Must(parcels.Send(w, parcel{Number: i}))
+			testkit.Must(samples.Send(w, sample{Number: i}))
 		}
 		w.Disconnect()
 		next(r, w.OnExit)
@@ -146,9 +147,9 @@ func TestBadMessages(t *testing.T) {
 		}
 		testkit.Elsewhere(func() { assert.ErrorIs(t, testkit.ErrorOf(orders.Send(w, "")), uv.ErrWrongGoroutine) })
 
-		cluster.Topic[int](parcels).On(w, func(int) { t.Error("a parcel is no int") })
-		testkit.Must(parcels.Send(w, parcel{}))
-		assert.ErrorContains(t, next(r, w.OnError), `on topic "parcels"`)
+		cluster.Topic[int](samples).On(w, func(int) { t.Error("a sample is no int") })
+		testkit.Must(samples.Send(w, sample{}))
+		assert.ErrorContains(t, next(r, w.OnError), `on topic "samples"`)
 	})
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"os"
@@ -29,46 +30,46 @@ type Worker struct {
 	env          []string
 	child        *uvexec.Child
 	socketSender socketSender
-	shares       map[uint32]*share // by the number of the worker's listener
+	bindings     map[uint32]*binding // by the number of the worker's listener
 
 	online, leaving, disconnected bool
-	dead, exited                  bool // the second follows the disconnect too
-	superseded                    bool // a restart answers for its exit
+	dead, exited                  bool // the process has ended; the exit event has been emitted
+	inRestart                     bool // a restart will replace it, or give it up
 	exit                          uvexec.Exit
 
-	limit     *look.Timer           // of the latest wait for it to get ready, or to exit
-	dismissal *uv.Promise[struct{}] // nil until the primary waits for its exit
+	timeout    *look.Timer           // of the latest wait for it to get ready, or to exit
+	retirement *uv.Promise[struct{}] // nil until the primary waits for its exit
 
 	onOnline, onDisconnect module.Signal
 	onListening            events.Emitter[net.Addr]
 	onExit                 events.Emitter[uvexec.Exit]
 }
 
-// handleControl acts on a control from the worker.
-func (w *Worker) handleControl(message control) {
-	w.limit.Progress()
-	s := w.shares[message.Listener]
+// handleControl acts on a control message from the worker.
+func (w *Worker) handleControl(message controlMessage) {
+	w.timeout.Progress()
+	b := w.bindings[message.Listener]
 	switch {
 	case message.Act == actOnline:
 		w.online = true
 		w.onOnline.Emit(struct{}{})
-	case message.Act == actBind && !w.leaving: // if it is, it has been told, or knows
+	case message.Act == actBind && !w.leaving: // one that is leaving closes the listener itself
 		w.bind(message.Listener, message.Place)
 	case message.Act == actLeave:
 		w.leave()
-	case s == nil:
+	case b == nil:
 	case message.Act == actListening:
-		s.listening = true
-		s.port.dispatch()
-		w.onListening.Emit(s.port.addr)
+		b.listening = true
+		b.port.dispatch()
+		w.onListening.Emit(b.port.addr)
 	case message.Act == actUnlisten:
-		delete(w.shares, s.listener)
-		s.port.remove(s, false)
+		delete(w.bindings, b.listener)
+		b.port.remove(b, false)
 	}
 }
 
 func (w *Worker) bind(listener uint32, at endpoint) {
-	answer := control{Act: actBound, Listener: listener}
+	answer := controlMessage{Act: actBound, Listener: listener}
 	p, err := w.primary.portAt(at)
 	if failure, ok := errors.AsType[*libuv.Error](err); ok {
 		answer.Code = failure.Code
@@ -78,7 +79,7 @@ func (w *Worker) bind(listener uint32, at endpoint) {
 		w.sendControl(answer)
 		return
 	}
-	w.shares[listener] = p.add(w, listener)
+	w.bindings[listener] = p.add(w, listener)
 	if w.primary.config.Policy == RoundRobin {
 		answer.Address = p.addr.String()
 		w.sendControl(answer)
@@ -96,29 +97,29 @@ func (w *Worker) bind(listener uint32, at endpoint) {
 	}
 }
 
-func (w *Worker) offerConnections() {
-	for _, s := range w.shares {
-		s.port.dispatch()
+func (w *Worker) dispatchConnections() {
+	for _, b := range w.bindings {
+		b.port.dispatch()
 	}
 }
 
 func (w *Worker) leave() {
 	w.leaving = true
-	w.dropShares()
+	w.dropBindings()
 }
 
-func (w *Worker) dropShares() {
-	for _, s := range w.shares {
-		s.port.remove(s, true)
+func (w *Worker) dropBindings() {
+	for _, b := range w.bindings {
+		b.port.remove(b, true)
 	}
-	clear(w.shares)
+	clear(w.bindings)
 }
 
 func (w *Worker) channelEnded() {
-	w.limit.Progress()
+	w.timeout.Progress()
 	w.disconnected = true
-	w.dropShares()
-	defer w.exitIfOver()
+	w.dropBindings()
+	defer w.emitExitIfDone()
 	w.onDisconnect.Emit(struct{}{})
 }
 
@@ -128,10 +129,10 @@ func (w *Worker) reaped(exit uvexec.Exit) {
 		w.socketSender.close()
 		w.stream.Close()
 	}).Unref()
-	w.exitIfOver()
+	w.emitExitIfDone()
 }
 
-func (w *Worker) exitIfOver() {
+func (w *Worker) emitExitIfDone() {
 	if !w.dead || !w.disconnected {
 		return
 	}
@@ -146,26 +147,29 @@ func (w *Worker) exitIfOver() {
 func (w *Worker) ID() int { return w.id }
 
 // Pid returns its process's id. Any goroutine may call it.
-func (w *Worker) Pid() int { return w.child.Pid() }
+func (w *Worker) Pid() int { return w.process().Pid() }
 
 // Disconnect has the worker call [Member.Disconnect], and sends it no more
 // connections. As in Node, it waits for as long as that takes. Later calls do nothing.
 func (w *Worker) Disconnect() {
 	if module.OwnUnlessStopped(w.loop, "cluster.Worker.Disconnect") && !w.leaving && !w.disconnected {
 		w.leave()
-		w.sendControl(control{Act: actLeave})
+		w.sendControl(controlMessage{Act: actLeave})
 	}
 }
 
 // Kill is [uvexec.Child.Kill].
-func (w *Worker) Kill(sig os.Signal) error { return w.child.Kill(sig) }
+func (w *Worker) Kill(sig os.Signal) error { return w.process().Kill(sig) }
+
+// process gives a zero Worker a zero child, which refuses every call.
+func (w *Worker) process() *uvexec.Child { return cmp.Or(w.child, new(uvexec.Child)) }
 
 // Retired is exitedAfterDisconnect: it reports whether the worker was asked to
 // disconnect, chose to, or is in the hands of a restart or a shutdown. If not, its exit
 // is a death, and the primary may want to replace it.
 func (w *Worker) Retired() bool {
 	module.Own(w.loop, "cluster.Worker.Retired")
-	return w.leaving || w.superseded || w.primary.shutDown
+	return w.leaving || w.inRestart || w.primary.shutDown
 }
 
 // OnOnline listens for the worker's call of [Join].

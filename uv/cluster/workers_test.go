@@ -20,13 +20,13 @@ import (
 	"github.com/go-libuv/libuv/uv/uvnet"
 )
 
-type parcel struct {
+type sample struct {
 	Number int
 	Text   string
 }
 
 const (
-	parcels cluster.Topic[parcel] = "parcels"
+	samples cluster.Topic[sample] = "samples"
 	blobs   cluster.Topic[[]byte] = "blobs"
 	orders  cluster.Topic[string] = "orders"
 	notes   cluster.Topic[string] = "notes"
@@ -92,7 +92,7 @@ var roles = map[string]func(l *uv.Loop){
 	},
 	"mirror": func(l *uv.Loop) {
 		m := join(l)
-		parcels.On(m, func(p parcel) { testkit.Must(parcels.Send(m, p)) })
+		samples.On(m, func(p sample) { testkit.Must(samples.Send(m, p)) })
 		blobs.On(m, func(p []byte) { testkit.Must(notes.Send(m, string(p))) })
 	},
 	// It tells each connection which values its callbacks had.

@@ -137,7 +137,8 @@ func TestAnAcceptedSocketHasItsServersOrigin(t *testing.T) {
 
 	var details []string
 	for _, r := range active(l).KeepingAlive() {
-		if details = append(details, r.Kind+" "+r.Detail); r.Kind == "tcp" {
+		details = append(details, r.Kind+" "+r.Detail)
+		if r.Kind == "tcp" {
 			assert.Equal(t, listening, r.Origin.Line)
 		}
 	}

@@ -24,9 +24,9 @@ func onLoop(op string, l *uv.Loop, fn func()) error {
 	return nil
 }
 
-// attach adds an attachment to the loop, and there calls start, if any, which
-// returns how to undo what it did. The attachment's End must be safe to repeat,
-// and to call from any goroutine, which detach does without waiting for the loop.
+// attach adds an attachment to the loop. There it then calls start, if any, which returns how
+// to undo what it did. The attachment's End must be safe to repeat, and to call from any
+// goroutine: detach calls it without waiting for the loop.
 func attach(op string, l *uv.Loop, attachment probe.Attachment, start func() (undo func())) (detach func(), err error) {
 	var undo func()
 	err = onLoop(op, l, func() {
@@ -43,7 +43,8 @@ func attach(op string, l *uv.Loop, attachment probe.Attachment, start func() (un
 		attachment.End()
 		// A loop that refuses the post is ending, which does the same.
 		module.Anywhere(l, func() {
-			if probe.Of(l).Detach(attachment); undo != nil {
+			probe.Of(l).Detach(attachment)
+			if undo != nil {
 				undo()
 			}
 		})

@@ -32,7 +32,8 @@ func BenchmarkImmediate(b *testing.B) {
 				left := b.N
 				var step func()
 				step = func() {
-					if left--; left > 0 {
+					left--
+					if left > 0 {
 						l.SetImmediate(step)
 					}
 				}

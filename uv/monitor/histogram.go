@@ -63,7 +63,8 @@ func (h Histogram) Percentile(p float64) (d time.Duration) {
 		if n == 0 {
 			continue
 		}
-		if d, rank = longestIn(bucket), rank-float64(n); rank <= 0 {
+		d, rank = longestIn(bucket), rank-float64(n)
+		if rank <= 0 {
 			break
 		}
 	}

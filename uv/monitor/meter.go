@@ -54,8 +54,8 @@ func checkDuration(op, name string, d time.Duration) error {
 func (m *Meter) start(raw *libuv.Loop) (undo func()) {
 	loop := (*core.Loop)(raw)
 	timer, err := handles.NewTimer(raw)
-	uverr.Must(err) // only for want of memory
-	loop.Conceal(timer)
+	uverr.Must(err) // fails only if memory has run out
+	loop.Hide(timer)
 	uverr.Must(raw.Configure(libuv.MeasureIdleTime))
 	uverr.Must(raw.UpdateTime())
 	uverr.Must(timer.Unref())

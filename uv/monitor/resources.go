@@ -29,25 +29,26 @@ func (rs Resources) String() string {
 	return strings.TrimSuffix(text, "\n")
 }
 
-const alikeShown = 3
+const maxAlikeShown = 3
 
 func (rs Resources) lines() string {
 	var order []Resource
 	groups := map[Resource]Resources{}
 	for _, r := range rs {
-		likeness := r
-		if likeness.Detail = ""; groups[likeness] == nil {
-			order = append(order, likeness)
+		key := r
+		key.Detail = ""
+		if groups[key] == nil {
+			order = append(order, key)
 		}
-		groups[likeness] = append(groups[likeness], r)
+		groups[key] = append(groups[key], r)
 	}
 	var text strings.Builder
-	for _, likeness := range order {
-		group := groups[likeness]
-		for _, r := range group[:min(len(group), alikeShown)] {
+	for _, key := range order {
+		group := groups[key]
+		for _, r := range group[:min(len(group), maxAlikeShown)] {
 			fmt.Fprintf(&text, "  %v\n", r)
 		}
-		if more := len(group) - alikeShown; more > 0 {
+		if more := len(group) - maxAlikeShown; more > 0 {
 			fmt.Fprintf(&text, "  and %d more like that\n", more)
 		}
 	}

@@ -138,7 +138,8 @@ func TestTracingKeepsTheOrder(t *testing.T) {
 	traced := module.Option(func(l *uv.Loop) error { return testkit.ErrorOf(monitor.Trace(l, io.Discard)) })
 	for _, scenario := range slices.DeleteFunc(looptest.Cases(), (*looptest.Scenario).IsCheck) {
 		trace, err := scenario.Trace(t.Context(), adapter.Runner(uv.Node11, traced, monitor.TrackOrigins()))
-		if require.NoError(t, err, scenario.Name); !testkit.OrderDiffers(scenario.Name) {
+		require.NoError(t, err, scenario.Name)
+		if !testkit.OrderDiffers(scenario.Name) {
 			assert.Equal(t, scenario.Expect, trace, scenario.Name)
 		}
 	}

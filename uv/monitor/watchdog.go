@@ -37,17 +37,18 @@ func Watch(l *uv.Loop, threshold time.Duration, logger *slog.Logger) (stop func(
 	}
 	w := &watchdog{
 		loop: probe.Of(l), threshold: threshold, logger: logger, epoch: time.Now(),
-		stalls: make(chan stall, stallsKept), done: make(chan struct{}),
+		stalls: make(chan stall, maxQueuedStalls), done: make(chan struct{}),
 	}
-	go w.patrol()
-	if stop, err = attach(op, l, w, nil); err != nil {
+	go w.run()
+	stop, err = attach(op, l, w, nil)
+	if err != nil {
 		w.End()
 	}
 	return stop, err
 }
 
-// More than this many reports behind a slow logger are only counted.
-const stallsKept = 64
+// maxQueuedStalls is how many reports wait for a slow logger. Any more are only counted.
+const maxQueuedStalls = 64
 
 type watchdog struct {
 	loop      probe.Loop
@@ -114,25 +115,26 @@ func (w *watchdog) finish(now time.Duration) {
 		return
 	}
 	w.running = false
-	if w.blocks(now) {
+	w.checkBlocked(now)
+	if w.blocked {
 		return
 	}
-	if w.spent += now - w.began; w.spent >= w.threshold && !w.starved {
+	w.spent += now - w.began
+	if w.spent >= w.threshold && !w.starved {
 		w.starved = true
-		w.raise(w.spent, true)
+		w.queueReport(w.spent, true)
 	}
 }
 
-// blocks reports whether the callback has run too long, and raises that once.
-func (w *watchdog) blocks(now time.Duration) bool {
+// checkBlocked marks a callback that has run too long, and queues one report of it.
+func (w *watchdog) checkBlocked(now time.Duration) {
 	if now-w.began >= w.threshold && !w.blocked {
 		w.blocked = true
-		w.raise(now-w.began, false)
+		w.queueReport(now-w.began, false)
 	}
-	return w.blocked
 }
 
-func (w *watchdog) raise(duration time.Duration, starved bool) {
+func (w *watchdog) queueReport(duration time.Duration, starved bool) {
 	select {
 	case w.stalls <- stall{w.callback, w.serial, duration, starved}:
 	default:
@@ -140,14 +142,14 @@ func (w *watchdog) raise(duration time.Duration, starved bool) {
 	}
 }
 
-func (w *watchdog) patrol() {
+func (w *watchdog) run() {
 	defer close(w.done)
 	timer := time.NewTimer(w.threshold)
 	defer timer.Stop()
 	for {
 		select {
 		case <-timer.C:
-			timer.Reset(w.look())
+			timer.Reset(w.checkRunning())
 		case s, ok := <-w.stalls:
 			if !ok {
 				return
@@ -157,14 +159,20 @@ func (w *watchdog) patrol() {
 	}
 }
 
-// look returns how soon a callback could next turn out to block.
-func (w *watchdog) look() time.Duration {
+// checkRunning checks the running callback, and returns how soon one could next turn out to
+// block.
+func (w *watchdog) checkRunning() time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if now := time.Since(w.epoch); w.running && !w.blocks(now) {
-		return w.began + w.threshold - now
+	if !w.running {
+		return w.threshold
 	}
-	return w.threshold
+	now := time.Since(w.epoch)
+	w.checkBlocked(now)
+	if w.blocked {
+		return w.threshold
+	}
+	return w.began + w.threshold - now
 }
 
 func (w *watchdog) report(s stall) {
@@ -198,14 +206,15 @@ func (w *watchdog) takeDropped() (dropped int) {
 	return dropped
 }
 
-// stackOf returns nothing rather than the stack of an innocent callback.
+// stackOf returns the stack of a stall, or nothing if that is over and another callback may be
+// running.
 func (w *watchdog) stackOf(s stall) stacks.Stack {
-	if !w.goesOn(s) || time.Now().Before(w.nextStack) {
+	if !w.isOngoing(s) || time.Now().Before(w.nextStack) {
 		return ""
 	}
 	stack, size := stacks.OfLoop(w.loop)
 	w.nextStack = time.Now().Add(time.Duration(size>>20) * time.Second)
-	if !w.goesOn(s) {
+	if !w.isOngoing(s) {
 		return ""
 	}
 	if _, caught := stack.UsersFrame(); s.starved && !caught {
@@ -217,7 +226,7 @@ func (w *watchdog) stackOf(s stall) stacks.Stack {
 	return stack
 }
 
-func (w *watchdog) goesOn(s stall) bool {
+func (w *watchdog) isOngoing(s stall) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if s.starved {

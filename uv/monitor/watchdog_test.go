@@ -121,7 +121,8 @@ func TestWatchdogReportsStarvation(t *testing.T) {
 		run(t, func(l *uv.Loop) {
 			var again func()
 			again = func() {
-				if block(100 * time.Microsecond); len(log.find("msg", "starve")) == 0 {
+				block(100 * time.Microsecond)
+				if len(log.find("msg", "starve")) == 0 {
 					repeat(l, again)
 				}
 			}

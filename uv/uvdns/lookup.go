@@ -27,7 +27,7 @@ func Lookup(l *uv.Loop, host string) *uv.Promise[[]netip.Addr] {
 // promise is rejected at once. getaddrinfo cannot be interrupted, so one that has begun
 // keeps its thread, and the loop alive, until it returns.
 func LookupContext(ctx context.Context, l *uv.Loop, network, host string) *uv.Promise[[]netip.Addr] {
-	return ask(ctx, l, "uvdns.Lookup", func(done func([]netip.Addr, error)) (cancel func()) {
+	return promiseOf(ctx, l, "uvdns.Lookup", func(done func([]netip.Addr, error)) (cancel func()) {
 		family, known := families[network]
 		ip, err := netip.ParseAddr(host)
 		switch {
@@ -56,7 +56,7 @@ func ReverseLookup(l *uv.Loop, ip netip.Addr) *uv.Promise[string] {
 
 // ReverseLookupContext is [ReverseLookup] with a context, as in [LookupContext].
 func ReverseLookupContext(ctx context.Context, l *uv.Loop, ip netip.Addr) *uv.Promise[string] {
-	return ask(ctx, l, "uvdns.ReverseLookup", func(done func(string, error)) (cancel func()) {
+	return promiseOf(ctx, l, "uvdns.ReverseLookup", func(done func(string, error)) (cancel func()) {
 		return onPool(ip.String(), done, func(done func(string, error)) (*reqs.NameLookup, error) {
 			return reqs.GetNameInfo(l.Raw(), netip.AddrPortFrom(ip.Unmap(), 0), reqs.NameRequired|reqs.NameNumericService,
 				func(host, _ string, err error) { done(host, err) })
@@ -64,9 +64,9 @@ func ReverseLookupContext(ctx context.Context, l *uv.Loop, ip netip.Addr) *uv.Pr
 	})
 }
 
-// ask is the body of every exported call. start may call done at once, and then need
-// not return a way to cancel.
-func ask[T any](ctx context.Context, l *uv.Loop, op string, start func(done func(T, error)) (cancel func())) *uv.Promise[T] {
+// promiseOf is the body of every exported call: it returns a promise for the query that start
+// begins. start may call done at once, and then need not return a way to cancel.
+func promiseOf[T any](ctx context.Context, l *uv.Loop, op string, start func(done func(T, error)) (cancel func())) *uv.Promise[T] {
 	module.Own(l, op)
 	if ctx == nil {
 		panic(uverr.Refuse(op, uverr.ErrNilContext))

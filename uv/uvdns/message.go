@@ -21,9 +21,9 @@ var (
 	// errNotUnderstood is how a server from before EDNS0 takes a query that has it.
 	errNotUnderstood = fmt.Errorf("%w: it did not understand it", ErrRefused)
 
-	errReferral    = fmt.Errorf("%w: it does not recurse, and only named other servers", ErrRefused)
-	errForeignName = fmt.Errorf("%w: a record has a name with forbidden characters", ErrMalformed)
-	errAliases     = fmt.Errorf("%w: its CNAME records form a loop, or a chain of more than %d", ErrMalformed, maxAliases)
+	errReferral      = fmt.Errorf("%w: it does not recurse, and only named other servers", ErrRefused)
+	errForbiddenName = fmt.Errorf("%w: a record has a name with forbidden characters", ErrMalformed)
+	errAliases       = fmt.Errorf("%w: its CNAME records form a loop, or a chain of more than %d", ErrMalformed, maxAliases)
 )
 
 const rcodeBadVersion dnsmessage.RCode = 16
@@ -115,7 +115,7 @@ func recordsFor(asked question, answers []resource) (records []record, _ error) 
 			case !wanted:
 				aliases = append(aliases, found)
 			case !isName(found.host):
-				return nil, errForeignName
+				return nil, errForbiddenName
 			default:
 				records = append(records, found)
 			}

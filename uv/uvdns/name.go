@@ -17,7 +17,8 @@ const (
 	maxLabel = 63
 )
 
-// international allows the underscores of service names, unlike [idna.Lookup].
+// international converts a name to ASCII. Unlike [idna.Lookup], it allows the underscores of
+// service names.
 var international = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.BidiRule())
 
 // questionName returns the name that is sent for what the user wrote.
@@ -34,7 +35,8 @@ func questionName(name string, kind dnsmessage.Type) (_ string, err error) {
 		if strings.Contains(name, `\`) { // Punycode would take an escaped dot for the end of a label
 			return "", ErrBadName
 		}
-		if name, err = international.ToASCII(name); err != nil {
+		name, err = international.ToASCII(name)
+		if err != nil {
 			return "", fmt.Errorf("%w: %w", ErrBadName, err)
 		}
 	}
@@ -108,21 +110,22 @@ func isName(name string) bool {
 		return false
 	}
 	for label := range labels(name) {
-		if label == "" || len(label) > maxLabel || strings.ContainsFunc(label, isForeign) {
+		if label == "" || len(label) > maxLabel || strings.ContainsFunc(label, isForbidden) {
 			return false
 		}
 	}
 	return true
 }
 
-// isForeign allows the marks of wildcards, and of reverse zones as in RFC 2317.
-func isForeign(c rune) bool {
+// isForbidden reports whether a label must not have c. The marks of wildcards are allowed, and
+// those of reverse zones as in RFC 2317.
+func isForbidden(c rune) bool {
 	alphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 	return !alphanumeric && !strings.ContainsRune("-_*/.", c)
 }
 
-// sameName ignores case in ASCII only, where [strings.EqualFold] would take a Kelvin
-// sign for a K.
+// sameName compares names, and ignores case in ASCII only: [strings.EqualFold] would take a
+// Kelvin sign for a K.
 func sameName(a, b string) bool {
 	return slices.EqualFunc([]byte(a), []byte(b), func(a, b byte) bool {
 		return a == b || a^b == 'a'-'A' && 'a' <= max(a, b) && max(a, b) <= 'z'

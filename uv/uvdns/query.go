@@ -20,19 +20,19 @@ type query struct {
 	done     func([]record, error)
 
 	failures int
-	silence  bool // some attempt has timed out
+	timedOut bool // some attempt has timed out
 	current  *attempt
 }
 
 // An attempt is one message to a server, and the wait for its reply.
 type attempt struct {
-	query   *query // nil once it is over
-	queue   *queue
-	edns    bool
-	id      uint16
-	timer   *look.Timer
-	heard   int    // the queue's replies when the timer was last set
-	release func() // frees its socket; nil while it waits its turn
+	query       *query // nil once it is over
+	queue       *queue
+	edns        bool
+	id          uint16
+	timer       *look.Timer
+	repliesSeen int    // the queue's replies when the timer was last set
+	release     func() // frees its socket; nil while it waits its turn
 	// garbled says that a datagram had its id, and nothing else to show that it was its reply.
 	garbled bool
 }
@@ -56,13 +56,13 @@ func startQuery(l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, done 
 func (q *query) askNextServer() {
 	round, server := q.failures/len(q.servers), q.servers[q.failures%len(q.servers)]
 	// Some firewalls drop what has EDNS0, so a last try after silence goes without.
-	lastResort := q.silence && round > 0 && round == q.tries-1
-	q.attempt(route{server: server}, !lastResort)
+	dropsEDNS := q.timedOut && round > 0 && round == q.tries-1
+	q.attempt(route{server: server}, !dropsEDNS)
 }
 
 func (q *query) attempt(to route, edns bool) {
 	a := &attempt{query: q, queue: q.client.queue(to), edns: edns}
-	a.timer, a.heard = look.After(q.client.loop, q.timeout, a.expire), a.queue.replies
+	a.timer, a.repliesSeen = look.After(q.client.loop, q.timeout, a.expire), a.queue.replies
 	q.current = a
 	a.queue.add(a)
 }
@@ -70,18 +70,18 @@ func (q *query) attempt(to route, edns bool) {
 func (a *attempt) expire() {
 	sent := a.release != nil
 	switch {
-	case !sent && a.heard != a.queue.replies: // it waits its turn at a server that works
+	case !sent && a.repliesSeen != a.queue.replies: // it waits its turn at a server that works
 		a.restartTimer()
 	case a.garbled:
 		a.conclude(nil, errUnrelated)
 	default:
-		a.query.silence = a.query.silence || sent
+		a.query.timedOut = a.query.timedOut || sent
 		a.conclude(nil, ErrTimeout)
 	}
 }
 
 func (a *attempt) restartTimer() {
-	a.heard = a.queue.replies
+	a.repliesSeen = a.queue.replies
 	a.timer.Refresh()
 }
 

@@ -114,7 +114,8 @@ func TestServersAreAskedInRounds(t *testing.T) {
 func TestLostRepliesAreAskedForAgain(t *testing.T) {
 	lost := 0
 	r := serve(t, ignore, func(r *request) {
-		if lost++; lost > 2 {
+		lost++
+		if lost > 2 {
 			answerWell(r)
 		}
 	})
@@ -125,7 +126,8 @@ func TestLostRepliesAreAskedForAgain(t *testing.T) {
 // eventually asks with a longer timeout each time, until a busy machine makes no difference.
 func eventually(t *testing.T, r uvdns.Resolver) (err error) {
 	for r.Timeout = brief; r.Timeout < patient/4; r.Timeout *= 2 {
-		if _, err = resolveA(t, r, "host.test"); !errors.Is(err, uvdns.ErrTimeout) {
+		_, err = resolveA(t, r, "host.test")
+		if !errors.Is(err, uvdns.ErrTimeout) {
 			break
 		}
 	}

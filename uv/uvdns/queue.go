@@ -100,7 +100,7 @@ func (q *queue) advance() {
 		if a.query == nil {
 			continue
 		}
-		if a.heard != q.replies { // its wait was no fault of the server
+		if a.repliesSeen != q.replies { // its wait was no fault of the server
 			a.restartTimer()
 		}
 		q.transport.send(a)

@@ -56,7 +56,8 @@ func TestABurstIsSentAWindowAtATime(t *testing.T) {
 	perPort := map[string]int{}
 	for p := make([]byte, 512); ; {
 		n, from, err := server.ReadFrom(p)
-		if require.NoError(t, err); n == 0 {
+		require.NoError(t, err)
+		if n == 0 {
 			break
 		}
 		perPort[from.String()]++
@@ -67,7 +68,8 @@ func TestABurstIsSentAWindowAtATime(t *testing.T) {
 func TestSlowAnswersDoNotHoldBackTheNextWindow(t *testing.T) {
 	var held []*request
 	r := serve(t, func(r *request) {
-		if held = append(held, r); len(held) == fewEnough {
+		held = append(held, r)
+		if len(held) == fewEnough {
 			for _, r := range slices.Backward(held) {
 				echo(r)
 			}

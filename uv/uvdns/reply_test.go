@@ -98,7 +98,8 @@ func TestOnlyRecordsOfTheNameOrItsAliasesCount(t *testing.T) {
 			reply.Additionals = answers{record(r.Name(), forged)}
 			r.Send(reply)
 		}), "host.test")
-		if assert.ErrorIs(t, err, c.err, kind); c.err == nil {
+		assert.ErrorIs(t, err, c.err, kind)
+		if c.err == nil {
 			assert.Equal(t, goodAddrs, found, kind)
 		}
 	}

@@ -102,7 +102,7 @@ func hostOf(r record) string     { return r.host }
 func resolve[T any](
 	ctx context.Context, l *uv.Loop, r Resolver, name string, kind dnsmessage.Type, convert func(record) T,
 ) *uv.Promise[[]T] {
-	return ask(ctx, l, "uvdns.Resolve", func(done func([]T, error)) (cancel func()) {
+	return promiseOf(ctx, l, "uvdns.Resolve", func(done func([]T, error)) (cancel func()) {
 		return startQuery(l, r, name, kind, func(records []record, err error) {
 			results := make([]T, len(records))
 			for i, found := range records {

@@ -34,7 +34,8 @@ func TestEachTypeResolvesWhileThePoolIsBusy(t *testing.T) {
 	}
 	for _, overTCP := range []bool{false, true} {
 		server := serve(t, func(r *request) {
-			if assert.True(t, r.RecursionDesired); overTCP && r.Conn == nil {
+			assert.True(t, r.RecursionDesired)
+			if overTCP && r.Conn == nil {
 				r.Truncate()
 			} else {
 				r.Answer(zone[r.Questions[0].Type]...)

@@ -44,7 +44,8 @@ type plan struct {
 func (c *client) plan(r Resolver) (p plan, err error) {
 	var system Resolver
 	if len(r.Servers) == 0 {
-		if system, err = c.systemResolver(); err != nil {
+		system, err = c.systemResolver()
+		if err != nil {
 			return p, err
 		}
 		r.Servers = system.Servers

@@ -59,7 +59,8 @@ func (c *client) systemResolver() (r Resolver, err error) {
 	return c.system, err
 }
 
-// readText blocks, as the pool may be busy for much longer than it takes.
+// readText reads a file on the loop's own thread, as the pool may be busy for much longer than
+// that takes.
 func readText(path string) (string, error) {
 	file, err := reqs.Open(path, os.O_RDONLY, 0).Run()
 	if err != nil {
@@ -81,8 +82,8 @@ func readText(path string) (string, error) {
 	return "", fmt.Errorf("%s: %w", path, errLongConf)
 }
 
-// parseConf skips what it does not understand, as the C library does, unless that
-// leaves no server: asking this machine instead would hide the mistake.
+// parseConf parses a resolv.conf. It skips what it does not understand, as the C library does,
+// unless that leaves no server: asking this machine instead would hide the mistake.
 func parseConf(text string) (Resolver, error) {
 	r := Resolver{Timeout: defaultTimeout, Tries: defaultTries}
 	var mistake error

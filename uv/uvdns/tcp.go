@@ -15,9 +15,9 @@ import (
 
 const (
 	lengthPrefix = 2
-	// keptIdle is how long a connection waits for another attempt. It is short, as some
+	// idleTimeout is how long a connection waits for another attempt. It is short, as some
 	// servers attend to one connection at a time.
-	keptIdle = 10 * time.Millisecond
+	idleTimeout = 10 * time.Millisecond
 )
 
 var errHungUp = fmt.Errorf("%w: the server closed the connection before its end", ErrMalformed)
@@ -56,7 +56,7 @@ func (t *tcpTransport) send(a *attempt) {
 		}
 		if x.socket != nil {
 			t.queue.replies++
-			t.idle = append(t.idle, idleSocket{x.socket, l.SetTimeout(keptIdle, x.socket.Close)})
+			t.idle = append(t.idle, idleSocket{x.socket, l.SetTimeout(idleTimeout, x.socket.Close)})
 		}
 		a.conclude(records, err)
 	})
@@ -90,7 +90,8 @@ type exchange struct {
 	limit    *look.Timer
 }
 
-// run does not count a failure on a used connection, as many servers take one query on each.
+// run asks on the idle connection, if it has one, and otherwise on a new one. A failure on the
+// first does not count, as many servers take one query on each connection.
 func (x *exchange) run(ctx context.Context, task *uv.Task, to route) (records []record, err error) {
 	if x.socket != nil {
 		records, err = x.ask(ctx)

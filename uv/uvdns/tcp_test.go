@@ -17,7 +17,8 @@ func TestOverlappingQueriesReuseConnections(t *testing.T) {
 	var held []*request // until every connection is busy
 	r := serve(t, overTCP(func(r *request) {
 		clients <- r.From
-		if held = append(held, r); len(clients) >= uvdns.MaxSockets {
+		held = append(held, r)
+		if len(clients) >= uvdns.MaxSockets {
 			for _, r := range held {
 				echo(r)
 			}
@@ -36,7 +37,8 @@ func TestAConnectionThatIsGoodForOneQuery(t *testing.T) {
 		"closed at once": func(r *request) { echo(r); _ = r.Conn.Close() },
 		"answered twice": func(r *request) { echo(r); echo(r) },
 		"closed by the next": func(r *request) {
-			if used[r.From] = !used[r.From]; used[r.From] {
+			used[r.From] = !used[r.From]
+			if used[r.From] {
 				echo(r)
 			} else {
 				_ = r.Conn.Close()

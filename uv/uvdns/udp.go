@@ -59,8 +59,9 @@ func (t *udpTransport) ready() bool {
 	return false
 }
 
-// portWithRoom returns nil where a new port is better. At the limit, a few slow queries
-// must not hold up the rest, so the newest ports take more while the oldest drain.
+// portWithRoom returns the port for the next query, or nil where a new one is better. At the
+// limit, a few slow queries must not hold up the rest, so the newest ports take more while the
+// oldest drain.
 func (t *udpTransport) portWithRoom() *port {
 	for _, p := range slices.Backward(t.ports) {
 		if p.used < queriesPerPort || len(t.ports) == maxSockets && len(p.attempts) < queriesPerPort {
@@ -131,7 +132,8 @@ func (p *port) find(id uint16) *attempt {
 	return nil
 }
 
-// receive ignores what is not an awaited reply, so that a forgery cannot end the wait.
+// receive concludes the attempt that a datagram answers. It ignores any other, so that a
+// forgery cannot end the wait.
 func (p *port) receive(datagram []byte, from netip.AddrPort) {
 	// The system checks the source too, but not between the socket's bind and its connect.
 	server := p.queue.server
@@ -154,7 +156,8 @@ func (p *port) receive(datagram []byte, from netip.AddrPort) {
 	a.conclude(records, err)
 }
 
-// fail takes an error of the socket, such as a refusal, which does not say what it is for.
+// fail concludes all of the port's attempts, as an error of the socket, such as a refusal,
+// does not say which it is for.
 func (p *port) fail(err error) {
 	for _, a := range slices.Clone(p.attempts) {
 		a.conclude(nil, err)

@@ -108,7 +108,7 @@ func (r *reader) question() question {
 	return question{r.name(), dnsmessage.Type(r.uint16()), dnsmessage.Class(r.uint16())}
 }
 
-// resources stops at an error, so a false count costs nothing.
+// resources reads count of them. It stops at an error, so a false count costs nothing.
 func (r *reader) resources(count uint16) (all []resource) {
 	for len(all) < int(count) && r.err == nil {
 		next := resource{question: r.question(), ttl: r.uint32()}

@@ -71,7 +71,7 @@ func (c *Child) reaped(exit handles.Exit) {
 	c.stopIfCancelled() // the loop may not have heard yet
 }
 
-// finish follows the exit, or the failure to start.
+// finish winds up the streams after the exit, or the failure to start, and emits that event.
 func (c *Child) finish(emit func()) {
 	c.exited = true
 	if c.Stdin != nil {
@@ -81,7 +81,7 @@ func (c *Child) finish(emit func()) {
 		o.drain()
 	}
 	c.cutOffIfStopped()
-	defer c.closeIfOver()
+	defer c.closeIfDone()
 	emit()
 }
 
@@ -93,12 +93,12 @@ func (c *Child) emitError() {
 	}
 }
 
-func (c *Child) closeIfOver() {
+func (c *Child) closeIfDone() {
 	if !c.exited || c.closed || c.loop.Stopped() {
 		return
 	}
 	for _, o := range c.outputs {
-		if !o.over() {
+		if !o.isDone() {
 			return
 		}
 	}
@@ -107,7 +107,7 @@ func (c *Child) closeIfOver() {
 		// Not at its exit: a virtual clock waits for a child while its handle is open.
 		uverr.Must(c.process.Close(nil))
 	}
-	c.stopper.dismiss()
+	c.stopper.release()
 	c.onClose.Emit(c.exit)
 }
 

@@ -25,12 +25,13 @@ type group struct {
 
 	watch  *uv.Timer // nil while the leader lives
 	kill   *uv.Timer // nil until the group is being stopped
-	forget func()    // the loop's duty to kill it as it ends; nil unless both timers are set
+	forget func()    // removes the clean-up that kills it; nil unless both timers are set
 
 	unreferenced bool
 }
 
-// signal can fail only if the members are gone, or have become another user's.
+// signal signals the group. That can fail only if the members are gone, or have become another
+// user's.
 func (g *group) signal(sig os.Signal) {
 	if g.watch != nil {
 		g.check()
@@ -72,7 +73,7 @@ func (g *group) killNow() {
 	g.release()
 }
 
-// holdLoop takes over from the leader, so that the loop cannot end before the kill.
+// holdLoop keeps the loop alive for the kill, once the leader no longer does.
 func (g *group) holdLoop() {
 	if g.watch == nil || g.kill == nil {
 		return

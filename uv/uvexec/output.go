@@ -8,9 +8,9 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// largestPipe is the most that a child can leave in a pipe, unless the system's
+// maxPipeSize is the most that a child can leave in a pipe, unless the system's
 // limit was raised.
-const largestPipe = 1 << 20
+const maxPipeSize = 1 << 20
 
 // An output is the device of a child's standard output or error. Once the child has
 // exited it moves what is left into the stream and closes the pipe, so that a late
@@ -21,7 +21,7 @@ type output struct {
 	stream *uvio.Stream
 	feed   *uvio.Feed
 
-	wanted, reading bool // by the stream; from the pipe
+	wanted, reading bool // the stream asks for data; the pipe is being read
 	leftover        int  // bytes to read even if they are not wanted
 	ended           bool
 	released        bool // the pipe is closed
@@ -33,23 +33,23 @@ func newOutput(c *Child, pipe *handles.Pipe) *output {
 	o.stream = uvio.New(c.loop, o, uvio.Options{Readable: true})
 	o.stream.OnClose(func(error) {
 		o.closed = true
-		c.closeIfOver()
+		c.closeIfDone()
 	})
 	return o
 }
 
 func (o *output) StartReading(f *uvio.Feed) error {
 	o.feed, o.wanted = f, true
-	o.adjust()
+	o.updateReading()
 	return nil
 }
 
 func (o *output) StopReading() {
 	o.wanted = false
-	o.adjust()
+	o.updateReading()
 }
 
-func (o *output) adjust() {
+func (o *output) updateReading() {
 	read := o.wanted || o.leftover > 0
 	if o.ended || read == o.reading {
 		return
@@ -68,13 +68,13 @@ func (o *output) received(p []byte, err error) {
 		return
 	}
 	o.leftover -= len(p)
-	o.adjust()
+	o.updateReading()
 	o.feed.Received(p, nil)
 }
 
 func (o *output) drain() {
-	o.leftover = largestPipe
-	o.adjust()
+	o.leftover = maxPipeSize
+	o.updateReading()
 }
 
 // cutOff ends the output although another process still holds the pipe.
@@ -91,7 +91,7 @@ func (o *output) end(err error) {
 	o.child.loop.NextTick(func() { // by when a stream that holds nothing has closed the pipe itself
 		uverr.Must(o.Handle.Close(func() {
 			o.released = true
-			o.child.closeIfOver()
+			o.child.closeIfDone()
 		}))
 	})
 }
@@ -99,5 +99,5 @@ func (o *output) end(err error) {
 // open reports whether some process can still write to the output.
 func (o *output) open() bool { return !o.ended && !o.closed }
 
-// over reports whether the child's close event need not wait for this output.
-func (o *output) over() bool { return o.closed || o.released && !o.feed.HasListeners() }
+// isDone reports whether the child's close event need not wait for this output.
+func (o *output) isDone() bool { return o.closed || o.released && !o.feed.HasListeners() }

@@ -40,8 +40,8 @@ func (e *Error) Error() string {
 	if e.Err != nil {
 		message = fmt.Sprintf("uvexec.Run %s: %v", e.Name, e.Err)
 	}
-	if said := bytes.TrimSpace(e.Stderr[max(len(e.Stderr)-quotedStderr, 0):]); len(said) > 0 {
-		message += fmt.Sprintf(": %q", said)
+	if tail := bytes.TrimSpace(e.Stderr[max(len(e.Stderr)-quotedStderr, 0):]); len(tail) > 0 {
+		message += fmt.Sprintf(": %q", tail)
 	}
 	return message
 }

@@ -27,10 +27,10 @@ func spawn(ctx context.Context, l *uv.Loop, op string, cmd *Cmd) *Child {
 		panic(uverr.Refuse(op, uverr.ErrNilContext))
 	}
 	c := &Child{loop: l, exit: Exit{Code: -1}}
-	var w wiring
-	c.err = c.start(ctx, op, cmd, &w)
-	w.closeChildEnds()
-	c.openStreams(cmd, &w)
+	var files childFiles
+	c.err = c.start(ctx, op, cmd, &files)
+	files.closeChildEnds()
+	c.openStreams(cmd, &files)
 	if c.err != nil {
 		l.NextTick(func() { c.finish(c.emitError) })
 		return c
@@ -44,7 +44,7 @@ func spawn(ctx context.Context, l *uv.Loop, op string, cmd *Cmd) *Child {
 	return c
 }
 
-func (c *Child) start(ctx context.Context, op string, cmd *Cmd, w *wiring) error {
+func (c *Child) start(ctx context.Context, op string, cmd *Cmd, files *childFiles) error {
 	options, err := cmd.options(op)
 	switch {
 	case err != nil:
@@ -54,10 +54,10 @@ func (c *Child) start(ctx context.Context, op string, cmd *Cmd, w *wiring) error
 	case cmd.Timeout < 0:
 		return timeoutError(cmd.Timeout)
 	}
-	if err := w.connect(c.loop, op, cmd); err != nil {
+	if err := files.connect(c.loop, op, cmd); err != nil {
 		return err
 	}
-	options.Stdio = w.child
+	options.Stdio = files.child
 	c.process, err = handles.Spawn(c.loop.Raw(), options, c.reaped)
 	if err != nil && cmd.Dir != "" { // libuv blames the program for a bad directory too
 		return uverr.At(err, fmt.Sprintf("%s in directory %s", cmd.Name, cmd.Dir))
@@ -65,20 +65,20 @@ func (c *Child) start(ctx context.Context, op string, cmd *Cmd, w *wiring) error
 	return err
 }
 
-func (c *Child) openStreams(cmd *Cmd, w *wiring) {
+func (c *Child) openStreams(cmd *Cmd, files *childFiles) {
 	if cmd.Stdin.kind == piped {
-		c.Stdin = c.openStream(stdin, w)
+		c.Stdin = c.openStream(stdin, files)
 	}
 	if cmd.Stdout.kind == piped {
-		c.Stdout = c.openStream(stdout, w)
+		c.Stdout = c.openStream(stdout, files)
 	}
 	if cmd.Stderr.kind == piped {
-		c.Stderr = c.openStream(stderr, w)
+		c.Stderr = c.openStream(stderr, files)
 	}
 }
 
-func (c *Child) openStream(fd int, w *wiring) *uvio.Stream {
-	pipe := w.ours[fd]
+func (c *Child) openStream(fd int, files *childFiles) *uvio.Stream {
+	pipe := files.ours[fd]
 	switch {
 	case pipe == nil:
 		return c.closedStream()

@@ -28,7 +28,7 @@ const (
 	piped stdioKind = iota
 	inherited
 	discarded
-	filed
+	givenFile
 	merged
 )
 
@@ -40,7 +40,7 @@ func Discard() Stdio { return Stdio{kind: discarded} }
 
 // File gives the child an open file or connection, which becomes blocking. The caller
 // still owns it, and may close it as soon as the child is spawned.
-func File(file syscall.Conn) Stdio { return Stdio{kind: filed, file: file} }
+func File(file syscall.Conn) Stdio { return Stdio{kind: givenFile, file: file} }
 
 // SameAsStdout is 2>&1: standard error goes wherever standard output does, in the
 // order in which the child wrote them.
@@ -48,42 +48,43 @@ func SameAsStdout() Stdio { return Stdio{kind: merged} }
 
 const stdin, stdout, stderr = 0, 1, 2
 
-// wiring is the descriptors of a child that is about to be spawned.
-type wiring struct {
+// childFiles are the descriptors of a child that is about to be spawned, and our ends of its
+// pipes.
+type childFiles struct {
 	child     []handles.Stdio
 	childEnds []*os.File
 	ours      [3]*handles.Pipe // nil where there is no pipe, or it could not be made
 }
 
-func (w *wiring) connect(l *uv.Loop, op string, cmd *Cmd) error {
-	w.child = make([]handles.Stdio, len(w.ours), len(w.ours)+len(cmd.ExtraFiles))
+func (f *childFiles) connect(l *uv.Loop, op string, cmd *Cmd) error {
+	f.child = make([]handles.Stdio, len(f.ours), len(f.ours)+len(cmd.ExtraFiles))
 	own := [...]*os.File{os.Stdin, os.Stdout, os.Stderr}
 	for fd, stdio := range [...]Stdio{cmd.Stdin, cmd.Stdout, cmd.Stderr} {
 		switch stdio.kind {
 		case piped:
-			if err := w.addPipe(l, fd); err != nil {
+			if err := f.addPipe(l, fd); err != nil {
 				return err
 			}
 		case inherited:
-			w.child[fd] = handles.InheritFile(own[fd])
-		case filed:
-			w.child[fd] = handles.InheritFile(stdio.file)
+			f.child[fd] = handles.InheritFile(own[fd])
+		case givenFile:
+			f.child[fd] = handles.InheritFile(stdio.file)
 		case merged:
 			if fd != stderr {
 				return uverr.Refuse(op, errNotStderr)
 			}
-			w.child[fd] = w.child[stdout]
+			f.child[fd] = f.child[stdout]
 		}
 	}
 	for _, file := range cmd.ExtraFiles {
-		w.child = append(w.child, handles.InheritFile(file))
+		f.child = append(f.child, handles.InheritFile(file))
 	}
 	return nil
 }
 
 // addPipe makes a real pipe. libuv's own is a socket, which a child cannot open as
 // /dev/stdin or /dev/stdout.
-func (w *wiring) addPipe(l *uv.Loop, fd int) error {
+func (f *childFiles) addPipe(l *uv.Loop, fd int) error {
 	ends := [2]int{descriptor.OwnEnd, descriptor.SharedEnd}
 	if fd == stdin {
 		slices.Reverse(ends[:])
@@ -96,13 +97,13 @@ func (w *wiring) addPipe(l *uv.Loop, fd int) error {
 		ours, theirs = theirs, ours
 	}
 	defer ours.Close()
-	w.child[fd], w.childEnds = handles.InheritFile(theirs), append(w.childEnds, theirs)
-	w.ours[fd], err = inet.OpenPipe(l.Raw(), ours, false)
+	f.child[fd], f.childEnds = handles.InheritFile(theirs), append(f.childEnds, theirs)
+	f.ours[fd], err = inet.OpenPipe(l.Raw(), ours, false)
 	return err
 }
 
-func (w *wiring) closeChildEnds() {
-	for _, end := range w.childEnds {
+func (f *childFiles) closeChildEnds() {
+	for _, end := range f.childEnds {
 		_ = end.Close() // nothing was written to it
 	}
 }

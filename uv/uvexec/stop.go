@@ -22,7 +22,7 @@ type stopper struct {
 	cancels []func() // of its timers and hooks
 }
 
-func (s *stopper) dismiss() {
+func (s *stopper) release() {
 	for _, cancel := range s.cancels {
 		cancel()
 	}
@@ -70,8 +70,8 @@ func (c *Child) after(d time.Duration, fn func()) {
 	c.stopper.cancels = append(c.stopper.cancels, timer.Stop)
 }
 
-// timeOut spares a child that finished while the loop was busy. If the last poll found its
-// exit, the next finds the end of its outputs.
+// timeOut stops the child, unless that finished while the loop was busy. If the last poll
+// found its exit, the next finds the end of its outputs.
 func (c *Child) timeOut(timeout time.Duration) {
 	if !c.exited {
 		c.stop(timeoutError(timeout))
@@ -100,7 +100,8 @@ func (c *Child) stop(cause error) {
 	c.cutOffIfStopped()
 }
 
-// signal can fail only if the child is gone, or has become another user.
+// signal signals the child, or its group. That can fail only if it is gone, or has become
+// another user's.
 func (c *Child) signal(sig os.Signal) {
 	if c.stopper.group != nil {
 		c.stopper.group.signal(sig)
@@ -109,8 +110,8 @@ func (c *Child) signal(sig os.Signal) {
 	}
 }
 
-// cutOffIfStopped keeps the processes that a stopped child has left from holding up
-// its close event, once its last output has been read.
+// cutOffIfStopped ends the outputs of a stopped child, once what they hold has been read.
+// Processes that it has left behind could otherwise hold up its close event.
 func (c *Child) cutOffIfStopped() {
 	if !c.exited || c.err == nil || c.process == nil {
 		return
@@ -122,5 +123,6 @@ func (c *Child) cutOffIfStopped() {
 	})
 }
 
-// afterPoll uses two immediates, since this turn's poll may be over.
+// afterPoll calls fn after the next poll. That takes two immediates, since this turn's poll
+// may be over.
 func (c *Child) afterPoll(fn func()) { c.loop.SetImmediate(func() { c.loop.SetImmediate(fn) }) }

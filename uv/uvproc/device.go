@@ -4,100 +4,67 @@ import (
 	"errors"
 	"os"
 
-	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/console"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// A sink is a [uvio.InPlaceDevice] that is never busy.
-type sink struct {
-	inert
+// An outputDevice writes to a file synchronously. It is a [uvio.InPlaceDevice] that is never
+// busy.
+type outputDevice struct {
+	baseDevice
 	file *os.File
 }
 
-func (s sink) Write(_ *uvio.Feed, p []byte) (n int, busy bool, err error) {
-	n, err = s.WriteInPlace(p)
+func (d outputDevice) Write(_ *uvio.Feed, p []byte) (n int, busy bool, err error) {
+	n, err = d.WriteInPlace(p)
 	return n, false, err
 }
 
-func (s sink) WriteInPlace(p []byte) (int, error) { return console.Write(s.file, p) }
+func (d outputDevice) WriteInPlace(p []byte) (int, error) { return console.Write(d.file, p) }
 
-// inert is the part of a device that has nothing to wait for, or to close.
-type inert struct{ loop *uv.Loop }
+// baseDevice is the part of a device that has nothing to wait for, or to close.
+type baseDevice struct{ loop *uv.Loop }
 
-func (inert) StartReading(*uvio.Feed) error               { return errors.ErrUnsupported }
-func (inert) StopReading()                                {}
-func (inert) Write(*uvio.Feed, []byte) (int, bool, error) { return 0, false, errors.ErrUnsupported }
-func (i inert) Shutdown(f *uvio.Feed)                     { i.loop.NextTick(func() { f.Finished(nil) }) }
-func (i inert) Close(f *uvio.Feed)                        { i.loop.NextTick(func() { f.Closed(nil) }) }
-func (inert) SetRef(bool)                                 {}
+func (baseDevice) StartReading(*uvio.Feed) error { return errors.ErrUnsupported }
+func (baseDevice) StopReading()                  {}
+func (baseDevice) Write(*uvio.Feed, []byte) (int, bool, error) {
+	return 0, false, errors.ErrUnsupported
+}
+func (d baseDevice) Shutdown(f *uvio.Feed) { d.loop.NextTick(func() { f.Finished(nil) }) }
+func (d baseDevice) Close(f *uvio.Feed)    { d.loop.NextTick(func() { f.Closed(nil) }) }
+func (baseDevice) SetRef(bool)             {}
 
-// unreadable keeps the reason why a file could not be opened for whoever reads it.
+// unreadable is the device of a file that could not be opened. It gives the reason to whoever
+// reads it.
 type unreadable struct {
-	inert
+	baseDevice
 	err error
 }
 
-func (u unreadable) StartReading(*uvio.Feed) error { return u.err }
+func (d unreadable) StartReading(*uvio.Feed) error { return d.err }
 
-// A terminal is a device that leaves raw mode before it is closed.
-type terminal struct {
-	uvio.HandleDevice
-	tty       *handles.TTY
-	restore   func() error // nil unless it is raw
-	loopEnded bool
-}
-
-func openTerminal(l *uv.Loop, file *os.File) (*terminal, error) {
-	tty, err := handles.NewTTY(l.Raw(), file)
-	if err != nil {
-		return nil, err
-	}
-	t := &terminal{HandleDevice: uvio.HandleDevice{Handle: tty}, tty: tty}
-	l.AddCleanup(func() {
-		t.loopEnded = true
-		_ = t.leaveRawMode()
-	})
-
-	return t, nil
-}
-
-func (t *terminal) leaveRawMode() error {
-	restore := t.restore
-	t.restore = nil
-	if restore == nil {
-		return nil
-	}
-	return restore()
-}
-
-func (t *terminal) Close(f *uvio.Feed) {
-	_ = t.leaveRawMode()
-	t.HandleDevice.Close(f)
-}
-
-// twoWay reads a socket that is standard output too, as under inetd. It has to stay
+// sharedSocket reads a socket that is standard output too, as under inetd. It has to stay
 // blocking, or fmt.Println would lose output. So it gets one read for each poll: libuv
 // follows a read that fills its buffer with another, which could wait.
-type twoWay struct {
+type sharedSocket struct {
 	uvio.HandleDevice
 	loop   *uv.Loop
 	wanted bool
 }
 
-func (d *twoWay) StartReading(f *uvio.Feed) error {
+func (d *sharedSocket) StartReading(f *uvio.Feed) error {
 	d.wanted = true
 	d.readSoon(f)
 	return nil
 }
 
-func (d *twoWay) StopReading() {
+func (d *sharedSocket) StopReading() {
 	d.wanted = false
 	d.HandleDevice.StopReading()
 }
 
-func (d *twoWay) readSoon(f *uvio.Feed) {
+func (d *sharedSocket) readSoon(f *uvio.Feed) {
 	d.loop.SetImmediate(func() {
 		if !d.wanted || d.Handle.IsActive() || d.Handle.IsClosing() {
 			return

@@ -26,17 +26,17 @@ type Input struct {
 // Stdin returns the loop's standard input. If that cannot be read, as a directory
 // cannot, the stream fails when it is first asked for data.
 func Stdin(l *uv.Loop) *Input {
-	s := standardOf(l, "uvproc.Stdin")
+	s := streamsOf(l, "uvproc.Stdin")
 	if s.in == nil {
 		s.in = new(Input)
 		if err := s.in.open(l, os.Stdin); err != nil {
-			s.in.Readable = lazily(l, unreadable{inert{l}, err})
+			s.in.Readable = newLazyStream(l, unreadable{baseDevice{l}, err})
 		}
 	}
 	return s.in
 }
 
-func lazily(l *uv.Loop, device uvio.Device) uvio.Readable {
+func newLazyStream(l *uv.Loop, device uvio.Device) uvio.Readable {
 	return uvio.New(l, device, uvio.Options{Readable: true, Lazy: true})
 }
 
@@ -64,7 +64,7 @@ func (in *Input) open(l *uv.Loop, file *os.File) error {
 		return err
 	}
 	if err == nil {
-		in.Readable = lazily(l, device)
+		in.Readable = newLazyStream(l, device)
 	}
 	return err
 }
@@ -74,7 +74,8 @@ type opener interface {
 	Open(syscall.Conn) error
 }
 
-// adopt takes what a handle's constructor returned.
+// adopt opens a new handle on file, and returns its device. err is that of the handle's
+// constructor.
 func adopt(l *uv.Loop, file *os.File, handle opener, err error) (uvio.Device, error) {
 	if _, err := inet.SetUp(handle, err, func() error { return handle.Open(file) }); err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func adopt(l *uv.Loop, file *os.File, handle opener, err error) (uvio.Device, er
 		return device, nil
 	}
 	uverr.Must(handle.SetBlocking(true))
-	return &twoWay{HandleDevice: device, loop: l}, nil
+	return &sharedSocket{HandleDevice: device, loop: l}, nil
 }
 
 // IsTerminal is isTTY.
@@ -99,7 +100,7 @@ func (in *Input) IsTerminal() bool { return in.terminal != nil }
 // first: call log.Fatal with the error that [uv.Run] returns, and not in a callback.
 func (in *Input) SetRawMode(raw bool) (err error) {
 	const op = "uvproc.SetRawMode"
-	if err := in.Loop().Check(op); err != nil {
+	if err := loopOf(in.Readable).Check(op); err != nil {
 		return err
 	}
 	switch t := in.terminal; {
@@ -117,5 +118,5 @@ func (in *Input) SetRawMode(raw bool) (err error) {
 
 // IsRaw reports whether [Input.SetRawMode] is in effect.
 func (in *Input) IsRaw() bool {
-	return module.OwnUnlessStopped(in.Loop(), "uvproc.IsRaw") && in.terminal != nil && in.terminal.restore != nil
+	return module.OwnUnlessStopped(loopOf(in.Readable), "uvproc.IsRaw") && in.terminal != nil && in.terminal.restore != nil
 }

@@ -15,15 +15,23 @@ import (
 // ErrNotTerminal refuses what only a terminal can do.
 var ErrNotTerminal = errors.New("it is not a terminal")
 
-// standard is a loop's streams.
-type standard struct {
+// standardStreams are one loop's, each nil until it is asked for.
+type standardStreams struct {
 	in       *Input
 	out, err *Output
 }
 
-func standardOf(l *uv.Loop, op string) *standard {
+func streamsOf(l *uv.Loop, op string) *standardStreams {
 	module.Own(l, op)
-	return uv.Shared[standard](l)
+	return uv.Shared[standardStreams](l)
+}
+
+// loopOf returns nil, which every call refuses, for the stream of a zero Input or Output.
+func loopOf(stream interface{ Loop() *uv.Loop }) *uv.Loop {
+	if stream == nil {
+		return nil
+	}
+	return stream.Loop()
 }
 
 // An Output is standard output or standard error.
@@ -40,14 +48,14 @@ type Output struct {
 }
 
 // Stdout returns the loop's standard output.
-func Stdout(l *uv.Loop) *Output { return output(l, &standardOf(l, "uvproc.Stdout").out, os.Stdout) }
+func Stdout(l *uv.Loop) *Output { return output(l, &streamsOf(l, "uvproc.Stdout").out, os.Stdout) }
 
 // Stderr returns the loop's standard error.
-func Stderr(l *uv.Loop) *Output { return output(l, &standardOf(l, "uvproc.Stderr").err, os.Stderr) }
+func Stderr(l *uv.Loop) *Output { return output(l, &streamsOf(l, "uvproc.Stderr").err, os.Stderr) }
 
 func output(l *uv.Loop, slot **Output, file *os.File) *Output {
 	if *slot == nil {
-		stream := uvio.New(l, sink{inert{l}, file}, uvio.Options{Writable: true, Shared: true})
+		stream := uvio.New(l, outputDevice{baseDevice{l}, file}, uvio.Options{Writable: true, Shared: true})
 		*slot = &Output{Writable: stream, file: file}
 	}
 	return *slot
@@ -62,14 +70,15 @@ func (o *Output) IsTerminal() bool {
 // Size returns the terminal's present size, or [ErrNotTerminal].
 func (o *Output) Size() (columns, rows int, err error) {
 	const op = "uvproc.Size"
-	if err := o.Loop().Check(op); err != nil {
+	if err := loopOf(o.Writable).Check(op); err != nil {
 		return 0, 0, err
 	}
 	if o.tty == nil {
 		if !o.IsTerminal() {
 			return 0, 0, uverr.Refuse(op, ErrNotTerminal)
 		}
-		if o.tty, err = handles.NewTTY(o.Loop().Raw(), o.file); err != nil {
+		o.tty, err = handles.NewTTY(o.Loop().Raw(), o.file)
+		if err != nil {
 			return 0, 0, err
 		}
 	}

@@ -38,7 +38,7 @@ func Run(t testing.TB, main func(l *uv.Loop), opts ...uv.Option) {
 	if main == nil {
 		t.Fatal(uverr.Refuse("uvtest.Run", libuv.ErrNilCallback))
 	}
-	new(trial).run(t, main, opts)
+	new(testLoop).run(t, main, opts)
 }
 
 // RunTask is [Run] with a task as the main function. The test also fails if the
@@ -48,9 +48,9 @@ func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Opti
 	if body == nil {
 		t.Fatal(uverr.Refuse("uvtest.RunTask", libuv.ErrNilCallback))
 	}
-	var tr trial
+	var tl testLoop
 	finished := false
-	tr.run(t, func(l *uv.Loop) {
+	tl.run(t, func(l *uv.Loop) {
 		uv.Async(l, func(task *uv.Task) (struct{}, error) {
 			body(l, task)
 			finished = true
@@ -58,7 +58,7 @@ func RunTask(t testing.TB, body func(l *uv.Loop, task *uv.Task), opts ...uv.Opti
 		})
 	}, opts)
 	if !finished {
-		t.Fatalf("uvtest: the loop ended before the test's task did\n%s", tr.left())
+		t.Fatalf("uvtest: the loop ended before the test's task did\n%s", tl.left())
 	}
 }
 
@@ -84,9 +84,9 @@ type timeLimit struct {
 	timeout  time.Duration
 }
 
-// A trial is one loop of a test. The loop has a goroutine of its own, so that the
+// A testLoop is one loop of a test. The loop has a goroutine of its own, so that the
 // test's can report a callback that never returns.
-type trial struct {
+type testLoop struct {
 	loop   *uv.Loop
 	done   chan struct{}
 	err    error
@@ -94,34 +94,35 @@ type trial struct {
 }
 
 // left describes what the loop had left as it ended, if it has.
-func (tr *trial) left() string { return *cmp.Or(tr.atExit.Load(), new("")) }
+func (tl *testLoop) left() string { return *cmp.Or(tl.atExit.Load(), new("")) }
 
-func (tr *trial) run(t testing.TB, main func(*uv.Loop), opts []uv.Option) {
+func (tl *testLoop) run(t testing.TB, main func(*uv.Loop), opts []uv.Option) {
 	t.Helper()
-	if timeout, started := tr.start(main, opts); started {
-		if timeout = withinDeadline(t, timeout); !tr.endsWithin(timeout) {
-			t.Fatalf("uvtest: the loop has not ended after %v\n%s", timeout, tr.stopAndExplain())
+	if timeout, started := tl.start(main, opts); started {
+		timeout = withinDeadline(t, timeout)
+		if !tl.endsWithin(timeout) {
+			t.Fatalf("uvtest: the loop has not ended after %v\n%s", timeout, tl.stopAndExplain())
 		}
 	}
-	switch exited := errors.Is(tr.err, uv.ErrGoexit); {
+	switch exited := errors.Is(tl.err, uv.ErrGoexit); {
 	case exited && t.Skipped():
 		t.SkipNow()
 	case exited && t.Failed():
 		t.FailNow() // the check has said why
-	case tr.err != nil:
-		t.Fatalf("uvtest: %v", tr.err)
+	case tl.err != nil:
+		t.Fatalf("uvtest: %v", tl.err)
 	}
 }
 
-func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Duration, started bool) {
-	opts = append([]uv.Option{monitor.TrackOrigins(), module.Option(tr.setUp)}, opts...)
+func (tl *testLoop) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Duration, started bool) {
+	opts = append([]uv.Option{monitor.TrackOrigins(), module.Option(tl.setUp)}, opts...)
 	timeouts := make(chan time.Duration)
-	tr.done = make(chan struct{})
+	tl.done = make(chan struct{})
 	go func() {
 		defer close(timeouts)
-		defer close(tr.done)
-		tr.err = uv.ErrGoexit // unless Run returns
-		tr.err = uv.Run(func(l *uv.Loop) {
+		defer close(tl.done)
+		tl.err = uv.ErrGoexit // unless Run returns
+		tl.err = uv.Run(func(l *uv.Loop) {
 			timeouts <- uv.Shared[timeLimit](l).timeout
 			main(l)
 		}, opts...)
@@ -130,8 +131,8 @@ func (tr *trial) start(main func(*uv.Loop), opts []uv.Option) (timeout time.Dura
 	return timeout, started
 }
 
-func (tr *trial) setUp(l *uv.Loop) error {
-	tr.loop = l
+func (tl *testLoop) setUp(l *uv.Loop) error {
+	tl.loop = l
 	*uv.Shared[timeLimit](l) = timeLimit{enforced: true, timeout: DefaultTimeout}
 	probe.Of(l).EndOnGoexit()
 	l.OnExit(func(error) {
@@ -140,7 +141,7 @@ func (tr *trial) setUp(l *uv.Loop) error {
 		if c := uv.Shared[clock](l); c.loop != nil {
 			left += "\n" + c.String()
 		}
-		tr.atExit.Store(&left)
+		tl.atExit.Store(&left)
 	})
 	return nil
 }
@@ -156,21 +157,21 @@ func withinDeadline(t testing.TB, timeout time.Duration) time.Duration {
 	return timeout
 }
 
-func (tr *trial) endsWithin(d time.Duration) bool {
+func (tl *testLoop) endsWithin(d time.Duration) bool {
 	select {
-	case <-tr.done:
+	case <-tl.done:
 		return true
 	case <-time.After(d):
 		return false
 	}
 }
 
-func (tr *trial) stopAndExplain() string {
+func (tl *testLoop) stopAndExplain() string {
 	var parts []string
-	stack, _ := stacks.OfLoop(probe.Of(tr.loop))
-	tr.loop.Stop()
-	ended := tr.endsWithin(grace)
-	if left := tr.left(); left != "" {
+	stack, _ := stacks.OfLoop(probe.Of(tl.loop))
+	tl.loop.Stop()
+	ended := tl.endsWithin(grace)
+	if left := tl.left(); left != "" {
 		parts = append(parts, left)
 	}
 	if _, inUsersCode := stack.UsersFrame(); inUsersCode || len(parts) == 0 {

@@ -49,7 +49,7 @@ func Elapsed(l *uv.Loop) time.Duration { return clockOf("uvtest.Elapsed", l, 0).
 func Advance(l *uv.Loop, d time.Duration) *uv.Promise[struct{}] {
 	c := clockOf("uvtest.Advance", l, d)
 	arrived, resolver := uv.WithResolvers[struct{}](l)
-	c.addStop(stop{c.after(d), resolver})
+	c.addTarget(target{c.after(d), resolver})
 	return arrived
 }
 

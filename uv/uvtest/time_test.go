@@ -29,7 +29,8 @@ func anHourOfTimers(t testing.TB) {
 	uvtest.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
 		seconds := 0
 		ticker := l.SetInterval(time.Second, func() {
-			if seconds++; uvtest.Elapsed(l) != time.Duration(seconds)*time.Second {
+			seconds++
+			if uvtest.Elapsed(l) != time.Duration(seconds)*time.Second {
 				t.Fatalf("second %d came at %v", seconds, uvtest.Elapsed(l))
 			}
 		})

@@ -20,14 +20,14 @@ type mailbox[T any] struct {
 	unread  atomic.Int64           // sent, and not yet given to a listener
 	onEmpty atomic.Pointer[func()] // called once, when unread next falls to zero
 
-	// The receiver's own, once it runs.
+	// Only the receiver uses these, once it runs.
 	values    uv.Snapshot
 	held      queue.Queue[T]
 	unposted  int // how many of held have no post on its way to deliver them
 	onMessage events.Emitter[T]
 }
 
-// open is the receiver's first call. It reports whether the mailbox is still wanted.
+// open gives the mailbox its receiver, and reports whether it is still open.
 func (m *mailbox[T]) open(l *uv.Loop) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -43,7 +43,7 @@ func (m *mailbox[T]) close() *uv.Loop {
 	return m.loop
 }
 
-// put returns the number of unread messages, or zero if it refuses this one.
+// put sends a message. It returns the number of unread ones, or zero if it refuses this one.
 func (m *mailbox[T]) put(message T) (unread int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -72,14 +72,14 @@ func (m *mailbox[T]) deliver() {
 	}
 	unread := m.unread.Add(-1)
 	if unread == 0 {
-		m.noteEmpty()
+		m.callOnEmpty()
 	}
 	m.values.Run(func() { m.onMessage.Emit(m.held.Pop()) })
 }
 
 func (m *mailbox[T]) listening() bool { return m.onMessage.Len() > 0 && !m.loop.Stopped() }
 
-// listen is OnMessage.
+// listen is the body of OnMessage.
 func (m *mailbox[T]) listen(l *uv.Loop, fn func(T)) (remove func()) {
 	const op = "worker.OnMessage"
 	module.Own(l, op) // a zero Worker or Port has no mailbox
@@ -94,11 +94,11 @@ func (m *mailbox[T]) listen(l *uv.Loop, fn func(T)) (remove func()) {
 func (m *mailbox[T]) whenEmpty(fn func()) {
 	m.onEmpty.Store(&fn)
 	if m.unread.Load() == 0 {
-		m.noteEmpty()
+		m.callOnEmpty()
 	}
 }
 
-func (m *mailbox[T]) noteEmpty() {
+func (m *mailbox[T]) callOnEmpty() {
 	fn := m.onEmpty.Swap(nil)
 	if fn != nil {
 		(*fn)()

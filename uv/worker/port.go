@@ -19,7 +19,7 @@ type Port[In, Out any] struct {
 
 func newPort[In, Out any](l *uv.Loop, inbox *mailbox[In], outbox *mailbox[Out]) *Port[In, Out] {
 	p := &Port[In, Out]{inbox: inbox}
-	p.sender = newSender(l, outbox, p.adjustHold)
+	p.sender = newSender(l, outbox, p.updateKeepAlive)
 	return p
 }
 
@@ -28,7 +28,7 @@ func (p *Port[In, Out]) Send(message Out) (ready bool, err error) { return p.sen
 
 // OnMessage listens for the parent's messages, starting with those that are waiting.
 func (p *Port[In, Out]) OnMessage(fn func(message In)) (remove func()) {
-	return p.tracked(p.inbox.listen(p.loop, fn))
+	return p.trackListener(p.inbox.listen(p.loop, fn))
 }
 
 // Close refuses further messages from the parent, so that the worker ends when it has
@@ -37,7 +37,7 @@ func (p *Port[In, Out]) Close() {
 	if module.OwnUnlessStopped(p.loop, "worker.Close") {
 		p.inbox.close()
 		p.closed = true
-		p.adjustHold()
+		p.updateKeepAlive()
 	}
 }
 
@@ -50,12 +50,12 @@ func (p *Port[In, Out]) Unref() { p.setRef("worker.Unref", false) }
 func (p *Port[In, Out]) setRef(op string, referenced bool) {
 	if module.OwnUnlessStopped(p.loop, op) {
 		p.unreferenced = !referenced
-		p.adjustHold()
+		p.updateKeepAlive()
 	}
 }
 
-func (p *Port[In, Out]) adjustHold() {
+func (p *Port[In, Out]) updateKeepAlive() {
 	if p.loop.IsCurrent() {
-		p.keepAlive.set(p.loop, p.waits() || p.inbox.onMessage.Len() > 0 && !p.closed && !p.unreferenced)
+		p.keepAlive.set(p.loop, p.isWaiting() || p.inbox.onMessage.Len() > 0 && !p.closed && !p.unreferenced)
 	}
 }

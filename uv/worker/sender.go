@@ -21,19 +21,19 @@ var ErrClosed = errors.New("worker: the other side takes no more messages")
 
 // A sender is the half that a [Worker] and a [Port] have in common.
 type sender[T any] struct {
-	loop          *uv.Loop
-	values        uv.Snapshot // for every event: those of the call of Start, and none in the worker
-	outbox        *mailbox[T]
-	mark          int64
-	needsDrain    bool
-	receiverEnded bool
-	onFlushed     events.Emitter[error] // has a listener for each Flush that waits
-	onDrain       module.Signal
-	changed       func() // follows a change in what waits reports
+	loop            *uv.Loop
+	values          uv.Snapshot // for every event: those of the call of Start, and none in the worker
+	outbox          *mailbox[T]
+	highWaterMark   int64
+	needsDrain      bool
+	receiverEnded   bool
+	onFlushed       events.Emitter[error] // has a listener for each Flush that waits
+	onDrain         module.Signal
+	onWaitingChange func() // called when isWaiting may have changed
 }
 
-func newSender[T any](l *uv.Loop, outbox *mailbox[T], changed func()) sender[T] {
-	return sender[T]{loop: l, values: l.Snapshot(), outbox: outbox, mark: DefaultHighWaterMark, changed: changed}
+func newSender[T any](l *uv.Loop, outbox *mailbox[T], onWaitingChange func()) sender[T] {
+	return sender[T]{loop: l, values: l.Snapshot(), outbox: outbox, highWaterMark: DefaultHighWaterMark, onWaitingChange: onWaitingChange}
 }
 
 func (s *sender[T]) send(message T) (ready bool, err error) {
@@ -44,37 +44,42 @@ func (s *sender[T]) send(message T) (ready bool, err error) {
 	if unread == 0 {
 		return false, ErrClosed
 	}
-	if unread >= s.mark && !s.needsDrain {
+	if unread >= s.highWaterMark && !s.needsDrain {
 		s.needsDrain = true
-		s.watch()
+		s.awaitDrain()
 	}
-	return unread < s.mark, nil
+	return unread < s.highWaterMark, nil
 }
 
 // Buffered returns how many of the messages sent have not been given to a listener.
 // After a worker's exit, its parent can so tell what it never read. Any goroutine may
 // call it.
-func (s *sender[T]) Buffered() int { return int(s.outbox.unread.Load()) }
+func (s *sender[T]) Buffered() int {
+	if s.outbox == nil {
+		return 0
+	}
+	return int(s.outbox.unread.Load())
+}
 
 // SetHighWaterMark takes the place of [DefaultHighWaterMark] for this sender. Lower it
 // for large messages. Less than one counts as one.
 func (s *sender[T]) SetHighWaterMark(messages int) {
 	module.Own(s.loop, "worker.SetHighWaterMark")
-	s.mark = int64(messages)
+	s.highWaterMark = int64(messages)
 }
 
 // OnDrain listens for the moment when a receiver that had fallen behind has been given
 // every message.
 func (s *sender[T]) OnDrain(fn func()) (remove func()) {
-	return s.tracked(module.ListenFor(s.loop, "worker.OnDrain", &s.onDrain, fn))
+	return s.trackListener(module.ListenFor(s.loop, "worker.OnDrain", &s.onDrain, fn))
 }
 
-// tracked takes note of a new listener, and of its removal.
-func (s *sender[T]) tracked(remove func()) func() {
-	s.changed()
+// trackListener calls onWaitingChange for a new listener, and again for its removal.
+func (s *sender[T]) trackListener(remove func()) func() {
+	s.onWaitingChange()
 	return func() {
 		remove()
-		s.changed()
+		s.onWaitingChange()
 	}
 }
 
@@ -93,7 +98,7 @@ func (s *sender[T]) FlushContext(ctx context.Context) *uv.Promise[struct{}] {
 	var listener events.Listener[error]
 	unwatch := s.loop.OnDone(ctx, func(cause error) {
 		s.onFlushed.Off(listener)
-		s.changed()
+		s.onWaitingChange()
 		resolver.Reject(cause)
 	})
 
@@ -105,24 +110,24 @@ func (s *sender[T]) FlushContext(ctx context.Context) *uv.Promise[struct{}] {
 	if s.receiverEnded || s.Buffered() == 0 {
 		s.settleFlushes()
 	} else {
-		s.watch()
+		s.awaitDrain()
 	}
 	return promise
 }
 
-// waits reports whether any code will run when the receiver catches up.
-func (s *sender[T]) waits() bool {
+// isWaiting reports whether any code will run when the receiver catches up.
+func (s *sender[T]) isWaiting() bool {
 	return s.onFlushed.Len() > 0 || s.needsDrain && s.onDrain.Len() > 0
 }
 
-func (s *sender[T]) watch() {
-	s.changed()
+func (s *sender[T]) awaitDrain() {
+	s.onWaitingChange()
 	s.outbox.whenEmpty(func() { s.post(s.drained) })
 }
 
 func (s *sender[T]) drained() {
 	if s.Buffered() > 0 { // more was sent meanwhile
-		s.watch()
+		s.awaitDrain()
 		return
 	}
 	neededDrain := s.needsDrain
@@ -139,27 +144,14 @@ func (s *sender[T]) settleFlushes() {
 		err = ErrClosed
 	}
 	s.onFlushed.Emit(err)
-	s.changed()
+	s.onWaitingChange()
 }
 
-// post is [uv.Loop.Post] for an event, of which a loop that has stopped must not hear.
+// post is [uv.Loop.Post] for an event, which is dropped if the loop has stopped.
 func (s *sender[T]) post(emit func()) {
 	_ = s.loop.Post(func() {
 		if !s.loop.Stopped() {
 			s.values.Run(emit)
 		}
 	})
-}
-
-// A keepAlive is a hold on a loop that can be taken and let go any number of times.
-type keepAlive struct{ release func() }
-
-func (a *keepAlive) set(l *uv.Loop, held bool) {
-	switch {
-	case held && a.release == nil && !l.Stopped():
-		a.release = l.Hold()
-	case !held && a.release != nil:
-		a.release()
-		a.release = nil
-	}
 }

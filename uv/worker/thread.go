@@ -6,8 +6,8 @@ import (
 	"github.com/go-libuv/libuv/uv"
 )
 
-// A job is a worker without its types.
-type job struct {
+// A threadSpec is what a worker's thread runs, free of the types of its messages.
+type threadSpec struct {
 	opts []uv.Option
 	main func(*uv.Loop)
 	stop func()      // on the parent's thread
@@ -16,7 +16,7 @@ type job struct {
 
 // A thread is the goroutine of a worker, which its loop locks to a thread of the system.
 type thread struct {
-	job
+	threadSpec
 	siblings   *threadSet
 	terminated atomic.Bool
 	finished   chan struct{}
@@ -25,8 +25,8 @@ type thread struct {
 // A threadSet is the threads that one loop has started, and not yet joined.
 type threadSet map[*thread]struct{}
 
-func startThread(parent *uv.Loop, j job) *thread {
-	t := &thread{job: j, siblings: uv.Shared[threadSet](parent), finished: make(chan struct{})}
+func startThread(parent *uv.Loop, j threadSpec) *thread {
+	t := &thread{threadSpec: j, siblings: uv.Shared[threadSet](parent), finished: make(chan struct{})}
 	if *t.siblings == nil {
 		*t.siblings = threadSet{}
 	}
@@ -57,8 +57,9 @@ func (t *thread) join() {
 	delete(*t.siblings, t)
 }
 
-// LoopClosed follows the parent's exit hooks and tasks, for which a worker may be waiting.
-// It stops every worker before it waits for any, as they may wait for each other.
+// LoopClosed ends the workers of a loop that has closed. That follows its exit hooks and
+// tasks, for which a worker may be waiting. It stops every worker before it waits for any, as
+// they may wait for each other.
 func (set *threadSet) LoopClosed() {
 	for t := range *set {
 		t.terminate()

@@ -38,7 +38,7 @@ func Start[In, Out any](l *uv.Loop, main func(l *uv.Loop, parent *Port[In, Out])
 	w := &Worker[In, Out]{inbox: toParent}
 	w.sender = newSender(l, toWorker, func() {})
 	w.keepAlive.set(l, true)
-	w.thread = startThread(l, job{
+	w.thread = startThread(l, threadSpec{
 		opts: opts,
 		main: func(own *uv.Loop) {
 			wanted := toWorker.open(own)
@@ -70,7 +70,8 @@ func StartWith[Data, In, Out any](
 	return Start(l, func(l *uv.Loop, parent *Port[In, Out]) { main(l, data, parent) }, opts...)
 }
 
-// ended follows the worker's last message.
+// ended emits the error of a worker whose loop is closed, after its last message, and then has
+// its exit emitted.
 func (w *Worker[In, Out]) ended(err error) {
 	if w.inbox.listening() && w.inbox.held.Len() > 0 { // a late listener is catching up
 		w.post(func() { w.ended(err) })
