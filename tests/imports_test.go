@@ -14,14 +14,18 @@ import (
 // costlyImports are packages that make a program much larger, bring another module, or act on
 // the process. Beside each are the only packages of ours whose users get it.
 var costlyImports = map[string][]string{
-	"crypto/tls":                        {"uv/uvnet", "uv/uvdns", "uv/cluster", "uv/uvhttp", "uv/uvws"},
-	"net/http":                          {"uv/uvhttp", "uv/uvws"},
+	"crypto/tls":                        {"uv/uvnet", "uv/uvdns", "uv/cluster", "uv/uvhttp", "uv/uvws", "uv/uvjs/jsfetch"},
+	"net/http":                          {"uv/uvhttp", "uv/uvws", "uv/uvjs/jsfetch"},
 	"os/exec":                           {"uv/uvexec", "uv/cluster", "uv/looptest"},
 	"testing":                           {"uv/uvtest", "uv/looptest"},
 	"github.com/go-libuv/libuv/sysinfo": {"sysinfo"},
-	"golang.org/x/net":                  {"uv/uvdns", "uv/uvhttp", "uv/uvws"},
-	"golang.org/x/text":                 {"uv/uvdns", "uv/uvhttp", "uv/uvws", "uv/looptest"},
+	"golang.org/x/net":                  {"uv/uvdns", "uv/uvhttp", "uv/uvws", "uv/uvjs"},
+	"golang.org/x/text":                 {"uv/uvdns", "uv/uvhttp", "uv/uvws", "uv/looptest", "uv/uvjs"},
 	"golang.org/x/tools":                {"uv/uvvet"},
+	"github.com/dop251":                 {"uv/uvjs"},
+	"github.com/dlclark":                {"uv/uvjs"},
+	"github.com/go-sourcemap":           {"uv/uvjs"},
+	"github.com/google/pprof":           {"uv/uvjs"},
 	"github.com/gobwas":                 {"uv/uvws"},
 }
 

@@ -28,6 +28,7 @@ var layers = [][]string{
 	},
 	{"uv/uvio", "internal/offloop"},
 	{"uv/uvfs", "uv/uvnet", "uv/uvdns", "uv/uvexec", "uv/uvproc", "uv/uvhttp", "uv/uvws", "uv/worker", "uv/cluster"},
+	{"uv/uvjs", "uv/uvjs/"},
 	{"uv/monitor", "uv/uvtest", "uv/uvvet"},
 	{"uv/looptest"},
 	{"internal/adapter", "internal/testkit", "internal/dnstest"},

@@ -129,6 +129,8 @@ func (t *Task) checkRunning(op string) error {
 	switch {
 	case l.tasks.running != t:
 		return uverr.Refuse(op, ErrWrongTask)
+	case t.pinned:
+		return uverr.Refuse(op, errPinned)
 	case l.life.stage == closing && t.coroutine.overdue:
 		t.coroutine.overdue = false
 		runtime.Goexit()

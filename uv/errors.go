@@ -38,6 +38,7 @@ var (
 	errZeroLoop   = errors.New("a nil loop, a zero Loop or another zero value; use the one that its constructor returned")
 	errNilPromise = errors.New("nil promise")
 	errNilReason  = errors.New("promise rejected with a nil error")
+	errPinned     = errors.New("a task cannot wait inside a call from a script; return a promise to the script")
 	errOtherLoop  = errors.New("the promise belongs to another loop")
 )
 

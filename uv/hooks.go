@@ -60,7 +60,8 @@ func (l *Loop) emitExit() { l.hooks.exit.Emit(l.err()) }
 
 func (l *Loop) uncaught(err error) {
 	var handled bool
-	switch failure := core.Try(func() { handled = l.hooks.uncaught.Emit(err) }); {
+	failure := core.Try(func() { handled = deliverPanic(err) || l.hooks.uncaught.Emit(err) })
+	switch {
 	case failure != nil:
 		l.Fail(errors.Join(err, failure))
 	case !handled:

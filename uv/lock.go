@@ -16,7 +16,10 @@ var (
 // lets code with a fixed signature, such as an [io.Reader], await.
 func (l *Loop) CurrentTask() *Task {
 	l.own("uv.CurrentTask")
-	return l.tasks.running
+	if t := l.tasks.running; t != nil && !t.pinned {
+		return t
+	}
+	return nil
 }
 
 // A Semaphore limits how many tasks do something at once. A task that has to

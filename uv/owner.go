@@ -37,6 +37,9 @@ func (l *Loop) checkTask(op string, t *Task) error {
 	if t == nil || t != l.tasks.running {
 		return uverr.Refuse(op, ErrWrongTask)
 	}
+	if t.pinned {
+		return uverr.Refuse(op, errPinned)
+	}
 	return nil
 }
 

@@ -98,7 +98,9 @@ func (l *Loop) reportRejections() {
 		}
 		l.scope, r.reported = r.scope, !r.caught
 		s.untrack(r)
-		if !l.hooks.unhandled.Emit(r) {
+		if guest, ok := r.Reason.(guestError); ok {
+			guest.DeliverToGuest()
+		} else if !l.hooks.unhandled.Emit(r) {
 			l.uncaught(r)
 		}
 	}

@@ -15,6 +15,7 @@ type Task struct {
 	goroutine int64
 	coroutine *coroutine // nil once it has ended
 	resumed   bool       // it is running as a microtask, having awaited
+	pinned    bool       // it is inside a script, and must not suspend
 }
 
 // Loop returns the loop that the task runs on.

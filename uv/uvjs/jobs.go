@@ -1,0 +1,164 @@
+package uvjs
+
+import (
+	"slices"
+
+	"github.com/dop251/goja"
+
+	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// jobs joins the script's ticks and promise jobs to the loop's checkpoint. Each tick
+// has its own place in the loop's queue. Goja keeps the promise jobs, and runs them
+// all in one microtask.
+type jobs struct {
+	// These are made once, to spare each use a closure.
+	runAll, runNextTick, leaveGoja func()
+
+	scheduled bool // runAll is in the loop's queue, or running
+	running   bool // in runAll
+	inHandler bool
+	outside   uv.Snapshot // the values to go back to after a handler
+
+	ticks      queue.Queue[tick]
+	ticksFirst bool // some of the ticks belong before the jobs that goja has
+	ticksAhead int  // how many have run before their place in the loop's queue
+
+	queueJob goja.Callable
+}
+
+type tick struct {
+	call
+	values uv.Snapshot
+}
+
+func (r *Runtime) prepareJobs() {
+	nothing, _ := goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value { return nil }))
+	r.jobs.runAll, r.jobs.runNextTick = r.runJobs, r.runNextTick
+	r.jobs.leaveGoja = func() { must(nothing(nil)) }
+}
+
+func (r *Runtime) scheduleJobs() {
+	if j := &r.jobs; !j.scheduled {
+		j.scheduled = true
+		r.loop.QueueMicrotask(j.runAll)
+	}
+}
+
+// runJobs makes an outermost call that does nothing, after which goja runs its jobs.
+func (r *Runtime) runJobs() {
+	if r.ended() != nil {
+		return
+	}
+	j := &r.jobs
+	j.running, j.ticksFirst = true, false
+	err := r.guard(j.leaveGoja)
+	j.running, j.inHandler = false, false
+	if err != nil {
+		r.jobsLost(err)
+	}
+	j.scheduled = false
+	_ = r.afterCall(nil)
+}
+
+// jobsLost follows an error that a script cannot catch, such as endless recursion.
+// Goja has dropped the other jobs, so the script could not go on as it was written.
+func (r *Runtime) jobsLost(err error) { r.fail(statusUncaught, r.explain(err)) }
+
+func (r *Runtime) nextTick(c goja.FunctionCall) goja.Value {
+	r.unwindIfEnded()
+	fn, j := r.callbackOf(c), &r.jobs
+	r.loop.NextTick(j.runNextTick)
+	j.ticks.Push(tick{call{fn: fn, args: argumentsFrom(c, 1)}, r.host.Snapshot()})
+	j.ticksFirst = j.ticksFirst || !j.running && !j.inHandler
+	return nil
+}
+
+func (r *Runtime) runNextTick() {
+	switch j := &r.jobs; {
+	case j.ticksAhead > 0:
+		j.ticksAhead--
+	case j.ticks.Len() > 0: // unless the runtime has ended
+		r.callback(j.ticks.Pop().call)
+	}
+}
+
+// runTicksAhead keeps ticks before jobs when the host has called goja directly, and
+// goja is about to run the jobs by itself.
+func (r *Runtime) runTicksAhead() {
+	j := &r.jobs
+	for j.ticks.Len() > 0 {
+		next := j.ticks.Pop()
+		j.ticksAhead++
+		r.host.Restore(next.values)
+		r.callAndReport(next.call)
+	}
+	j.ticksFirst = false
+}
+
+// jobTracker is the Runtime as a [goja.AsyncContextTracker]. It gives a promise's
+// handler the value that each [uv.Local] had when the handler was added.
+type jobTracker Runtime
+
+func (t *jobTracker) Grab() any { return t.host.Snapshot() }
+
+func (t *jobTracker) Resumed(values any) {
+	r, j := (*Runtime)(t), &t.jobs
+	r.unwindIfEnded() // goja looks for an interrupt only in JavaScript, and a handler may be native
+	j.outside = r.host.Snapshot()
+	if j.ticksFirst {
+		r.runTicksAhead()
+	}
+	j.inHandler = true
+	r.host.Restore(values.(uv.Snapshot))
+}
+
+func (t *jobTracker) Exited() {
+	t.jobs.inHandler = false
+	t.host.Restore(t.jobs.outside)
+}
+
+// Goja has no call that queues a job, but a handler of a settled promise is just that.
+// The promise has its own then and constructor, whatever a script does to Promise.
+var queueJobProgram = goja.MustCompile(frameFile, `(report) => {
+	const settled = (async () => {})();
+	Object.defineProperties(settled, { then: { value: settled.then }, constructor: { value: undefined } });
+	return (fn) => { settled.then(() => { try { fn() } catch (error) { report(error) } }) };
+}`, true)
+
+func (r *Runtime) queueMicrotask(c goja.FunctionCall) goja.Value {
+	r.callbackOf(c)
+	if r.jobs.queueJob == nil {
+		r.rethrow(r.do(r.prepareQueueJob))
+	}
+	_, err := r.enter(call{fn: r.jobs.queueJob, args: c.Arguments[:1]})
+	r.rethrow(err)
+	return nil
+}
+
+func (r *Runtime) prepareQueueJob() {
+	report := r.function("", 1, func(c goja.FunctionCall) goja.Value {
+		r.Report(r.thrown(c.Argument(0)))
+		return nil
+	})
+	build := exported(must(r.vm.RunProgram(queueJobProgram)))
+	r.jobs.queueJob, _ = goja.AssertFunction(build(goja.FunctionCall{Arguments: []goja.Value{report}}))
+}
+
+// callbackOf returns a call's first argument, and throws unless it is a function.
+func (r *Runtime) callbackOf(c goja.FunctionCall) goja.Callable {
+	fn, ok := goja.AssertFunction(c.Argument(0))
+	if !ok {
+		r.rethrow(r.do(func() { r.callExport("internal/errors", "checkFunction", c.Argument(0), "callback") }))
+	}
+	return fn
+}
+
+// argumentsFrom returns a copy, as goja lends the arguments from its stack.
+func argumentsFrom(c goja.FunctionCall, first int) []goja.Value {
+	if len(c.Arguments) <= first {
+		return nil
+	}
+	return slices.Clone(c.Arguments[first:])
+}

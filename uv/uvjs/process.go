@@ -1,0 +1,90 @@
+package uvjs
+
+import (
+	"io"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja_nodejs/buffer"
+)
+
+// process is the Go side of lib/process.js. Until a script has used that module it
+// can have no listeners, so most events need not load it.
+type process struct {
+	object *goja.Object
+	hooks  *goja.Object
+}
+
+func (r *Runtime) processBinding() map[string]any {
+	return map[string]any{
+		"argv":     r.vm.NewArray(anys(r.config.args)...),
+		"environ":  r.vm.NewArray(anys(r.config.env)...),
+		"nextTick": r.function("nextTick", 1, r.nextTick),
+		"connect":  func(object, hooks *goja.Object) { r.process = process{object, hooks} },
+		"end": func(status int) {
+			r.end(&ExitError{Code: status})
+			r.unwindIfEnded()
+		},
+	}
+}
+
+func (r *Runtime) outputBinding() map[string]any {
+	// As in Node, a script is not told that its output has gone nowhere.
+	writerTo := func(w io.Writer) func(goja.FunctionCall) goja.Value {
+		return func(c goja.FunctionCall) goja.Value {
+			r.unwindIfEnded()
+			_, _ = w.Write(buffer.DecodeBytes(r.vm, c.Argument(0), c.Argument(1)))
+			return nil
+		}
+	}
+	return map[string]any{"stdout": writerTo(r.config.stdout), "stderr": writerTo(r.config.stderr)}
+}
+
+func anys(texts []string) []any {
+	values := make([]any, len(texts))
+	for i, text := range texts {
+		values[i] = text
+	}
+	return values
+}
+
+// callHook calls one of the functions that lib/process.js has for Go, and may throw.
+func (r *Runtime) callHook(name string, args ...any) goja.Value {
+	r.builtin("process")
+	return r.callMethod(r.process.hooks, name, args...)
+}
+
+func (r *Runtime) warn(name, message string) {
+	r.rethrow(r.do(func() { r.callHook("warn", message, name) }))
+}
+
+func (r *Runtime) emitBeforeExit() {
+	if r.process.object != nil {
+		r.emitOnLoop(func() { r.callHook("beforeExit") })
+	}
+}
+
+// exitWithLoop is the script's normal end, on a loop that has run out of work.
+func (r *Runtime) exitWithLoop(error) {
+	r.Report(r.emitExit(goja.Undefined()))
+	r.loop.QueueMicrotask(func() { // after the listeners' promise jobs
+		r.end(&ExitError{Code: r.exitCode(0)})
+		r.finish()
+	})
+}
+
+// emitExit emits 'exit', if that has not happened, with status unless it is undefined.
+func (r *Runtime) emitExit(status goja.Value) error {
+	if r.process.object == nil {
+		return nil
+	}
+	return r.do(func() { r.callHook("exit", status) })
+}
+
+// exitCode returns process.exitCode, or otherwise if that is not set.
+func (r *Runtime) exitCode(otherwise int) int {
+	code := otherwise
+	if r.process.object != nil {
+		_ = r.do(func() { code = int(r.callHook("exitCode", otherwise).ToInteger()) }) // it fails only after the end
+	}
+	return code
+}

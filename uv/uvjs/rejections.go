@@ -1,0 +1,108 @@
+package uvjs
+
+import (
+	"github.com/dop251/goja"
+
+	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// rejections is what the end of the next checkpoint has to tell the script.
+type rejections struct {
+	unhandled   queue.List[rejection]
+	byPromise   map[*goja.Promise]*queue.Element[rejection] // those among unhandled
+	handledLate queue.Queue[*goja.Promise]
+	scheduled   bool
+}
+
+type rejection struct {
+	promise *goja.Promise
+	values  uv.Snapshot
+	due     bool // it is in the batch that is being reported
+}
+
+func (r *Runtime) trackRejection(p *goja.Promise, operation goja.PromiseRejectionOperation) {
+	if r.ended() != nil {
+		return
+	}
+	s := &r.rejections
+	switch entry := s.byPromise[p]; {
+	case operation == goja.PromiseRejectionReject:
+		if s.byPromise == nil {
+			s.byPromise = map[*goja.Promise]*queue.Element[rejection]{}
+		}
+		entry = &queue.Element[rejection]{Value: rejection{promise: p, values: r.host.Snapshot()}}
+		s.byPromise[p] = entry
+		s.unhandled.Push(entry)
+	case entry == nil:
+		s.handledLate.Push(p)
+	case !entry.Value.due: // as in Node, a handler comes too late for the batch under way
+		s.remove(entry)
+	}
+	r.scheduleRejections()
+}
+
+func (s *rejections) remove(entry *queue.Element[rejection]) {
+	s.unhandled.Remove(entry)
+	delete(s.byPromise, entry.Value.promise)
+}
+
+// scheduleRejections rejects one promise of the loop's, for all of the script's. The
+// loop hands its reason back when the ticks and microtasks have run out.
+func (r *Runtime) scheduleRejections() {
+	if s := &r.rejections; !s.scheduled {
+		s.scheduled = true
+		uv.Rejected[struct{}](r.loop, (*rejectionsDue)(r))
+	}
+}
+
+type rejectionsDue Runtime
+
+func (*rejectionsDue) Error() string { return "a script's promise was rejected" }
+
+func (d *rejectionsDue) DeliverToGuest() { (*Runtime)(d).reportRejections() }
+
+func (r *Runtime) reportRejections() {
+	s := &r.rejections
+	defer func() { // also after a listener's throw, which leaves the rest for the next checkpoint
+		s.scheduled = false
+		if s.unhandled.First() == nil {
+			s.byPromise = nil // or a burst's buckets would stay
+		}
+		if s.unhandled.First() != nil || s.handledLate.Len() > 0 {
+			r.scheduleRejections()
+		}
+	}()
+	for s.handledLate.Len() > 0 {
+		p := s.handledLate.Pop()
+		r.emitOnLoop(func() { r.callHook("rejectionHandled", p) })
+	}
+	for _, entry := range s.byPromise {
+		entry.Value.due = true
+	}
+	for entry := s.unhandled.First(); entry != nil && entry.Value.due; entry = s.unhandled.First() {
+		s.remove(entry)
+		r.host.Restore(entry.Value.values)
+		r.reportUnhandled(entry.Value.promise)
+	}
+}
+
+func (r *Runtime) reportUnhandled(p *goja.Promise) {
+	var unheard error
+	r.emitOnLoop(func() {
+		if reason := r.callHook("unhandledRejection", p.Result(), p); !goja.IsUndefined(reason) {
+			unheard = r.thrown(reason)
+		}
+	})
+	if unheard != nil {
+		r.uncaught(unheard, fromRejection)
+		r.loop.SetImmediate(func() {}) // Node turns the loop once more
+	}
+}
+
+// emitOnLoop is callback for Go code that emits one of process's events.
+func (r *Runtime) emitOnLoop(emit func()) {
+	if err := r.do(emit); err != nil {
+		r.throw(err)
+	}
+}

@@ -1,0 +1,215 @@
+package uvjs
+
+import (
+	"reflect"
+	"strconv"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/go-libuv/libuv/internal/queue"
+	"github.com/go-libuv/libuv/uv"
+)
+
+// A timeout is Node's Timeout, for setTimeout and setInterval. It is a
+// [goja.DynamicObject], which costs a fraction of an ordinary object.
+type timeout struct {
+	properties
+	r      *Runtime
+	object *goja.Object
+	timer  *uv.Timer
+	place  queue.Element[scheduled] // among the pending, unless it is destroyed
+
+	callback goja.Value // null once it is cleared
+	args     []goja.Value
+	delay    float64 // in milliseconds; -1 once it is cleared
+	id       int     // zero until a script asks
+
+	repeats   bool
+	interval  bool // timer is one; a script can make that differ from repeats
+	armed     bool // timer will fire
+	destroyed bool
+}
+
+var timeoutType = reflect.TypeFor[*timeout]()
+
+func (r *Runtime) newTimeout(c goja.FunctionCall, repeats bool) goja.Value {
+	r.callbackOf(c)
+	t := &timeout{r: r, callback: c.Argument(0), args: argumentsFrom(c, 2), repeats: repeats, destroyed: true}
+	t.delay = r.delayOf(c.Argument(1))
+	r.unwindIfEnded()
+	t.object, t.place.Value = r.newInstance(t, r.timeoutClass()), t
+	t.start(t.duration(), repeats)
+	t.revive()
+	return t.object
+}
+
+func (t *timeout) duration() time.Duration { return time.Duration(t.delay) * time.Millisecond }
+
+func (t *timeout) start(d time.Duration, interval bool) {
+	t.interval, t.armed = interval, true
+	if interval {
+		t.timer = t.r.loop.SetInterval(d, t.fire)
+	} else {
+		t.timer = t.r.loop.SetTimeout(d, t.fire)
+	}
+}
+
+// restart replaces the loop's timer.
+func (t *timeout) restart(d time.Duration, interval bool) {
+	referenced := t.hasRef()
+	t.timer.Stop()
+	t.start(d, interval)
+	t.setRef(referenced)
+}
+
+func (t *timeout) fire() {
+	t.armed = false
+	fn, ok := goja.AssertFunction(t.callback)
+	if !ok {
+		t.clear()
+		return
+	}
+	_, err := t.r.enter(call{fn, t.object, t.args})
+	switch {
+	case t.destroyed:
+	case t.delay < 0 || t.interval && !t.repeats:
+		t.clear()
+	case t.repeats && !t.interval:
+		t.restart(t.duration(), true)
+	case !t.repeats && !t.armed:
+		t.destroy()
+	}
+	if err != nil {
+		t.r.throw(err)
+	}
+}
+
+func (t *timeout) revive() {
+	if s := &t.r.timers; t.destroyed {
+		t.destroyed = false
+		s.pending.Push(&t.place)
+		t.publishID()
+	}
+}
+
+func (t *timeout) destroy() {
+	s := &t.r.timers
+	t.destroyed = true
+	s.pending.Remove(&t.place)
+	if t.id != 0 {
+		delete(s.byID, strconv.Itoa(t.id))
+	}
+}
+
+func (t *timeout) clear() {
+	t.callback = goja.Null()
+	if !t.destroyed {
+		t.timer.Stop()
+		t.delay, t.args = -1, nil
+		t.destroy()
+	}
+}
+
+func (t *timeout) refresh() goja.Value {
+	if t.delay > 0 {
+		t.timer.Refresh()
+		t.armed = true
+		t.revive()
+	}
+	return nil
+}
+
+func (t *timeout) hasRef() bool { return t.timer.HasRef() }
+
+func (t *timeout) setRef(referenced bool) {
+	if referenced {
+		t.timer.Ref()
+	} else {
+		t.timer.Unref()
+	}
+}
+
+func (t *timeout) toPrimitive() goja.Value {
+	if s := &t.r.timers; t.id == 0 {
+		s.lastID++
+		t.id = s.lastID
+		t.publishID()
+	}
+	return t.r.vm.ToValue(t.id)
+}
+
+// publishID lets clearTimeout find t by its number.
+func (t *timeout) publishID() {
+	if t.id != 0 && !t.destroyed {
+		t.r.timers.byID[strconv.Itoa(t.id)] = t
+	}
+}
+
+func (r *Runtime) clearTimeout(c goja.FunctionCall) goja.Value {
+	value := c.Argument(0)
+	t, _ := behind[*timeout](value)
+	if goja.IsNumber(value) || goja.IsString(value) {
+		t = r.timers.byID[value.String()]
+	}
+	if t != nil {
+		t.clear()
+	}
+	return nil
+}
+
+func (r *Runtime) timeoutClass() *goja.Object {
+	if r.timers.timeoutClass != nil {
+		return r.timers.timeoutClass
+	}
+	class := r.newClass("Timeout")
+	defineHidden(class, "refresh", method(r, "refresh", (*timeout).refresh))
+	defineHidden(class, "close", method(r, "close", func(t *timeout) goja.Value { t.clear(); return nil }))
+	toPrimitive := method(r, "[Symbol.toPrimitive]", (*timeout).toPrimitive)
+	check(class.DefineDataPropertySymbol(goja.SymToPrimitive, toPrimitive, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	r.timers.timeoutClass, r.timers.byID = class, map[string]*timeout{}
+	return class
+}
+
+// Get has the fields of Node's that packages are known to use.
+func (t *timeout) Get(key string) goja.Value {
+	switch key {
+	case "_onTimeout":
+		return t.callback
+	case "_destroyed":
+		return t.r.vm.ToValue(t.destroyed)
+	case "_idleTimeout":
+		return t.r.vm.ToValue(t.delay)
+	case "_repeat":
+		if t.repeats {
+			return t.r.vm.ToValue(t.delay)
+		}
+		return goja.Null()
+	}
+	return t.properties.Get(key)
+}
+
+func (t *timeout) Has(key string) bool { return t.Get(key) != nil }
+
+func (t *timeout) Keys() []string {
+	return append([]string{"_idleTimeout", "_onTimeout", "_repeat", "_destroyed"}, t.properties.Keys()...)
+}
+
+func (t *timeout) Set(key string, value goja.Value) bool {
+	switch key {
+	case "_onTimeout":
+		t.callback = value
+	case "_idleTimeout":
+		if value.ToFloat() < 0 {
+			t.delay = -1
+		}
+	case "_repeat":
+		t.repeats = value.ToBoolean()
+		if t.repeats && t.delay > 0 {
+			t.delay = t.r.delayOf(value)
+		}
+	default:
+		return t.properties.Set(key, value)
+	}
+	return true
+}
