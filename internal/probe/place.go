@@ -68,8 +68,8 @@ var (
 	standardRoot = strings.TrimSuffix(path.Dir(CodeOf(strings.Cut).Place().File), "strings")
 )
 
-// IsUsers reports whether p is neither in this library nor in Go's. It goes by
-// the file, as an inlined closure takes the name of its caller.
+// IsUsers reports whether p is neither in this library nor in Go's, which includes the modules
+// of golang.org/x. It goes by the file, as an inlined closure takes the name of its caller.
 func (p Place) IsUsers() bool {
 	if !strings.Contains(p.File, "/") {
 		return false // generated
@@ -77,6 +77,9 @@ func (p Place) IsUsers() bool {
 	if inModule, ok := strings.CutPrefix(p.File, moduleRoot); ok {
 		folder, _, _ := strings.Cut(inModule, "/")
 		return strings.HasSuffix(inModule, "_test.go") || slices.Contains([]string{"cmd", "examples", "tests"}, folder)
+	}
+	if strings.Contains("/"+p.File, "/golang.org/x/") {
+		return false
 	}
 	if standardRoot != "" {
 		return !strings.HasPrefix(p.File, standardRoot)
