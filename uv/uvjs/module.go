@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/dop251/goja"
-	"github.com/dop251/goja/parser"
 )
 
 // A Module is something that scripts can require. A runtime loads it on first use.
@@ -35,16 +34,11 @@ func Exports(values func(r *Runtime) map[string]any) Loader {
 // runtimes. Stack traces call it filename. Unless binding is nil, the source sees what
 // that returns as its variable binding, converted as by [Exports].
 func Script(filename, source string, binding func(r *Runtime) map[string]any) Loader {
-	compile := sync.OnceValues(func() (*goja.Program, error) {
-		wrapped := "(function(exports, require, module, binding) {" + source + "\n})"
-		parsed, err := goja.Parse(filename, wrapped, parser.WithDisableSourceMaps)
-		if err != nil {
-			return nil, err
-		}
-		return goja.CompileAST(parsed, false)
+	compiled := sync.OnceValues(func() (*goja.Program, error) {
+		return compile(filename, "(function(exports, require, module, binding) {"+source+"\n})")
 	})
 	return func(r *Runtime, module *goja.Object) error {
-		program, err := compile()
+		program, err := compiled()
 		if err != nil {
 			return err
 		}
@@ -130,9 +124,8 @@ func (r *Runtime) require(c goja.FunctionCall) goja.Value {
 		r.rethrow(r.do(func() { r.callExport("internal/errors", "checkString", c.Argument(0), "id") }))
 	}
 	id := c.Argument(0).String()
-	name := strings.TrimPrefix(id, "node:")
-	if r.findModule(name) != nil && !strings.HasPrefix(name, "internal/") {
-		return r.builtin(name)
+	if r.isBuiltin(id) {
+		return r.builtin(strings.TrimPrefix(id, "node:"))
 	}
 	if r.modules.requireOther == nil {
 		panic(r.moduleNotFound(id))
