@@ -18,7 +18,7 @@ import (
 const tutorial = "../docs/tutorial.md"
 
 func pages() []string {
-	return append(testkit.Must(filepath.Glob("../docs/*.md")), "../README.md", "../CHANGELOG.md")
+	return append(testkit.Must(filepath.Glob("../docs/*.md")), "../README.md", "../CHANGELOG.md", "../examples/README.md")
 }
 
 func readPage(path string) string { return string(testkit.Must(os.ReadFile(path))) }

@@ -194,7 +194,7 @@ func TestEverySplitOfARequestGetsTheSameAnswer(t *testing.T) {
 	}
 }
 
-// docs/http.md gives the reason for each.
+// docs/differences.md gives the reason for each.
 func TestWhereItDiffersFromNetHTTP(t *testing.T) {
 	testkit.NoLeaks(t)
 	handler := func(w http.ResponseWriter, r *http.Request) {
