@@ -57,14 +57,18 @@ func (d wholeDisk) writeFile(ctx context.Context, name string, data []byte, flag
 	}
 }
 
-func (d wholeDisk) stat(name string) *uv.Promise[fs.FileInfo]      { return uvfs.Stat(d.l, name) }
-func (d wholeDisk) lstat(name string) *uv.Promise[fs.FileInfo]     { return uvfs.Lstat(d.l, name) }
-func (d wholeDisk) access(name string, mode reqs.AccessMode) done  { return uvfs.Access(d.l, name, mode) }
+func (d wholeDisk) stat(name string) *uv.Promise[fs.FileInfo]  { return uvfs.Stat(d.l, name) }
+func (d wholeDisk) lstat(name string) *uv.Promise[fs.FileInfo] { return uvfs.Lstat(d.l, name) }
+func (d wholeDisk) access(name string, mode reqs.AccessMode) done {
+	return uvfs.Access(d.l, name, mode)
+}
 func (d wholeDisk) readDir(name string) *uv.Promise[[]fs.DirEntry] { return uvfs.ReadDir(d.l, name) }
 func (d wholeDisk) mkdir(name string, perm fs.FileMode) done       { return uvfs.Mkdir(d.l, name, perm) }
-func (d wholeDisk) mkdirAll(name string, perm fs.FileMode) done    { return uvfs.MkdirAll(d.l, name, perm) }
-func (d wholeDisk) rename(from, to string) done                    { return uvfs.Rename(d.l, from, to) }
-func (d wholeDisk) remove(name string) done                        { return uvfs.Remove(d.l, name) }
+func (d wholeDisk) mkdirAll(name string, perm fs.FileMode) done {
+	return uvfs.MkdirAll(d.l, name, perm)
+}
+func (d wholeDisk) rename(from, to string) done { return uvfs.Rename(d.l, from, to) }
+func (d wholeDisk) remove(name string) done     { return uvfs.Remove(d.l, name) }
 
 func (d wholeDisk) copyFile(ctx context.Context, from, to string) done {
 	return uvfs.CopyFileContext(ctx, d.l, from, to)

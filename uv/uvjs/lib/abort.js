@@ -115,7 +115,7 @@ class AbortController {
   abort(reason = defaultReason()) { abort(this.#signal, reason); }
 
   [inspectCustom](depth, options, inspect) {
-    return `AbortController ${inspect({ signal: this.signal }, { ...options, depth: depth - 1 })}`;
+    return `AbortController ${inspect({ signal: this.signal }, options)}`;
   }
 }
 

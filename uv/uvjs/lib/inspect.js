@@ -94,7 +94,7 @@ function inspect(root, options = undefined) {
     const level = parents.length;
     const left = (depth ?? Infinity) - level;
     if (typeof value[custom] === 'function' && value.constructor?.prototype !== value) {
-      const result = value[custom](left + 1, { ...options, depth: left }, inspect);
+      const result = value[custom](left, { ...options, depth: left }, inspect);
       if (result !== value) return typeof result === 'string' ? result : show(result);
     }
     if (parents.includes(value)) {
