@@ -159,7 +159,7 @@ func (r *Runtime) rethrow(err error) {
 	if exception, ok := unwrapTo[*goja.Exception](err); ok {
 		panic(exception)
 	}
-	panic(r.NewError(err))
+	panic(r.errorValue(err))
 }
 
 // unwindIfEnded keeps a native function from working for a runtime that has ended.

@@ -74,7 +74,7 @@ func (r *Runtime) explain(err error) error {
 	}
 	switch err := err.(type) { //nolint:errorlint // one that the host has wrapped is the host's
 	case *goja.StackOverflowError:
-		return r.describe(r.NewError(err), err.Stack())
+		return r.describe(r.errorValue(err), err.Stack())
 	case *goja.Exception:
 		return r.describe(err.Value(), err.Stack())
 	}
@@ -136,6 +136,10 @@ func stackOf(frames []goja.StackFrame) (stack []string) {
 // of this runtime, NewError returns the value that was thrown.
 func (r *Runtime) NewError(err error) goja.Value {
 	r.own("uvjs.Runtime.NewError")
+	return r.errorValue(err)
+}
+
+func (r *Runtime) errorValue(err error) goja.Value {
 	if thrown, ok := err.(*Error); ok && thrown.r == r { //nolint:errorlint // a wrapped one has more to say
 		return thrown.Value
 	}

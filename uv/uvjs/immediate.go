@@ -12,10 +12,11 @@ import (
 // An immediate is Node's Immediate. Like a timeout, it is a [goja.DynamicObject].
 type immediate struct {
 	properties
-	r         *Runtime
-	immediate *uv.Immediate
-	place     queue.Element[scheduled]
-	call      call // zero once it has run or been cleared
+	r            *Runtime
+	immediate    *uv.Immediate // nil unless it is waiting on a loop
+	place        queue.Element[scheduled]
+	call         call // zero once it has run or been cleared
+	unreferenced bool
 }
 
 var immediateType = reflect.TypeFor[*immediate]()
@@ -27,15 +28,24 @@ func (r *Runtime) newImmediate(c goja.FunctionCall) goja.Value {
 		r.timers.immediateClass = r.newClass("Immediate")
 	}
 	i.call.this, i.place.Value = r.newInstance(i, r.timers.immediateClass), i
-	i.immediate = r.loop.SetImmediate(i.run)
+	if r.loop != nil {
+		i.start()
+	}
 	r.timers.pending.Push(&i.place)
 	return i.call.this
+}
+
+func (i *immediate) start() {
+	i.immediate = i.r.loop.SetImmediate(i.run)
+	if i.unreferenced {
+		i.immediate.Unref()
+	}
 }
 
 func (i *immediate) run() { i.r.callback(i.take()) }
 
 func (i *immediate) take() (c call) {
-	c, i.call = i.call, call{}
+	c, i.call, i.immediate = i.call, call{}, nil
 	i.r.timers.pending.Remove(&i.place)
 	return c
 }
@@ -56,11 +66,14 @@ func clearImmediate(c goja.FunctionCall) goja.Value {
 	return nil
 }
 
-func (i *immediate) hasRef() bool { return !i.destroyed() && i.immediate.HasRef() }
+func (i *immediate) pause() { i.immediate = nil }
+
+func (i *immediate) hasRef() bool { return !i.destroyed() && !i.unreferenced }
 
 func (i *immediate) setRef(referenced bool) {
+	i.unreferenced = !referenced
 	switch {
-	case i.destroyed():
+	case i.immediate == nil:
 	case referenced:
 		i.immediate.Ref()
 	default:

@@ -25,6 +25,11 @@ type jobs struct {
 	ticksFirst bool // some of the ticks belong before the jobs that goja has
 	ticksAhead int  // how many have run before their place in the loop's queue
 
+	marked bool // goja's queue has a job that does nothing: see expectDirectCall
+
+	// Goja has no call that queues a job, but a handler of a settled promise is just that.
+	settled  *goja.Object
+	nothing  goja.Value
 	queueJob goja.Callable
 }
 
@@ -34,13 +39,24 @@ type tick struct {
 }
 
 func (r *Runtime) prepareJobs() {
-	nothing, _ := goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value { return nil }))
-	r.jobs.runAll, r.jobs.runNextTick = r.runJobs, r.runNextTick
-	r.jobs.leaveGoja = func() { must(nothing(nil)) }
+	j := &r.jobs
+	j.runAll, j.runNextTick = r.runJobs, r.runNextTick
+	j.nothing = r.vm.ToValue(func(goja.FunctionCall) goja.Value {
+		j.marked = false
+		return nil
+	})
+	callNothing, _ := goja.AssertFunction(j.nothing)
+	j.leaveGoja = func() { must(callNothing(nil)) }
+
+	promise, resolve, _ := r.vm.NewPromise()
+	check(resolve(nil))
+	j.settled = r.vm.ToValue(promise).(*goja.Object)
+	define(j.settled, "then", j.settled.Get("then")) // its own, whatever a script does to Promise
+	define(j.settled, "constructor", goja.Undefined())
 }
 
 func (r *Runtime) scheduleJobs() {
-	if j := &r.jobs; !j.scheduled {
+	if j := &r.jobs; !j.scheduled && r.loop != nil {
 		j.scheduled = true
 		r.loop.QueueMicrotask(j.runAll)
 	}
@@ -55,21 +71,29 @@ func (r *Runtime) runJobs() {
 	j.running, j.ticksFirst = true, false
 	err := r.guard(j.leaveGoja)
 	j.running, j.inHandler = false, false
+	j.scheduled = false
 	if err != nil {
 		r.jobsLost(err)
 	}
-	j.scheduled = false
 	_ = r.afterCall(nil)
 }
 
 // jobsLost follows an error that a script cannot catch, such as endless recursion.
 // Goja has dropped the other jobs, so the script could not go on as it was written.
-func (r *Runtime) jobsLost(err error) { r.fail(statusUncaught, r.explain(err)) }
+func (r *Runtime) jobsLost(err error) {
+	if r.config.link != nil {
+		r.uncaught(err, fromException)
+	} else {
+		r.fail(statusUncaught, r.explain(err))
+	}
+}
 
 func (r *Runtime) nextTick(c goja.FunctionCall) goja.Value {
 	r.unwindIfEnded()
 	fn, j := r.callbackOf(c), &r.jobs
-	r.loop.NextTick(j.runNextTick)
+	if r.loop != nil {
+		r.loop.NextTick(j.runNextTick)
+	}
 	j.ticks.Push(tick{call{fn: fn, args: argumentsFrom(c, 1)}, r.host.Snapshot()})
 	j.ticksFirst = j.ticksFirst || !j.running && !j.inHandler
 	return nil
@@ -84,24 +108,16 @@ func (r *Runtime) runNextTick() {
 	}
 }
 
-// runTicksAhead keeps ticks before jobs when the host has called goja directly, and
-// goja is about to run the jobs by itself.
-func (r *Runtime) runTicksAhead() {
-	j := &r.jobs
-	for j.ticks.Len() > 0 {
-		next := j.ticks.Pop()
-		j.ticksAhead++
-		r.host.Restore(next.values)
-		r.callAndReport(next.call)
-	}
-	j.ticksFirst = false
-}
-
 // jobTracker is the Runtime as a [goja.AsyncContextTracker]. It gives a promise's
 // handler the value that each [uv.Local] had when the handler was added.
 type jobTracker Runtime
 
-func (t *jobTracker) Grab() any { return t.host.Snapshot() }
+func (t *jobTracker) Grab() any {
+	if t.calls.depth == 0 {
+		(*Runtime)(t).expectDirectCall()
+	}
+	return t.host.Snapshot()
+}
 
 func (t *jobTracker) Resumed(values any) {
 	r, j := (*Runtime)(t), &t.jobs
@@ -119,13 +135,8 @@ func (t *jobTracker) Exited() {
 	t.host.Restore(t.jobs.outside)
 }
 
-// Goja has no call that queues a job, but a handler of a settled promise is just that.
-// The promise has its own then and constructor, whatever a script does to Promise.
-var queueJobProgram = goja.MustCompile(frameFile, `(report) => {
-	const settled = (async () => {})();
-	Object.defineProperties(settled, { then: { value: settled.then }, constructor: { value: undefined } });
-	return (fn) => { settled.then(() => { try { fn() } catch (error) { report(error) } }) };
-}`, true)
+var queueJobProgram = goja.MustCompile(frameFile,
+	`(settled, report) => (fn) => { settled.then(() => { try { fn() } catch (error) { report(error) } }) }`, true)
 
 func (r *Runtime) queueMicrotask(c goja.FunctionCall) goja.Value {
 	r.callbackOf(c)
@@ -139,11 +150,11 @@ func (r *Runtime) queueMicrotask(c goja.FunctionCall) goja.Value {
 
 func (r *Runtime) prepareQueueJob() {
 	report := r.function("", 1, func(c goja.FunctionCall) goja.Value {
-		r.Report(r.thrown(c.Argument(0)))
+		r.uncaught(r.thrown(c.Argument(0)), fromException)
 		return nil
 	})
 	build := exported(must(r.vm.RunProgram(queueJobProgram)))
-	r.jobs.queueJob, _ = goja.AssertFunction(build(goja.FunctionCall{Arguments: []goja.Value{report}}))
+	r.jobs.queueJob, _ = goja.AssertFunction(build(goja.FunctionCall{Arguments: []goja.Value{r.jobs.settled, report}}))
 }
 
 // callbackOf returns a call's first argument, and throws unless it is a function.

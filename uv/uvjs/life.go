@@ -62,7 +62,6 @@ func (r *Runtime) detach() {
 		undo()
 	}
 	r.life.leaveLoop = nil
-	r.neighbors.count--
 }
 
 // Stop ends the runtime with [ErrStopped]. It interrupts a script that is running,
@@ -89,7 +88,7 @@ func (r *Runtime) end(cause error) {
 
 // ended returns the cause of the runtime's end, or nil.
 func (r *Runtime) ended() error {
-	if r.loop.Stopped() {
+	if r.config.link == nil && r.loop.Stopped() {
 		r.end(stopCause(r.loop))
 	}
 	if r.life.ctx.Err() == nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/uverr"
+	"github.com/go-libuv/libuv/uv/uvjs/internal/portable"
 )
 
 // An Option configures a runtime. One Option may serve any number of runtimes.
@@ -20,8 +21,7 @@ type config struct {
 	args, env      []string
 	modules        []Module
 	setUps         []func(*Runtime) error
-	// survive, if it is set, takes the errors that would otherwise end the runtime.
-	survive func(error)
+	link           *portable.Link // nil but for package eventloop
 }
 
 var (

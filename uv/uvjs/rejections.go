@@ -42,6 +42,8 @@ func (r *Runtime) trackRejection(p *goja.Promise, operation goja.PromiseRejectio
 	r.scheduleRejections()
 }
 
+func (s *rejections) any() bool { return s.unhandled.First() != nil || s.handledLate.Len() > 0 }
+
 func (s *rejections) remove(entry *queue.Element[rejection]) {
 	s.unhandled.Remove(entry)
 	delete(s.byPromise, entry.Value.promise)
@@ -50,7 +52,7 @@ func (s *rejections) remove(entry *queue.Element[rejection]) {
 // scheduleRejections rejects one promise of the loop's, for all of the script's. The
 // loop hands its reason back when the ticks and microtasks have run out.
 func (r *Runtime) scheduleRejections() {
-	if s := &r.rejections; !s.scheduled {
+	if s := &r.rejections; !s.scheduled && r.loop != nil {
 		s.scheduled = true
 		uv.Rejected[struct{}](r.loop, (*rejectionsDue)(r))
 	}
@@ -69,7 +71,7 @@ func (r *Runtime) reportRejections() {
 		if s.unhandled.First() == nil {
 			s.byPromise = nil // or a burst's buckets would stay
 		}
-		if s.unhandled.First() != nil || s.handledLate.Len() > 0 {
+		if s.any() {
 			r.scheduleRejections()
 		}
 	}()

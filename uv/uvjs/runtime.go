@@ -22,7 +22,7 @@ type Runtime struct {
 	vm     *goja.Runtime
 	config config
 
-	loop      *uv.Loop
+	loop      *uv.Loop // nil while a runtime of package eventloop is between loops
 	host      loopHost
 	neighbors *neighbors
 
@@ -67,6 +67,7 @@ func New(l *uv.Loop, opts ...Option) (*Runtime, error) {
 	r.vm.SetAsyncContextTracker((*jobTracker)(r))
 	r.prepareCalls()
 	r.prepareJobs()
+	r.offerMoves()
 	r.begin()
 	r.attach(l)
 	if err := r.Do(r.setUp); err != nil {
@@ -91,7 +92,12 @@ func (r *Runtime) attach(l *uv.Loop) {
 	r.loop, r.host = l, (*core.Loop)(l.Raw()).Host().(loopHost)
 	r.neighbors = uv.Shared[neighbors](l)
 	r.neighbors.count++
-	r.followLoop()
+	if r.config.link != nil {
+		r.visitLoop()
+	} else {
+		r.followLoop()
+	}
+	r.life.leaveLoop = append(r.life.leaveLoop, func() { r.neighbors.count-- })
 }
 
 // Run makes a loop with one runtime, calls main, and goes on until the script has
@@ -126,7 +132,12 @@ func (r *Runtime) Loop() *uv.Loop { return r.loop }
 // VM returns the goja runtime, for use on the loop. Leave its trackers of rejections
 // and of asynchronous context as they are. The package's guide says what follows a
 // call that is made on it directly.
-func (r *Runtime) VM() *goja.Runtime { return r.vm }
+func (r *Runtime) VM() *goja.Runtime {
+	if r.loop.IsCurrent() && r.process.object != nil {
+		r.expectDirectCall()
+	}
+	return r.vm
+}
 
 // Do calls fn, which may use the goja runtime freely. The ticks and promise jobs
 // that it causes run at the loop's next checkpoint. An exception, whether fn returns

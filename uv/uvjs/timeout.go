@@ -8,7 +8,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/go-libuv/libuv/internal/queue"
-	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvjs/internal/portable"
 )
 
 // A timeout is Node's Timeout, for setTimeout and setInterval. It is a
@@ -17,7 +17,7 @@ type timeout struct {
 	properties
 	r      *Runtime
 	object *goja.Object
-	timer  *uv.Timer
+	timer  portable.Timer
 	place  queue.Element[scheduled] // among the pending, unless it is destroyed
 
 	callback goja.Value // null once it is cleared
@@ -25,8 +25,7 @@ type timeout struct {
 	delay    float64 // in milliseconds; -1 once it is cleared
 	id       int     // zero until a script asks
 
-	repeats   bool
-	interval  bool // timer is one; a script can make that differ from repeats
+	repeats   bool // a script can make that differ from the timer
 	armed     bool // timer will fire
 	destroyed bool
 }
@@ -39,32 +38,19 @@ func (r *Runtime) newTimeout(c goja.FunctionCall, repeats bool) goja.Value {
 	t.delay = r.delayOf(c.Argument(1))
 	r.unwindIfEnded()
 	t.object, t.place.Value = r.newInstance(t, r.timeoutClass()), t
-	t.start(t.duration(), repeats)
+	t.start()
 	t.revive()
 	return t.object
 }
 
-func (t *timeout) duration() time.Duration { return time.Duration(t.delay) * time.Millisecond }
-
-func (t *timeout) start(d time.Duration, interval bool) {
-	t.interval, t.armed = interval, true
-	if interval {
-		t.timer = t.r.loop.SetInterval(d, t.fire)
-	} else {
-		t.timer = t.r.loop.SetTimeout(d, t.fire)
-	}
-}
-
-// restart replaces the loop's timer.
-func (t *timeout) restart(d time.Duration, interval bool) {
-	referenced := t.hasRef()
-	t.timer.Stop()
-	t.start(d, interval)
-	t.setRef(referenced)
+func (t *timeout) start() {
+	t.armed = true
+	t.timer.Start(t.r.loop, time.Duration(t.delay)*time.Millisecond, t.repeats, t.fire)
 }
 
 func (t *timeout) fire() {
 	t.armed = false
+	t.timer.Fired(t.r.loop)
 	fn, ok := goja.AssertFunction(t.callback)
 	if !ok {
 		t.clear()
@@ -73,11 +59,12 @@ func (t *timeout) fire() {
 	_, err := t.r.enter(call{fn, t.object, t.args})
 	switch {
 	case t.destroyed:
-	case t.delay < 0 || t.interval && !t.repeats:
+	case t.delay < 0 || t.timer.Repeats() && !t.repeats:
 		t.clear()
-	case t.repeats && !t.interval:
-		t.restart(t.duration(), true)
+	case t.repeats && !t.timer.Repeats():
+		t.start()
 	case !t.repeats && !t.armed:
+		t.timer.Expire()
 		t.destroy()
 	}
 	if err != nil {
@@ -113,7 +100,7 @@ func (t *timeout) clear() {
 
 func (t *timeout) refresh() goja.Value {
 	if t.delay > 0 {
-		t.timer.Refresh()
+		t.timer.Refresh(t.r.loop)
 		t.armed = true
 		t.revive()
 	}
@@ -122,13 +109,9 @@ func (t *timeout) refresh() goja.Value {
 
 func (t *timeout) hasRef() bool { return t.timer.HasRef() }
 
-func (t *timeout) setRef(referenced bool) {
-	if referenced {
-		t.timer.Ref()
-	} else {
-		t.timer.Unref()
-	}
-}
+func (t *timeout) setRef(referenced bool) { t.timer.SetRef(referenced) }
+
+func (t *timeout) pause() { t.timer.Stop() }
 
 func (t *timeout) toPrimitive() goja.Value {
 	if s := &t.r.timers; t.id == 0 {
@@ -154,6 +137,8 @@ func (r *Runtime) clearTimeout(c goja.FunctionCall) goja.Value {
 	}
 	if t != nil {
 		t.clear()
+	} else if link := r.config.link; link != nil {
+		link.ClearOther(value)
 	}
 	return nil
 }

@@ -25,6 +25,7 @@ type scheduled interface {
 	clear()
 	setRef(referenced bool)
 	hasRef() bool
+	pause() // takes it off a loop that is ending
 }
 
 func (s *timers) stopAll() {

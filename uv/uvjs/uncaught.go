@@ -14,8 +14,9 @@ func (r *Runtime) callback(c call) {
 }
 
 func (r *Runtime) callAndReport(c call) {
-	_, err := r.enter(c)
-	r.Report(err)
+	if _, err := r.enter(c); err != nil {
+		r.uncaught(err, fromException)
+	}
 }
 
 // The origins that Node gives to listeners of 'uncaughtException'.
@@ -66,7 +67,7 @@ func (r *Runtime) uncaught(err error, origin string) {
 	}
 	handled := false
 	if r.process.object != nil && !isInterrupt(err) {
-		failure := r.do(func() { handled = r.callHook("uncaught", r.NewError(err), origin).ToBoolean() })
+		failure := r.do(func() { handled = r.callHook("uncaught", r.errorValue(err), origin).ToBoolean() })
 		if failure != nil {
 			r.fail(statusHandlerFailed, r.explain(failure))
 			return
@@ -76,8 +77,8 @@ func (r *Runtime) uncaught(err error, origin string) {
 		return
 	}
 	err = r.explain(err)
-	if r.config.survive != nil {
-		r.config.survive(err)
+	if link := r.config.link; link != nil {
+		link.Uncaught(err)
 		return
 	}
 	_ = r.emitExit(r.vm.ToValue(statusUncaught)) // as in Node, the first error is the one to report
