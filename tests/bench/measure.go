@@ -106,6 +106,9 @@ func measure(who contender, name string, size, rounds int) sample {
 }
 
 func roundOf(who contender, name string) func(size int) {
+	if source, isScript := scriptWorkloads[name]; isScript {
+		return scriptRound(who, name, source)
+	}
 	finished := make(chan struct{}, 1)
 	done := func() { finished <- struct{}{} }
 	switch who {

@@ -14,5 +14,6 @@ var topics = []topic{
 	resolving,
 	workers,
 	processes,
+	scripts,
 	others,
 }

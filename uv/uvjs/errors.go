@@ -156,8 +156,8 @@ func (r *Runtime) errorValue(err error) goja.Value {
 	object := r.newError(r.calls.plainError, text)
 	cause := r.vm.NewDynamicObject(&goCause{err: err})
 	check(object.DefineDataPropertySymbol(causeKey, cause, goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
-	if failure, ok := errors.AsType[*libuv.Error](err); ok && failure.Code != 0 {
-		define(object, "code", r.vm.ToValue(failure.Code.Name()))
+	if code, ok := errors.AsType[libuv.Errno](err); ok {
+		define(object, "code", r.vm.ToValue(code.Name()))
 	}
 	return object
 }

@@ -14,6 +14,7 @@ type immediate struct {
 	properties
 	r            *Runtime
 	immediate    *uv.Immediate // nil unless it is waiting on a loop
+	values       uv.Snapshot
 	place        queue.Element[scheduled]
 	call         call // zero once it has run or been cleared
 	unreferenced bool
@@ -23,7 +24,7 @@ var immediateType = reflect.TypeFor[*immediate]()
 
 func (r *Runtime) newImmediate(c goja.FunctionCall) goja.Value {
 	r.unwindIfEnded()
-	i := &immediate{r: r, call: call{fn: r.callbackOf(c), args: argumentsFrom(c, 1)}}
+	i := &immediate{r: r, values: r.host.Snapshot(), call: call{fn: r.callbackOf(c), args: argumentsFrom(c, 1)}}
 	if r.timers.immediateClass == nil {
 		r.timers.immediateClass = r.newClass("Immediate")
 	}

@@ -141,6 +141,7 @@ func TestIdleRuntimesHaveNoGoroutinesAndClosedOnesNoMemory(t *testing.T) {
 			r.Close()
 		}
 		clear(all)
+		testkit.Must(l.Sleep(0).Await(tk))
 		assert.Less(t, testkit.LiveHeap()-heap, int64(1<<20))
 	})
 }

@@ -36,7 +36,9 @@ func (r *Runtime) resumeOn(l *uv.Loop) {
 		r.scheduleRejections()
 	}
 	for range r.jobs.ticks.Len() {
-		l.NextTick(r.jobs.runNextTick)
+		next := r.jobs.ticks.Pop()
+		r.jobs.ticks.Push(next)
+		portable.In(l, next.values, func() { l.NextTick(r.jobs.runNextTick) })
 	}
 	var timers []*portable.Timer
 	for e := r.timers.pending.First(); e != nil; e = e.Next() {
@@ -44,7 +46,7 @@ func (r *Runtime) resumeOn(l *uv.Loop) {
 		case *timeout:
 			timers = append(timers, &waiting.timer)
 		case *immediate:
-			waiting.start()
+			portable.In(l, waiting.values, waiting.start)
 		}
 	}
 	portable.Resume(l, timers)

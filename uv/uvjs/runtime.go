@@ -9,10 +9,10 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/go-libuv/libuv"
-	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
 	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvjs/internal/portable"
 )
 
 // A Runtime is a goja runtime on a loop. It belongs to that loop: call its methods
@@ -23,7 +23,7 @@ type Runtime struct {
 	config config
 
 	loop      *uv.Loop // nil while a runtime of package eventloop is between loops
-	host      loopHost
+	host      portable.Host
 	neighbors *neighbors
 
 	life       life
@@ -34,13 +34,6 @@ type Runtime struct {
 	modules    modules
 	process    process
 	asyncStore uv.Local[goja.Value]
-}
-
-// loopHost is what package uv offers to a script engine alone.
-type loopHost interface {
-	Pin(pinned bool) (was bool)
-	Snapshot() uv.Snapshot
-	Restore(uv.Snapshot)
 }
 
 // neighbors counts the runtimes of one loop.
@@ -89,7 +82,7 @@ func (r *Runtime) setUp(*goja.Runtime) error {
 
 // attach makes l the runtime's loop.
 func (r *Runtime) attach(l *uv.Loop) {
-	r.loop, r.host = l, (*core.Loop)(l.Raw()).Host().(loopHost)
+	r.loop, r.host = l, portable.HostOf(l)
 	r.neighbors = uv.Shared[neighbors](l)
 	r.neighbors.count++
 	if r.config.link != nil {

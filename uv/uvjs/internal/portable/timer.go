@@ -12,10 +12,11 @@ import (
 // A Timer is a [uv.Timer] that can be taken off its loop, and put on another with the
 // time that it had left.
 type Timer struct {
-	timer *uv.Timer // nil unless it is waiting on a loop, or firing
-	fn    func()
-	delay time.Duration
-	due   time.Duration // since epoch
+	timer  *uv.Timer // nil unless it is waiting on a loop, or firing
+	fn     func()
+	values uv.Snapshot // of the code that started it
+	delay  time.Duration
+	due    time.Duration // since epoch
 
 	repeats      bool
 	unreferenced bool
@@ -30,11 +31,13 @@ func (t *Timer) Start(l *uv.Loop, delay time.Duration, repeats bool, fn func()) 
 	t.Stop()
 	t.fn, t.delay, t.repeats = fn, delay, repeats
 	t.countFromNow()
-	switch {
-	case l == nil:
-	case repeats:
+	if l == nil {
+		return
+	}
+	t.values = l.Snapshot()
+	if repeats {
 		t.use(l.SetInterval(delay, fn), false)
-	default:
+	} else {
 		t.use(l.SetTimeout(delay, fn), false)
 	}
 }
@@ -103,6 +106,6 @@ func Resume(l *uv.Loop, timers []*Timer) {
 	slices.SortStableFunc(timers, func(a, b *Timer) int { return cmp.Compare(a.due, b.due) })
 	now := time.Since(epoch)
 	for _, t := range timers {
-		t.use(l.SetTimeout(t.due-now, t.fn), true)
+		In(l, t.values, func() { t.use(l.SetTimeout(t.due-now, t.fn), true) })
 	}
 }
