@@ -1,8 +1,9 @@
-// Node's loop, driven by node_test.go. A callback prints its id and then blocks,
+// Node's loop, driven by node_unix_test.go. A callback prints its id and then blocks,
 // carrying out the commands that it reads, until one says "return".
 'use strict';
 
 const fs = require('fs');
+const net = require('net');
 const { Pipe, constants } = process.binding('pipe_wrap');
 
 const scheduled = new Map();
@@ -23,7 +24,32 @@ function read() {
   return lines.pop().split(' ');
 }
 
+// Other goroutines write to descriptor 3: "p" for a post, and "r" to release a
+// hold. Each becomes a message on a port, which is how Node's threads post.
+let port;
+let holds = 0;
+
+function hold() {
+  port ??= openPort();
+  holds++;
+  port.ref();
+}
+
+function openPort() {
+  const { port1, port2 } = new MessageChannel();
+  const pipe = new net.Socket({ fd: 3, writable: false }).setEncoding('latin1').unref();
+  pipe.on('data', (letters) => [...letters].forEach((letter) => port1.postMessage(letter)));
+  return port2.on('message', (letter) => {
+    if (letter === 'p') return call(1);
+    holds--;
+    if (holds === 0) port2.unref();
+  });
+}
+
 const commands = {
+  hold,
+  read: (id, fn, fd) => fs.read(fd, Buffer.alloc(1), fn),
+  then: (id, fn) => Promise.resolve().then(fn),
   tick: (id, fn) => process.nextTick(fn),
   microtask: (id, fn) => queueMicrotask(fn),
   timeout: (id, fn, ms) => scheduled.set(id, setTimeout(fn, ms)),
@@ -44,9 +70,9 @@ const commands = {
 function call(id) {
   say(id);
   for (;;) {
-    const [command, subject, ms] = read();
+    const [command, subject, number] = read();
     if (command === 'return') return;
-    commands[command](subject, () => call(subject), Number(ms));
+    commands[command](subject, () => call(subject), Number(number));
   }
 }
 
