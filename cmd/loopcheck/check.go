@@ -84,7 +84,8 @@ func (c *command) conclude(report fmt.Stringer, s summary, err error) error {
 	} else {
 		_, writeErr = fmt.Fprintln(c.stdout, report)
 	}
-	if err = errors.Join(err, writeErr); err == nil && s.Failed > 0 {
+	err = errors.Join(err, writeErr)
+	if err == nil && s.Failed > 0 {
 		return errDiffered
 	}
 	return err

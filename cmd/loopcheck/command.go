@@ -54,13 +54,15 @@ func (c *command) flags() *flag.FlagSet {
 	flags.BoolVar(&c.libuv144, "libuv144", false, "")
 	flags.BoolVar(&c.json, "json", false, "")
 	flags.Func("timeout", "", func(text string) (err error) {
-		if c.timeout, err = time.ParseDuration(text); err != nil || c.timeout <= 0 {
+		c.timeout, err = time.ParseDuration(text)
+		if err != nil || c.timeout <= 0 {
 			return errors.New("the timeout must be above zero and have a unit, as in 30s")
 		}
 		return nil
 	})
 	flags.Func("against", "", func(line string) error {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			return errors.New("the command is empty")
 		}
 		c.against = shellCommand(line)
@@ -101,7 +103,8 @@ func parseCommand(args []string) (*command, error) {
 	}
 	mode := flags.Lookup("mode").Value.String()
 	var known bool
-	switch c.rule, known = rules[mode]; {
+	c.rule, known = rules[mode]
+	switch {
 	case len(words) == 0:
 		return nil, usageError("no command")
 	case words[0] == "help":

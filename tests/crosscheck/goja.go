@@ -33,7 +33,8 @@ func runGoja(ctx context.Context, main func(looptest.Loop)) (err error) {
 	events.Run(func(vm *goja.Runtime) {
 		l.vm = vm
 		var glue goja.Value
-		if glue, err = vm.RunProgram(glueProgram); err == nil {
+		glue, err = vm.RunProgram(glueProgram)
+		if err == nil {
 			l.glue = glue.ToObject(vm)
 			l.call("script", func() { main(l) })
 		}

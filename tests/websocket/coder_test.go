@@ -101,7 +101,8 @@ func codersEcho(w http.ResponseWriter, r *http.Request) error {
 		if err := writeInFragments(r.Context(), c, kind, data); err != nil {
 			return err
 		}
-		if kind, data, err = c.Read(r.Context()); err != nil {
+		kind, data, err = c.Read(r.Context())
+		if err != nil {
 			return err
 		}
 	}

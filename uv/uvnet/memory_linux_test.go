@@ -75,7 +75,8 @@ func TestIdleConnectionsCostUnderAKibibyteEach(t *testing.T) {
 		return testkit.Must(uvnet.Listen(l, "tcp", anyPort, func(s *uvnet.Socket) {
 			s.OnData(func(p []byte) { _, _ = s.Send(p) })
 			s.OnClose(func(error) {})
-			if count--; count == 0 {
+			count--
+			if count == 0 {
 				close(all)
 			}
 		}))

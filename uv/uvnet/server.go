@@ -77,7 +77,8 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 		s.onConn = func(raw *Socket) { s.shakeHands(raw, c, onConn) }
 	}
 	var err error
-	if s.handle, err = inet.Bind(l.Raw(), op, network, addr, c.ReusePort); err != nil {
+	s.handle, err = inet.Bind(l.Raw(), op, network, addr, c.ReusePort)
+	if err != nil {
 		return nil, err
 	}
 	if err := inet.Listen(s.handle, c.Backlog, s.accept); err != nil {

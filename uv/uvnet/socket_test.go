@@ -135,7 +135,8 @@ func TestAReadAndAWriteAllocateNothing(t *testing.T) {
 		left := rounds
 		b.OnDataBorrowed(func(p []byte) { _, _ = b.Send(p) })
 		a.OnDataBorrowed(func(p []byte) {
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				a.End()
 			} else {
 				_, _ = a.Send(p)

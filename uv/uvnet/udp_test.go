@@ -28,7 +28,8 @@ func TestDatagramsKeepTheirBounds(t *testing.T) {
 		sent := [][]byte{pattern(1), pattern(0), pattern(65507), pattern(300)}
 		var got [][]byte
 		client.OnMessage(func(p []byte, _ netip.AddrPort) {
-			if got = append(got, p); len(got) == len(sent) {
+			got = append(got, p)
+			if len(got) == len(sent) {
 				client.Close()
 			}
 		})
@@ -79,7 +80,8 @@ func TestSendsQueueBehindABusySocket(t *testing.T) {
 		client.OnDrain(client.Close)
 		var got []byte
 		server.OnMessage(func(p []byte, _ netip.AddrPort) {
-			if got = append(got, p[:min(len(p), 1)]...); len(got) == 2 {
+			got = append(got, p[:min(len(p), 1)]...)
+			if len(got) == 2 {
 				server.Close()
 			}
 		})

@@ -124,7 +124,8 @@ func checkHeader(header http.Header) error {
 
 // belongsToHandshake reports whether a header from a user would contradict the handshake.
 func belongsToHandshake(name string) bool {
-	switch name = http.CanonicalHeaderKey(name); name {
+	name = http.CanonicalHeaderKey(name)
+	switch name {
 	case "Connection", "Upgrade", "Content-Length", "Transfer-Encoding":
 		return true
 	}

@@ -23,7 +23,8 @@ func decodeInPieces(t *testing.T, data []byte, side ws.State, size int) (items [
 	for piece := range slices.Chunk(data, size) {
 		for len(piece) > 0 {
 			var next item
-			if next, piece, err = d.next(piece); err != nil {
+			next, piece, err = d.next(piece)
+			if err != nil {
 				return items, err
 			}
 			require.LessOrEqual(t, len(d.message), fuzzLimit)
@@ -55,7 +56,8 @@ func decodeByReader(data []byte, side ws.State) (items []item, err error) {
 	reader := &wsutil.Reader{Source: bytes.NewReader(data), State: side, OnIntermediate: keep}
 	for err == nil {
 		var header ws.Header
-		if header, err = reader.NextFrame(); err == nil {
+		header, err = reader.NextFrame()
+		if err == nil {
 			err = keep(header, reader)
 		}
 	}

@@ -108,7 +108,8 @@ func TestAFloodOfMessagesLetsTheLoopTurn(t *testing.T) {
 		t.Run(style, func(t *testing.T) {
 			seen, seenAtFirstTurn := 0, make(chan int, 1)
 			work := func(l *uv.Loop) {
-				if seen++; seen == 1 {
+				seen++
+				if seen == 1 {
 					l.SetImmediate(func() { seenAtFirstTurn <- seen })
 				}
 				time.Sleep(time.Millisecond)
