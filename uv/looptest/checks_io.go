@@ -86,7 +86,7 @@ var ioChecks = []checkCase{
 
 	{"slow-job-delays-nothing", "Timers, immediates and other I/O do not wait for a slow job.", func(t *trial) {
 		t.needRealTime()
-		start, finish := time.Now(), make(chan struct{})
+		finish := make(chan struct{})
 		err := feature[Jobs](t.in.loop).Work(func() error {
 			select {
 			case <-finish:
@@ -98,8 +98,9 @@ var ioChecks = []checkCase{
 		kinds := t.offered(phaseKinds)
 		left := len(kinds)
 		inTurn(kinds, func(k callbackKind, next func()) {
+			asked := time.Now()
 			k.ask(t, func() {
-				if took := time.Since(start); took > ioPatience-slack {
+				if took := time.Since(asked); took > ioPatience/2 {
 					t.doubt(took, "%s came only when a job of %v had finished", k.name, ioPatience)
 				}
 				left--
@@ -172,30 +173,29 @@ func (t *trial) statMany(count int, done func()) (completed *int) {
 func requireNoStarving(t *trial, ask func(func())) {
 	t.needRealTime()
 	waiting := t.offered(phaseKinds)
-	start, links := time.Now(), 0
-	var link func()
+	asked, links, linksWhenAsked := time.Now(), 0, 0
+	var askNext, link func()
+	askNext = func() {
+		asked, linksWhenAsked = time.Now(), links
+		waiting[0].ask(t, func() {
+			waiting = waiting[1:]
+			if len(waiting) > 0 {
+				askNext()
+			}
+		})
+	}
 	link = func() {
 		links++
 		if links == 2 { // the chain is under way
-			waiting[0].ask(t, served(t, &waiting))
+			askNext()
 		}
 		if len(waiting) == 0 {
 			return
 		}
-		if took := time.Since(start); took > ioPatience && links > 20 {
+		if took := time.Since(asked); took > ioPatience && links > linksWhenAsked+20 {
 			t.doubt(took, "%s did not get its turn in %v", waiting[0].name, took.Round(ms))
 		}
 		ask(link)
 	}
 	ask(link)
-}
-
-// served returns the callback of the first kind that waits, which asks the next.
-func served(t *trial, waiting *[]callbackKind) func() {
-	return func() {
-		*waiting = (*waiting)[1:]
-		if len(*waiting) > 0 {
-			(*waiting)[0].ask(t, served(t, waiting))
-		}
-	}
 }

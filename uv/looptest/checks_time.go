@@ -81,19 +81,22 @@ var timeChecks = []checkCase{
 		for d := 5 * ms; d < 150*ms; d += 3 * ms { // many, since a late wake-up hides an early timer
 			delays = append(delays, d)
 		}
+		var freeSince time.Time // the end of main, or the latest callback
 		for _, d := range delays {
 			start := time.Now()
 			t.timeout(d, func() {
 				t.notEarly("a timer", start, d)
 				if d > time.Second {
-					t.notLate("a timer", start, d)
+					t.notLate("a timer", start, max(d, freeSince.Sub(start)))
 				}
+				freeSince = time.Now()
 				fired++
 				if fired == len(delays) {
 					stopper(long...)()
 				}
 			})
 		}
+		freeSince = time.Now()
 		t.atEnd = func() { t.require(fired == len(delays), "%d of %d timers fired", fired, len(delays)) }
 	}},
 
@@ -141,12 +144,14 @@ var timeChecks = []checkCase{
 		const period, last = 50 * ms, 4
 		var interval Scheduled
 		start, runs := time.Now(), time.Duration(0)
+		previous := start
 		interval = t.interval(period, func() {
 			runs++
 			t.notEarly("a run of an interval", start, runs*(period-ms))
+			t.notLate("the next run of an interval", previous, period)
+			previous = time.Now()
 			if runs == last {
 				interval.Stop()
-				t.notLate("the fourth run of an interval", start, last*period)
 			}
 		})
 		t.atEnd = func() { t.require(runs == last, "the interval ran %d times, not %d", int(runs), last) }

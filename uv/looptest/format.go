@@ -83,7 +83,8 @@ func (f *formatter) ops(list []*op) {
 		f.newline()
 		f.op(o)
 	}
-	if f.depth--; len(list) > 0 {
+	f.depth--
+	if len(list) > 0 {
 		f.newline()
 	}
 	f.WriteString("]")
@@ -92,7 +93,8 @@ func (f *formatter) ops(list []*op) {
 func (f *formatter) op(o *op) {
 	shape := shapes[o.name]
 	field := func(key string, set bool, value string) bool {
-		if set = set || shape.requires(key); set {
+		set = set || shape.requires(key)
+		if set {
 			f.WriteString(`, "` + key + `": ` + value)
 		}
 		return set

@@ -80,7 +80,8 @@ func (f *fuzzer) search(ctx context.Context, seed uint64, count int) (FuzzReport
 		case result.Status == Passed:
 			report.Passed++
 		case result.Status == Unsupported:
-			if report.Unsupported++; report.Unsupported == count {
+			report.Unsupported++
+			if report.Unsupported == count {
 				return report, fmt.Errorf("the subject supports none of the scenarios: %w", result.Err)
 			}
 		default:

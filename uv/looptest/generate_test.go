@@ -13,7 +13,8 @@ import (
 
 func withoutPlaces(main []*op) []*op {
 	return rewrite(main, func(_, clone *op) []*op {
-		if clone.place = (Place{}); len(clone.of) == 0 {
+		clone.place = (Place{})
+		if len(clone.of) == 0 {
 			clone.of = nil
 		}
 		return []*op{clone}

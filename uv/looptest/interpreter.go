@@ -104,7 +104,8 @@ func interpret[L any](ctx context.Context, s *Scenario, emit func(string), runne
 	defer in.cancel(nil)
 	var began atomic.Bool
 	err := runner(in.ctx, func(loop L) {
-		if began.Store(true); any(loop) == nil {
+		began.Store(true)
+		if any(loop) == nil {
 			in.end(errNilLoop)
 		} else {
 			main(in, loop)

@@ -107,7 +107,8 @@ func (in *interpreter) interval(o *op) (timer Scheduled) {
 func (in *interpreter) counted(o *op, stop func()) func() {
 	runs, do := 0, in.callback(o.do)
 	return func() {
-		if runs++; runs == o.times || in.ctx.Err() != nil {
+		runs++
+		if runs == o.times || in.ctx.Err() != nil {
 			in.guard(stop)
 		}
 		do()

@@ -111,12 +111,14 @@ func (p *script) list(list []*op, value string) {
 // block writes "before{ list }after". A first statement may precede the list.
 func (p *script) block(before, first string, list []*op, value, after string) {
 	p.WriteString(before + "{")
-	if p.depth++; first != "" {
+	p.depth++
+	if first != "" {
 		p.newline()
 		p.WriteString(first)
 	}
 	p.list(list, value)
-	if p.depth--; first != "" || len(list) > 0 {
+	p.depth--
+	if first != "" || len(list) > 0 {
 		p.newline()
 	}
 	p.WriteString("}" + after)

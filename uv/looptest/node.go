@@ -121,7 +121,8 @@ func startNode(ctx context.Context, path string) (*nodeProcess, error) {
 
 func (p *nodeProcess) run(ctx context.Context, source string) (reply nodeReply, err error) {
 	spare := context.AfterFunc(ctx, p.kill)
-	if _, err = io.WriteString(p.input, quote(source)+"\n"); err == nil {
+	_, err = io.WriteString(p.input, quote(source)+"\n")
+	if err == nil {
 		err = p.replies.Decode(&reply)
 	}
 	if !spare() {

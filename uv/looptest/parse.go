@@ -165,7 +165,8 @@ func (r *reader) field(o *op, key string, place Place, depth int) {
 	case "repeat":
 		o.repeat = r.whole(subject, 0, math.MaxInt32)
 	case "mode":
-		if o.mode = RunMode(r.string(subject)); o.mode != RunDefault && o.mode != RunOnce && o.mode != RunNoWait {
+		o.mode = RunMode(r.string(subject))
+		if o.mode != RunDefault && o.mode != RunOnce && o.mode != RunNoWait {
 			fail(place, "unknown mode %q; uv_run has default, once and nowait", o.mode)
 		}
 	case "unref":

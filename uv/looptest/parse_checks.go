@@ -80,7 +80,8 @@ func checkProgram(main []*op) {
 	defined, handles := definitions(main), map[string]idKind{}
 	for _, o := range flatten(main) {
 		if o.makes(handleID) {
-			if handles[o.id] = cmp.Or(handles[o.id], o.handleKind()); handles[o.id] != o.handleKind() {
+			handles[o.id] = cmp.Or(handles[o.id], o.handleKind())
+			if handles[o.id] != o.handleKind() {
 				fail(o.place, "id %q is taken by an earlier %s", o.id, handles[o.id])
 			}
 		}
@@ -99,7 +100,8 @@ func checkLevel(main []*op) (libuv bool) {
 		if o.name == "log" && !o.showContext || o.name == "busy" || o.name == "repeat" || o.name == "mark" || o.name == "elapsed" {
 			continue
 		}
-		if first = cmp.Or(first, o); first.isLibuv() != o.isLibuv() {
+		first = cmp.Or(first, o)
+		if first.isLibuv() != o.isLibuv() {
 			fail(o.place, "%s cannot share a scenario with %s: one is Node's, and the other libuv's", o.name, first.name)
 		}
 	}

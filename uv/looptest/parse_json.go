@@ -42,7 +42,8 @@ func (r *reader) advance(offset int) Place {
 	for r.offset < offset {
 		char, size := utf8.DecodeRune(r.text[r.offset:])
 		r.offset += size
-		if r.place.Column++; char == '\n' {
+		r.place.Column++
+		if char == '\n' {
 			r.place.Line, r.place.Column = r.place.Line+1, 1
 		}
 	}

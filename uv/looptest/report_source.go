@@ -106,7 +106,8 @@ func (s *Scenario) originOf(line string) (found origin) {
 			case o.name == "await": // the rest of the list is a callback too
 				at = inner
 			case o.prints(line):
-				if ambiguous = ambiguous || found.log != nil && found.source != at.source; found.log == nil {
+				ambiguous = ambiguous || found.log != nil && found.source != at.source
+				if found.log == nil {
 					found = origin{at.source, o, slices.Clone(at.callbacks)}
 				}
 			}

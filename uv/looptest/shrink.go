@@ -51,7 +51,8 @@ func (c config) shrink(ctx context.Context, subject, reference Subject, failure 
 	}
 	if errors.Is(sh.best.Err, ErrTimeout) && sh.timeout < c.timeout && ctx.Err() == nil {
 		confirmed := c.compare(ctx, subject, sh.best.Scenario, sh.best.Want)
-		if sh.best = failure; confirmed.Status == Failed && ctx.Err() == nil {
+		sh.best = failure
+		if confirmed.Status == Failed && ctx.Err() == nil {
 			sh.best = confirmed
 		}
 	}
@@ -71,7 +72,8 @@ func (sh *shrinker) apply(ctx context.Context, reduce reduction) (shrunk bool) {
 		improved = false
 		index := -1
 		for candidate := range reduce(sh.best.Scenario.main) {
-			if index++; ctx.Err() != nil {
+			index++
+			if ctx.Err() != nil {
 				return shrunk
 			}
 			if index >= resume && sh.try(ctx, candidate()) {

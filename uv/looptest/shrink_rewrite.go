@@ -77,7 +77,8 @@ func mend(main []*op) []*op {
 func splice(main []*op, targets ...*op) []*op {
 	gone, before := map[*op]bool{}, map[string]string{}
 	for _, o := range targets {
-		if gone[o] = true; o.id != "" && o.on != "" {
+		gone[o] = true
+		if o.id != "" && o.on != "" {
 			before[o.id] = cmp.Or(before[o.on], o.on)
 		}
 	}

@@ -57,7 +57,8 @@ func (c config) observe(ctx context.Context, subject Subject, s *Scenario, limit
 	emit := func(line string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if limit -= len(line) + 1; limit < 0 {
+		limit -= len(line) + 1
+		if limit < 0 {
 			cancel(errTooLong)
 		} else if ctx.Err() == nil {
 			trace = appendLines(trace, line)

@@ -77,7 +77,8 @@ func (t *trial) require(ok bool, format string, args ...any) {
 }
 
 // doubt ends the trial with a failure that a stall of the machine, of the given
-// length, would explain.
+// length, would explain. So a check times one step, and never a series of them,
+// whose stalls would add up.
 func (t *trial) doubt(stall time.Duration, format string, args ...any) {
 	panic(abort{&doubt{stall, fmt.Sprintf(format, args...)}})
 }

@@ -2,6 +2,8 @@ package looptest
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -83,4 +85,45 @@ func TestEachCaseHasANameOfItsOwnAndARule(t *testing.T) {
 		assert.NotEmpty(t, s.About, s.Name)
 		seen[s.Name] = true
 	}
+}
+
+// slowLoop has correct timers, but each call of SetTimeout takes a while, as it
+// does on a loaded machine if it has to wake another thread.
+type slowLoop struct{ due map[*func()]time.Time }
+
+type slowTimer struct {
+	loop slowLoop
+	fn   *func()
+}
+
+func (l slowLoop) SetTimeout(d time.Duration, fn func()) Scheduled {
+	l.due[&fn] = time.Now().Add(d)
+	time.Sleep(35 * ms)
+	return slowTimer{l, &fn}
+}
+
+func (t slowTimer) Stop() bool {
+	_, pending := t.loop.due[t.fn]
+	delete(t.loop.due, t.fn)
+	return pending
+}
+
+func runSlowLoop(ctx context.Context, main func(Loop)) error {
+	l := slowLoop{map[*func()]time.Time{}}
+	main(l)
+	for len(l.due) > 0 && ctx.Err() == nil {
+		first := slices.MinFunc(slices.Collect(maps.Keys(l.due)), func(a, b *func()) int { return l.due[a].Compare(l.due[b]) })
+		time.Sleep(time.Until(l.due[first]))
+		delete(l.due, first)
+		(*first)()
+	}
+	return nil
+}
+
+func TestATimerIsNotLateWhileTheCheckItselfKeepsTheLoopBusy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a timer of three seconds")
+	}
+	cases := slices.DeleteFunc(checks(), func(s *Scenario) bool { return s.Name != "timers-wait-for-their-delay" })
+	Test(t, Runner(runSlowLoop), cases, WithTimeout(time.Minute))
 }
