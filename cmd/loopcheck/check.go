@@ -41,12 +41,12 @@ func (c *command) check(ctx context.Context) error {
 	}
 	report, err := looptest.Check(ctx, subject, scenarios, opts...)
 	for _, result := range report {
-		// Another loop may use an id too early by its own fault, but not this one.
+		// A scenario that passes a limit, or uses an id too early, is bad input.
 		if malformed, ok := errors.AsType[*looptest.MalformedError](result.Err); ok {
 			return malformed
 		}
 	}
-	return c.conclude(report, summarizeCheck(report), err)
+	return c.printReport(report, summarizeCheck(report), err)
 }
 
 func (c *command) fuzz(ctx context.Context) error {
@@ -67,11 +67,11 @@ func (c *command) fuzz(ctx context.Context) error {
 	}
 	opts := append(c.options(), looptest.Without(c.without...), looptest.WithParallel(c.jobs))
 	report, err := looptest.Fuzz(ctx, subject, reference, c.seed, c.count, opts...)
-	return c.conclude(report, summarizeFuzz(report), err)
+	return c.printReport(report, summarizeFuzz(report), err)
 }
 
-// conclude prints a report, even one that an error has cut short.
-func (c *command) conclude(report fmt.Stringer, s summary, err error) error {
+// printReport prints a report, even one that an error has cut short.
+func (c *command) printReport(report fmt.Stringer, s summary, err error) error {
 	if s.Passed+s.Failed+s.Unsupported+s.Skipped == 0 {
 		return err
 	}

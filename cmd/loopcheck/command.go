@@ -91,9 +91,11 @@ func parseCommand(args []string) (*command, error) {
 	// Flags may come before, between or after the other words.
 	var words []string
 	for {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		err := flags.Parse(args)
+		if errors.Is(err, flag.ErrHelp) {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, usageError(err.Error())
 		}
 		if flags.NArg() == 0 {
@@ -102,8 +104,7 @@ func parseCommand(args []string) (*command, error) {
 		words, args = append(words, flags.Arg(0)), flags.Args()[1:]
 	}
 	mode := flags.Lookup("mode").Value.String()
-	var known bool
-	c.rule, known = rules[mode]
+	rule, known := rules[mode]
 	switch {
 	case len(words) == 0:
 		return nil, usageError("no command")
@@ -114,7 +115,7 @@ func parseCommand(args []string) (*command, error) {
 	case !known:
 		return nil, usageError(fmt.Sprintf("unknown mode %q", mode))
 	}
-	c.name, c.paths = words[0], words[1:]
+	c.name, c.paths, c.rule = words[0], words[1:], rule
 	var err error
 	flags.Visit(func(f *flag.Flag) {
 		if !slices.Contains(strings.Fields("mode timeout "+verbs[c.name].flags), f.Name) {

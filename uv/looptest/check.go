@@ -61,11 +61,11 @@ func Check(ctx context.Context, subject Subject, scenarios []*Scenario, opts ...
 		switch want := c.expected(s); {
 		case want == nil:
 		case s.IsCheck():
-			result = c.judge(ctx, subject, s)
+			result = c.attemptCheck(ctx, subject, s)
 		default:
 			result = c.compare(ctx, subject, s, want)
 		}
-		if err := fatal(ctx, result.Err); err != nil {
+		if err := fatalError(ctx, result.Err); err != nil {
 			return report, err
 		}
 		report = append(report, result)
@@ -74,8 +74,8 @@ func Check(ctx context.Context, subject Subject, scenarios []*Scenario, opts ...
 	return report, nil
 }
 
-// fatal returns the error that ends a whole check, if there is one.
-func fatal(ctx context.Context, err error) error {
+// fatalError returns the error that ends a whole check, if there is one.
+func fatalError(ctx context.Context, err error) error {
 	if errors.Is(err, errCannotRun) {
 		return err
 	}
@@ -83,7 +83,7 @@ func fatal(ctx context.Context, err error) error {
 }
 
 func (c config) compare(ctx context.Context, subject Subject, s *Scenario, expected []string) Result {
-	want, limit := []string{}, spareTrace
+	want, limit := []string{}, extraTraceBytes
 	for _, text := range expected {
 		want, limit = appendLines(want, text), limit+len(text)+2 // with a CRLF
 	}
@@ -106,13 +106,13 @@ func commonPrefix[T comparable](a, b []T) (length int) {
 	return length
 }
 
-// consult compares a subject with a reference. If the reference gives no trace,
+// compareWithReference compares a subject with a reference. If the reference gives no trace,
 // it returns that error.
-func (c config) consult(ctx context.Context, subject, reference Subject, s *Scenario) (Result, error) {
+func (c config) compareWithReference(ctx context.Context, subject, reference Subject, s *Scenario) (Result, error) {
 	want := c.observe(ctx, reference, s, MaxFileSize)
 	if want.err != nil {
 		return Result{}, fmt.Errorf("the reference gives no trace for %s: %w", s.title(), want.err)
 	}
 	result := c.compare(ctx, subject, s, want.trace)
-	return result, fatal(ctx, result.Err)
+	return result, fatalError(ctx, result.Err)
 }

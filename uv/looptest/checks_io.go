@@ -2,11 +2,11 @@ package looptest
 
 import "time"
 
-// ioPatience is how long a request may take before that raises a doubt.
-const ioPatience = time.Second
+// ioLimit is how long a request may take before that counts as a miss.
+const ioLimit = time.Second
 
 var ioChecks = []checkCase{
-	{"every-request-calls-back-once", "Each of many requests calls back once, after the call has returned.", func(t *trial) {
+	{"every-request-calls-back-once", "Each of many requests calls back once, after the call has returned.", func(t *checkRun) {
 		calls, started := make([]int, 500), false
 		for i := range calls {
 			t.stat(func() {
@@ -23,52 +23,52 @@ var ioChecks = []checkCase{
 		}
 	}},
 
-	{"finished-requests-complete-in-one-turn", "One poll completes all the requests that have finished, before the immediates.", func(t *trial) {
+	{"finished-requests-complete-in-one-turn", "One poll completes all the requests that have finished, before the immediates.", func(t *checkRun) {
 		const count = 200
 		feature[Immediates](t.in.loop)
 		// The first round shows how long the requests take.
 		start := time.Now()
 		t.statMany(count, func() {
-			enough := min(2*time.Since(start)+10*ms<<min(t.attempt, strikes), longestWait)
-			t.soon(func() {
+			enough := min(2*time.Since(start)+10*ms<<min(t.attempt, maxUnexplained), longestWait)
+			t.shortTimeout(func() {
 				var completed *int
 				t.immediate(func() {
 					if *completed < count {
-						t.doubt(enough, "%d of %d requests had completed before the next immediate, though they had %v to finish", *completed, count, enough.Round(ms))
+						t.miss(enough, "%d of %d requests had completed before the next immediate, though they had %v to finish", *completed, count, enough.Round(ms))
 					}
 				})
-				completed = t.statMany(count, nothing)
+				completed = t.statMany(count, noop)
 				time.Sleep(enough) // requests take real time on any clock
 			})
 		})
 	}},
 
-	{"request-wakes-a-waiting-loop", "A request that finishes ends the wait for a timer.", func(t *trial) {
+	{"request-wakes-a-waiting-loop", "A request that finishes ends the wait for a timer.", func(t *checkRun) {
 		t.needRealTime()
 		// One request may finish before the loop waits, but hardly all of them.
 		start := time.Now()
-		inTurn(make([]struct{}, 100), func(_ struct{}, next func()) {
-			asked, timer := time.Now(), t.timeout(ioPatience, nothing)
+		oneByOne(make([]struct{}, 100), func(_ struct{}, next func()) {
+			asked, timer := time.Now(), t.timeout(ioLimit, noop)
 			t.stat(func() {
 				timer.Stop()
-				if took := time.Since(asked); took > ioPatience-slack {
-					t.doubt(took, "a request completed only when a timer of %v was due", ioPatience)
+				if took := time.Since(asked); took > ioLimit-allowedLateness {
+					t.miss(took, "a request completed only when a timer of %v was due", ioLimit)
 				}
-				if time.Since(start) < patience {
+				if time.Since(start) < longDelay {
 					next()
 				}
 			})
 		})
 	}},
 
-	{"pending-request-delays-nothing", "Timers and immediates do not wait for a request.", func(t *trial) {
+	{"pending-request-delays-nothing", "Timers and immediates do not wait for a request.", func(t *checkRun) {
 		t.needRealTime()
 		t.stat(func() { // the first request may have threads to start
 			started, completed := time.Now(), false
-			for _, k := range t.offered([]callbackKind{timerKind, immediateKind}) {
-				k.ask(t, t.onTime(k.name+" beside a request", 0, func() {
+			for _, k := range t.supported([]callbackKind{timerKind, immediateKind}) {
+				k.schedule(t, t.onTime(k.name+" beside a request", 0, func() {
 					if took := time.Since(started); completed && took > 8*ms+clockError() {
-						t.doubt(took, "%s came only after a request that took %v", k.name, took.Round(ms))
+						t.miss(took, "%s came only after a request that took %v", k.name, took.Round(ms))
 					}
 				}))
 			}
@@ -76,32 +76,32 @@ var ioChecks = []checkCase{
 		})
 	}},
 
-	{"job-wakes-a-waiting-loop", "A job that finishes ends the wait for a timer.", func(t *trial) {
+	{"job-wakes-a-waiting-loop", "A job that finishes ends the wait for a timer.", func(t *checkRun) {
 		requireWakeUp(t, workKind.name, t.work)
 	}},
 
-	{"post-wakes-a-waiting-loop", "A post ends the wait for a timer.", func(t *trial) {
+	{"post-wakes-a-waiting-loop", "A post ends the wait for a timer.", func(t *checkRun) {
 		requireWakeUp(t, postKind.name, t.post)
 	}},
 
-	{"slow-job-delays-nothing", "Timers, immediates and other I/O do not wait for a slow job.", func(t *trial) {
+	{"slow-job-delays-nothing", "Timers, immediates and other I/O do not wait for a slow job.", func(t *checkRun) {
 		t.needRealTime()
 		finish := make(chan struct{})
 		err := feature[Jobs](t.in.loop).Work(func() error {
 			select {
 			case <-finish:
-			case <-time.After(ioPatience):
+			case <-time.After(ioLimit):
 			}
 			return nil
 		}, func(error) {})
 		t.require(err == nil, "Work: %w", err)
-		kinds := t.offered(phaseKinds)
+		kinds := t.supported(phaseKinds)
 		left := len(kinds)
-		inTurn(kinds, func(k callbackKind, next func()) {
+		oneByOne(kinds, func(k callbackKind, next func()) {
 			asked := time.Now()
-			k.ask(t, func() {
-				if took := time.Since(asked); took > ioPatience/2 {
-					t.doubt(took, "%s came only when a job of %v had finished", k.name, ioPatience)
+			k.schedule(t, func() {
+				if took := time.Since(asked); took > ioLimit/2 {
+					t.miss(took, "%s came only when a job of %v had finished", k.name, ioLimit)
 				}
 				left--
 				if left == 0 {
@@ -112,30 +112,30 @@ var ioChecks = []checkCase{
 		})
 	}},
 
-	{"waiting-for-a-job-does-not-spin", "A loop that waits for a job uses no processor time.", func(t *trial) {
+	{"waiting-for-a-job-does-not-spin", "A loop that waits for a job uses no processor time.", func(t *checkRun) {
 		t.needRealTime()
 		feature[Jobs](t.in.loop)
-		t.requireRest(t.work)
+		t.requireNoSpinning(t.work)
 	}},
 
-	{"waiting-for-a-post-does-not-spin", "A loop that is held open uses no processor time.", func(t *trial) {
+	{"waiting-for-a-post-does-not-spin", "A loop that is held open uses no processor time.", func(t *checkRun) {
 		t.needRealTime()
 		feature[Posts](t.in.loop)
-		t.requireRest(t.post)
+		t.requireNoSpinning(t.post)
 	}},
 
-	{"immediates-starve-nothing", "Every turn has all its phases, though an immediate is always queued.", func(t *trial) {
+	{"immediates-starve-nothing", "Every turn has all its phases, though an immediate is always queued.", func(t *checkRun) {
 		requireNoStarving(t, t.immediate)
 	}},
 
-	{"timers-starve-nothing", "Every turn has all its phases, though a timer is always due.", func(t *trial) {
+	{"timers-starve-nothing", "Every turn has all its phases, though a timer is always due.", func(t *checkRun) {
 		requireNoStarving(t, func(fn func()) {
-			t.soon(fn)
+			t.shortTimeout(fn)
 			t.block(3 * ms)
 		})
 	}},
 
-	{"requests-starve-nothing", "Every turn has all its phases, though a request has always finished.", func(t *trial) {
+	{"requests-starve-nothing", "Every turn has all its phases, though a request has always finished.", func(t *checkRun) {
 		requireNoStarving(t, func(fn func()) {
 			t.stat(fn)
 			t.block(3 * ms)
@@ -143,10 +143,10 @@ var ioChecks = []checkCase{
 	}},
 }
 
-func requireWakeUp(t *trial, name string, after func(time.Duration, func())) {
+func requireWakeUp(t *checkRun, name string, after func(time.Duration, func())) {
 	t.needRealTime()
 	const delay = 20 * ms // the loop is waiting by then
-	start, long := time.Now(), t.timeout(patience, nothing)
+	start, long := time.Now(), t.timeout(longDelay, noop)
 	after(delay, func() {
 		t.notLate(name, start, delay)
 		long.Stop()
@@ -155,7 +155,7 @@ func requireWakeUp(t *trial, name string, after func(time.Duration, func())) {
 
 // statMany starts requests, and calls done after the last. It returns the count
 // of those that have completed.
-func (t *trial) statMany(count int, done func()) (completed *int) {
+func (t *checkRun) statMany(count int, done func()) (completed *int) {
 	completed = new(int)
 	for range count {
 		t.stat(func() {
@@ -168,34 +168,34 @@ func (t *trial) statMany(count int, done func()) (completed *int) {
 	return completed
 }
 
-// requireNoStarving keeps up a chain of callbacks until each phase has had one
-// of its own.
-func requireNoStarving(t *trial, ask func(func())) {
+// requireNoStarving keeps up an endless chain of callbacks, and requires that
+// one callback of each other kind still runs.
+func requireNoStarving(t *checkRun, schedule func(func())) {
 	t.needRealTime()
-	waiting := t.offered(phaseKinds)
+	waiting := t.supported(phaseKinds)
 	asked, links, linksWhenAsked := time.Now(), 0, 0
-	var askNext, link func()
-	askNext = func() {
+	var scheduleNext, link func()
+	scheduleNext = func() {
 		asked, linksWhenAsked = time.Now(), links
-		waiting[0].ask(t, func() {
+		waiting[0].schedule(t, func() {
 			waiting = waiting[1:]
 			if len(waiting) > 0 {
-				askNext()
+				scheduleNext()
 			}
 		})
 	}
 	link = func() {
 		links++
 		if links == 2 { // the chain is under way
-			askNext()
+			scheduleNext()
 		}
 		if len(waiting) == 0 {
 			return
 		}
-		if took := time.Since(asked); took > ioPatience && links > linksWhenAsked+20 {
-			t.doubt(took, "%s did not get its turn in %v", waiting[0].name, took.Round(ms))
+		if took := time.Since(asked); took > ioLimit && links > linksWhenAsked+20 {
+			t.miss(took, "%s did not get its turn in %v", waiting[0].name, took.Round(ms))
 		}
-		ask(link)
+		schedule(link)
 	}
-	ask(link)
+	schedule(link)
 }

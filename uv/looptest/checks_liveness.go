@@ -3,15 +3,15 @@ package looptest
 import "time"
 
 var livenessChecks = []checkCase{
-	{"immediate-does-not-wait-for-a-timer", "The loop does not wait in poll while an immediate is queued.", func(t *trial) {
+	{"immediate-does-not-wait-for-a-timer", "The loop does not wait in poll while an immediate is queued.", func(t *checkRun) {
 		requireNoWait(t, immediateKind)
 	}},
 
-	{"close-does-not-wait-for-a-timer", "The loop does not wait in poll while a handle is closing.", func(t *trial) {
+	{"close-does-not-wait-for-a-timer", "The loop does not wait in poll while a handle is closing.", func(t *checkRun) {
 		requireNoWait(t, closeKind)
 	}},
 
-	{"unref-timer-fires-on-time", "An unreferenced timer ends a wait as any other does.", func(t *trial) {
+	{"unref-timer-fires-on-time", "An unreferenced timer ends a wait as any other does.", func(t *checkRun) {
 		t.needRealTime()
 		var long Scheduled
 		fired := false
@@ -19,13 +19,13 @@ var livenessChecks = []checkCase{
 			fired = true
 			long.Stop()
 		}))).Unref()
-		long = t.timeout(patience, nothing)
+		long = t.timeout(longDelay, noop)
 		t.atEnd = func() { t.require(fired, "the unreferenced timer never fired") }
 	}},
 
-	{"idle-loop-ends-at-once", "A loop does not wait for timers that were stopped or unreferenced, however late that was done.", func(t *trial) {
+	{"idle-loop-ends-at-once", "A loop does not wait for timers that were stopped or unreferenced, however late that was done.", func(t *checkRun) {
 		t.needRealTime()
-		stopped, unreferenced := t.timeout(patience, nothing), t.timeout(patience+ms, nothing)
+		stopped, unreferenced := t.timeout(longDelay, noop), t.timeout(longDelay+ms, noop)
 		t.timeout(5*ms, func() {
 			stopped.Stop()
 			if timer, ok := unreferenced.(Unreferable); ok {
@@ -35,18 +35,18 @@ var livenessChecks = []checkCase{
 			}
 			idle := time.Now()
 			t.atEnd = func() {
-				if took := time.Since(idle); took > patience/2 {
-					t.doubt(took, "the loop ended %v after it had nothing left to wait for", took.Round(ms))
+				if took := time.Since(idle); took > longDelay/2 {
+					t.miss(took, "the loop ended %v after it had nothing left to wait for", took.Round(ms))
 				}
 			}
 		})
 	}},
 
-	{"unref-counts-once", "Unref changes nothing on what is unreferenced, stopped or over.", func(t *trial) {
-		over, stopped, twice := t.timeout(ms, nothing), t.timeout(time.Hour, nothing), t.timeout(time.Hour, nothing)
+	{"unref-counts-once", "Unref changes nothing on what is unreferenced, stopped or over.", func(t *checkRun) {
+		over, stopped, twice := t.timeout(ms, noop), t.timeout(time.Hour, noop), t.timeout(time.Hour, noop)
 		timers := []Scheduled{over, stopped, twice, twice}
 		if immediates, ok := t.in.loop.(Immediates); ok {
-			timers = append(timers, immediates.SetImmediate(nothing))
+			timers = append(timers, immediates.SetImmediate(noop))
 		}
 		feature[Unreferable](over)
 		stopped.Stop()
@@ -63,15 +63,15 @@ var livenessChecks = []checkCase{
 		t.atEnd = func() { t.require(fired, "the loop ended while a referenced timer was pending") }
 	}},
 
-	{"stop-tells-whether-a-timeout-was-pending", stopRule, func(t *trial) {
+	{"stop-tells-whether-a-timeout-was-pending", stopRule, func(t *checkRun) {
 		requireStopResults(t, func(fn func()) Scheduled { return t.timeout(ms, fn) }, false)
 	}},
 
-	{"stop-tells-whether-an-interval-was-pending", stopRule, func(t *trial) {
+	{"stop-tells-whether-an-interval-was-pending", stopRule, func(t *checkRun) {
 		requireStopResults(t, func(fn func()) Scheduled { return t.interval(ms, fn) }, true)
 	}},
 
-	{"stop-tells-whether-an-immediate-was-pending", stopRule, func(t *trial) {
+	{"stop-tells-whether-an-immediate-was-pending", stopRule, func(t *checkRun) {
 		immediates := feature[Immediates](t.in.loop)
 		requireStopResults(t, func(fn func()) Scheduled { return immediates.SetImmediate(t.callback(fn)) }, false)
 	}},
@@ -79,7 +79,7 @@ var livenessChecks = []checkCase{
 
 const stopRule = "Stop returns true if it prevents a callback, and otherwise false."
 
-func requireStopResults(t *trial, set func(func()) Scheduled, repeats bool) {
+func requireStopResults(t *checkRun, set func(func()) Scheduled, repeats bool) {
 	stopped := set(func() { t.require(false, "a callback ran after Stop") })
 	t.require(stopped.Stop(), "Stop returned false before the callback had run")
 	t.require(!stopped.Stop(), "a second Stop returned true")
@@ -89,7 +89,7 @@ func requireStopResults(t *trial, set func(func()) Scheduled, repeats bool) {
 	scheduled = set(func() {
 		runs++
 		if runs == 1 {
-			t.soon(func() {
+			t.shortTimeout(func() {
 				pending := scheduled.Stop()
 				t.require(pending == repeats, "Stop returned %v after the callback had run", pending)
 			})
@@ -99,19 +99,19 @@ func requireStopResults(t *trial, set func(func()) Scheduled, repeats bool) {
 
 // requireNoWait asks for a callback from main and then from each phase, while a
 // long timer is pending.
-func requireNoWait(t *trial, wanted callbackKind) {
+func requireNoWait(t *checkRun, wanted callbackKind) {
 	t.needRealTime()
-	done := stopper(t.timeout(patience, nothing))
-	fromMain := callbackKind{name: "main", ask: func(_ *trial, fn func()) { fn() }}
+	long := t.timeout(longDelay, noop)
+	fromMain := callbackKind{name: "main", schedule: func(_ *checkRun, fn func()) { fn() }}
 	// I/O is left out, since it may be slow enough to outlast the timer.
-	origins := append([]callbackKind{fromMain}, t.offered([]callbackKind{timerKind, immediateKind, closeKind})...)
+	origins := append([]callbackKind{fromMain}, t.supported([]callbackKind{timerKind, immediateKind, closeKind})...)
 	left := len(origins)
-	inTurn(origins, func(origin callbackKind, next func()) {
-		origin.ask(t, func() {
-			wanted.ask(t, t.onTime(wanted.name+" asked for by "+origin.name, 0, func() {
+	oneByOne(origins, func(origin callbackKind, next func()) {
+		origin.schedule(t, func() {
+			wanted.schedule(t, t.onTime(wanted.name+" asked for by "+origin.name, 0, func() {
 				left--
 				if left == 0 {
-					done()
+					long.Stop()
 				}
 				next()
 			}))

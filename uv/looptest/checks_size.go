@@ -1,30 +1,30 @@
 package looptest
 
-// many is above any likely size of a batch or a buffer.
-const many = 20_000
+// largeCount is above any likely size of a batch or a buffer.
+const largeCount = 20_000
 
 var sizeChecks = []checkCase{
-	{"many-ticks", "A checkpoint runs all ticks, in order, however many there are.", func(t *trial) {
-		requireOneRun(t, tickKind, many, microtaskKind)
+	{"many-ticks", "A checkpoint runs all ticks, in order, however many there are.", func(t *checkRun) {
+		requireUnbroken(t, tickKind, largeCount, microtaskKind)
 	}},
 
-	{"many-microtasks", "A checkpoint runs all microtasks, in order, however many there are.", func(t *trial) {
-		requireOneRun(t, microtaskKind, many, tickKind)
+	{"many-microtasks", "A checkpoint runs all microtasks, in order, however many there are.", func(t *checkRun) {
+		requireUnbroken(t, microtaskKind, largeCount, tickKind)
 	}},
 
-	{"many-promise-handlers", "A checkpoint runs all promise handlers, in order, however many there are.", func(t *trial) {
-		requireOneRun(t, thenKind, many, tickKind)
+	{"many-promise-handlers", "A checkpoint runs all promise handlers, in order, however many there are.", func(t *checkRun) {
+		requireUnbroken(t, thenKind, largeCount, tickKind)
 	}},
 
-	{"many-immediates", "The check phase runs its whole batch, in order, however large it is.", func(t *trial) {
-		requireOneRun(t, immediateKind, many)
+	{"many-immediates", "The check phase runs its whole batch, in order, however large it is.", func(t *checkRun) {
+		requireUnbroken(t, immediateKind, largeCount)
 	}},
 
-	{"many-timers", "The timers phase runs all that are due, in order, however many there are.", func(t *trial) {
-		requireOneRun(t, timerKind, 6000) // fewer, since a simple loop sorts them
+	{"many-timers", "The timers phase runs all that are due, in order, however many there are.", func(t *checkRun) {
+		requireUnbroken(t, timerKind, 6000) // fewer, since a simple loop sorts them
 	}},
 
-	{"many-closes", "The close phase runs all close callbacks, however many there are.", func(t *trial) {
+	{"many-closes", "The close phase runs all close callbacks, however many there are.", func(t *checkRun) {
 		const count = 3000 // each may cost a descriptor
 		ran := 0
 		for range count {
@@ -40,71 +40,71 @@ var sizeChecks = []checkCase{
 		t.atEnd = func() { t.require(ran == count, "%d of %d close callbacks ran", ran, count) }
 	}},
 
-	{"long-chain-of-ticks", "Ticks that queue ticks hold up the loop for as long as they go on.", func(t *trial) {
-		requireOneChain(t, []callbackKind{tickKind}, microtaskKind)
+	{"long-chain-of-ticks", "Ticks that queue ticks hold up the loop for as long as they go on.", func(t *checkRun) {
+		requireUnbrokenChain(t, []callbackKind{tickKind}, microtaskKind)
 	}},
 
-	{"long-chain-of-microtasks", "Microtasks that queue microtasks hold up the loop for as long as they go on.", func(t *trial) {
-		requireOneChain(t, []callbackKind{microtaskKind}, tickKind)
+	{"long-chain-of-microtasks", "Microtasks that queue microtasks hold up the loop for as long as they go on.", func(t *checkRun) {
+		requireUnbrokenChain(t, []callbackKind{microtaskKind}, tickKind)
 	}},
 
-	{"long-chain-of-ticks-and-microtasks", "A checkpoint goes round for as long as microtasks queue ticks.", func(t *trial) {
-		requireOneChain(t, []callbackKind{tickKind, microtaskKind})
+	{"long-chain-of-ticks-and-microtasks", "A checkpoint goes round for as long as microtasks queue ticks.", func(t *checkRun) {
+		requireUnbrokenChain(t, []callbackKind{tickKind, microtaskKind})
 	}},
 }
 
 // interrupt gives the loop other things to do, each of which calls fn: a timer
-// that is due, an immediate, and one of each rival.
-func (t *trial) interrupt(fn func(callbackKind), rivals ...callbackKind) {
-	for _, k := range t.offered([]callbackKind{timerKind, immediateKind}, rivals) {
-		k.ask(t, func() { fn(k) })
+// that is due, an immediate, and one of each other kind.
+func (t *checkRun) interrupt(fn func(callbackKind), others ...callbackKind) {
+	for _, k := range t.supported([]callbackKind{timerKind, immediateKind}, others) {
+		k.schedule(t, func() { fn(k) })
 	}
 	t.block(3 * ms)
 }
 
-// A run counts callbacks that nothing else may come between.
-type run struct {
-	t         *trial
-	rivals    []callbackKind
+// A sequence counts callbacks that must run in order, with nothing between them.
+type sequence struct {
+	t         *checkRun
+	others    []callbackKind
 	ran, size int
 }
 
-func newRun(t *trial, size int, rivals []callbackKind) *run {
-	r := &run{t: t, rivals: rivals, size: size}
-	t.atEnd = func() { t.require(r.ran == size, "%d of %d callbacks ran", r.ran, size) }
-	return r
+func newSequence(t *checkRun, size int, others []callbackKind) *sequence {
+	s := &sequence{t: t, others: others, size: size}
+	t.atEnd = func() { t.require(s.ran == size, "%d of %d callbacks ran", s.ran, size) }
+	return s
 }
 
 // step is called by callback number i, counting from 0.
-func (r *run) step(i int) {
-	r.t.require(i == r.ran, "callback %d ran in place of callback %d", i+1, r.ran+1)
-	r.ran++
+func (s *sequence) step(i int) {
+	s.t.require(i == s.ran, "callback %d ran in place of callback %d", i+1, s.ran+1)
+	s.ran++
 	if i == 0 {
-		r.t.interrupt(func(k callbackKind) {
-			r.t.require(r.ran == r.size, "%s ran after %d of %d callbacks", k.name, r.ran, r.size)
-		}, r.rivals...)
+		s.t.interrupt(func(k callbackKind) {
+			s.t.require(s.ran == s.size, "%s ran after %d of %d callbacks", k.name, s.ran, s.size)
+		}, s.others...)
 	}
 }
 
-func requireOneRun(t *trial, k callbackKind, size int, rivals ...callbackKind) {
-	r := newRun(t, size, rivals)
+func requireUnbroken(t *checkRun, k callbackKind, size int, others ...callbackKind) {
+	s := newSequence(t, size, others)
 	for i := range size {
-		k.ask(t, func() { r.step(i) })
+		k.schedule(t, func() { s.step(i) })
 	}
 	t.block(3 * ms) // timers are then due
 }
 
-// requireOneChain has each callback ask for the next, from the kinds in turn.
-func requireOneChain(t *trial, kinds []callbackKind, rivals ...callbackKind) {
-	r := newRun(t, many, rivals)
-	var ask func(i int)
-	ask = func(i int) {
-		kinds[i%len(kinds)].ask(t, func() {
-			r.step(i)
-			if i+1 < many {
-				ask(i + 1)
+// requireUnbrokenChain has each callback ask for the next, from the kinds in turn.
+func requireUnbrokenChain(t *checkRun, kinds []callbackKind, others ...callbackKind) {
+	s := newSequence(t, largeCount, others)
+	var schedule func(i int)
+	schedule = func(i int) {
+		kinds[i%len(kinds)].schedule(t, func() {
+			s.step(i)
+			if i+1 < largeCount {
+				schedule(i + 1)
 			}
 		})
 	}
-	ask(0)
+	schedule(0)
 }

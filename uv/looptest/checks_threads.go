@@ -7,14 +7,14 @@ import (
 )
 
 var threadChecks = []checkCase{
-	{"callbacks-share-one-goroutine", "Every callback runs on the goroutine that ran main.", func(t *trial) {
+	{"callbacks-share-one-goroutine", "Every callback runs on the goroutine that ran main.", func(t *checkRun) {
 		main := goroutineID()
-		t.askEveryKind(func(k callbackKind) {
+		t.scheduleEveryKind(func(k callbackKind) {
 			t.require(goroutineID() == main, "%s ran on another goroutine than main", k.name)
 		})
 	}},
 
-	{"callbacks-never-overlap", "A callback starts only when main and every other callback have returned.", func(t *trial) {
+	{"callbacks-never-overlap", "A callback starts only when main and every other callback have returned.", func(t *checkRun) {
 		var running atomic.Int32
 		occupy := func(name string, fn func()) {
 			t.require(running.Add(1) == 1, "%s began while other code of the loop was running", name)
@@ -23,15 +23,15 @@ var threadChecks = []checkCase{
 			running.Add(-1)
 		}
 		occupy("main", func() {
-			t.askEveryKind(func(k callbackKind) { occupy(k.name, nothing) })
+			t.scheduleEveryKind(func(k callbackKind) { occupy(k.name, noop) })
 			if has[Tasks](t) {
-				t.afterAwait(func() { occupy("a task", nothing) })
+				t.afterAwait(func() { occupy("a task", noop) })
 			}
 			time.Sleep(20 * ms)
 		})
 	}},
 
-	{"posts-from-many-goroutines", "Each post runs once, after the earlier ones of its goroutine, and Post does not wait for the loop.", func(t *trial) {
+	{"posts-from-many-goroutines", "Each post runs once, after the earlier ones of its goroutine, and Post does not wait for the loop.", func(t *checkRun) {
 		const goroutines, each = 4, 3000
 		posts, ran := feature[Posts](t.in.loop), make([]int, goroutines)
 		halfway := make(chan struct{}, goroutines)
@@ -63,16 +63,16 @@ var threadChecks = []checkCase{
 		}
 	}},
 
-	{"release-wakes-a-waiting-loop", "A loop ends when another goroutine releases its last hold.", func(t *trial) {
+	{"release-wakes-a-waiting-loop", "A loop ends when another goroutine releases its last hold.", func(t *checkRun) {
 		time.AfterFunc(20*ms, feature[Posts](t.in.loop).Hold())
 	}},
 }
 
-// askEveryKind has fn called by several callbacks of each kind.
-func (t *trial) askEveryKind(fn func(callbackKind)) {
-	for _, k := range t.offered(phaseKinds, queueKinds) {
+// scheduleEveryKind has fn called by several callbacks of each kind.
+func (t *checkRun) scheduleEveryKind(fn func(callbackKind)) {
+	for _, k := range t.supported(phaseKinds, queueKinds) {
 		for range 3 {
-			k.ask(t, func() { fn(k) })
+			k.schedule(t, func() { fn(k) })
 		}
 	}
 	if has[Intervals](t) {
@@ -85,7 +85,7 @@ func (t *trial) askEveryKind(fn func(callbackKind)) {
 }
 
 // afterAwait has a task call fn when it resumes.
-func (t *trial) afterAwait(fn func()) {
+func (t *checkRun) afterAwait(fn func()) {
 	resolved := t.resolved()
 	feature[Tasks](t.in.loop).Async(func(await func(Promise) Outcome) Outcome {
 		await(resolved)

@@ -8,8 +8,8 @@ import (
 
 const ms = time.Millisecond
 
-// slack is how late a callback may be without raising a doubt.
-const slack = 50 * ms
+// allowedLateness is how late a callback may be before that counts as a miss.
+const allowedLateness = 50 * ms
 
 // clockError is how far a loop's clock and Go's may disagree. Node's counts
 // whole milliseconds, and on Windows Go's moves 64 times a second.
@@ -21,24 +21,24 @@ func clockError() time.Duration {
 }
 
 // notEarly requires that at least want has passed since start.
-func (t *trial) notEarly(what string, start time.Time, want time.Duration) {
+func (t *checkRun) notEarly(what string, start time.Time, want time.Duration) {
 	const problem = "%s came after %v, where %v is the least"
 	took := time.Since(start)
-	t.require(took >= want-slack, problem, what, took.Round(ms/10), want)
+	t.require(took >= want-allowedLateness, problem, what, took.Round(ms/10), want)
 	if took < want-clockError() {
-		t.doubt(noStall, problem, what, took.Round(ms/10), want) // a coarse clock may lag, but not each time
+		t.miss(noStall, problem, what, took.Round(ms/10), want) // a coarse clock may lag, but not each time
 	}
 }
 
-// notLate doubts the loop if much more than want has passed since start.
-func (t *trial) notLate(what string, start time.Time, want time.Duration) {
-	if took := time.Since(start); took > want+want/8+slack {
-		t.doubt(took-want, "%s came after %v, where about %v is right", what, took.Round(ms), want)
+// notLate requires that not much more than want has passed since start.
+func (t *checkRun) notLate(what string, start time.Time, want time.Duration) {
+	if took := time.Since(start); took > want+want/8+allowedLateness {
+		t.miss(took-want, "%s came after %v, where about %v is right", what, took.Round(ms), want)
 	}
 }
 
 // onTime returns a callback that is to come after want, and then calls next.
-func (t *trial) onTime(what string, want time.Duration, next func()) func() {
+func (t *checkRun) onTime(what string, want time.Duration, next func()) func() {
 	start := time.Now()
 	return func() {
 		t.notEarly(what, start, want)
@@ -47,34 +47,31 @@ func (t *trial) onTime(what string, want time.Duration, next func()) func() {
 	}
 }
 
-// patience is how long a check waits for what should take no time. A timer of
-// this delay also gives the loop a reason to block.
-const patience = 400 * ms
+// longDelay is the delay of a timer that gives the loop a reason to block. What
+// should come at once is plainly late if it waits for that timer.
+const longDelay = 400 * ms
 
-// stopper returns a function that stops the timers.
-func stopper(timers ...Scheduled) func() {
-	return func() {
-		for _, timer := range timers {
-			timer.Stop()
-		}
+func stopAll(timers []Scheduled) {
+	for _, timer := range timers {
+		timer.Stop()
 	}
 }
 
-// longDelays are too long to wait for. Some are just above what 16, 24 or 32
+// hugeDelays are too long to wait for. Some are just above what 16, 24 or 32
 // bits hold, in milliseconds or in microseconds.
-var longDelays = []time.Duration{
+var hugeDelays = []time.Duration{
 	(1<<16 + 20) * ms, (1<<31/1000 + 20) * ms, time.Hour, (1<<32/1000 + 20) * ms, (1<<24 + 20) * ms, math.MaxInt32 * ms,
 }
 
 var timeChecks = []checkCase{
-	{"timers-wait-for-their-delay", "A timer waits for its whole delay, short or long.", func(t *trial) {
+	{"timers-wait-for-their-delay", "A timer waits for its whole delay, short or long.", func(t *checkRun) {
 		if has[Blocker](t) {
 			waitOnOwnClock(t)
 			return
 		}
 		start, fired := time.Now(), 0
 		var long []Scheduled
-		for _, d := range longDelays {
+		for _, d := range hugeDelays {
 			long = append(long, t.timeout(d, func() { t.notEarly("a timer", start, d) }))
 		}
 		delays := []time.Duration{300 * ms, 600 * ms, 1200 * ms, 3200 * ms}
@@ -92,7 +89,7 @@ var timeChecks = []checkCase{
 				freeSince = time.Now()
 				fired++
 				if fired == len(delays) {
-					stopper(long...)()
+					stopAll(long)
 				}
 			})
 		}
@@ -100,46 +97,46 @@ var timeChecks = []checkCase{
 		t.atEnd = func() { t.require(fired == len(delays), "%d of %d timers fired", fired, len(delays)) }
 	}},
 
-	{"timers-fire-on-time", "A loop that has nothing else to do wakes when its first timer is due.", func(t *trial) {
+	{"timers-fire-on-time", "A loop that has nothing else to do wakes when its first timer is due.", func(t *checkRun) {
 		t.needRealTime()
-		inTurn([]time.Duration{20 * ms, 220 * ms}, func(d time.Duration, next func()) {
+		oneByOne([]time.Duration{20 * ms, 220 * ms}, func(d time.Duration, next func()) {
 			t.timeout(d, t.onTime("a timer", d, next))
 		})
 	}},
 
-	{"short-timer-beside-a-long-one", "A new timer shortens the wait for an earlier, longer one.", func(t *trial) {
+	{"short-timer-beside-a-long-one", "A new timer shortens the wait for an earlier, longer one.", func(t *checkRun) {
 		t.needRealTime()
-		done := stopper(t.timeout(patience, nothing))
-		t.soon(func() { t.timeout(10*ms, t.onTime("a timer", 10*ms, done)) })
+		long := t.timeout(longDelay, noop)
+		t.shortTimeout(func() { t.timeout(10*ms, t.onTime("a timer", 10*ms, func() { long.Stop() })) })
 	}},
 
-	{"short-timers-are-not-rounded-up", "A timer of 1 ms takes about that long, and not until the next beat of a slow clock.", func(t *trial) {
+	{"short-timers-are-not-rounded-up", "A timer of 1 ms takes about that long, and not until the next beat of a slow clock.", func(t *checkRun) {
 		t.needRealTime()
 		best := time.Hour
-		inTurn(make([]struct{}, 20), func(_ struct{}, next func()) {
+		oneByOne(make([]struct{}, 20), func(_ struct{}, next func()) {
 			start := time.Now()
-			t.soon(func() {
+			t.shortTimeout(func() {
 				best = min(best, time.Since(start))
 				next()
 			})
 		})
 		t.atEnd = func() {
 			if best > 5*ms+clockError() {
-				t.doubt(best, "the quickest of 20 timers of 1ms took %v", best.Round(ms))
+				t.miss(best, "the quickest of 20 timers of 1ms took %v", best.Round(ms))
 			}
 		}
 	}},
 
-	{"timer-counts-from-the-call", "A timer counts from the call, however long the callback has run before or runs after it.", func(t *trial) {
+	{"timer-counts-from-the-call", "A timer counts from the call, however long the callback has run before or runs after it.", func(t *checkRun) {
 		t.needRealTime()
-		t.soon(func() {
+		t.shortTimeout(func() {
 			t.block(30 * ms)
-			t.timeout(160*ms, t.onTime("a timer", 160*ms, nothing))
+			t.timeout(160*ms, t.onTime("a timer", 160*ms, noop))
 			t.block(120 * ms)
 		})
 	}},
 
-	{"interval-keeps-its-period", "An interval waits for its delay before each run.", func(t *trial) {
+	{"interval-keeps-its-period", "An interval waits for its delay before each run.", func(t *checkRun) {
 		t.needRealTime()
 		const period, last = 50 * ms, 4
 		var interval Scheduled
@@ -157,25 +154,25 @@ var timeChecks = []checkCase{
 		t.atEnd = func() { t.require(runs == last, "the interval ran %d times, not %d", int(runs), last) }
 	}},
 
-	{"refresh-restarts-the-delay", "A refreshed timer waits for its delay once, from the refresh.", func(t *trial) {
+	{"refresh-restarts-the-delay", "A refreshed timer waits for its delay once, from the refresh.", func(t *checkRun) {
 		t.needRealTime()
 		var fire func()
 		timer := feature[Refreshable](t.timeout(120*ms, func() { fire() }))
 		t.block(30 * ms)
-		fire = t.onTime("a refreshed timer", 120*ms, nothing)
+		fire = t.onTime("a refreshed timer", 120*ms, noop)
 		timer.Refresh()
 	}},
 
-	{"waiting-does-not-spin", "A loop that waits for a timer uses no processor time, whatever it did before.", func(t *trial) {
+	{"waiting-does-not-spin", "A loop that waits for a timer uses no processor time, whatever it did before.", func(t *checkRun) {
 		t.needRealTime()
-		t.timeout(ms, nothing).Stop()
-		kinds := t.offered(phaseKinds)
+		t.timeout(ms, noop).Stop()
+		kinds := t.supported(phaseKinds)
 		left := len(kinds)
 		for _, k := range kinds {
-			k.ask(t, func() {
+			k.schedule(t, func() {
 				left--
 				if left == 0 {
-					t.requireRest(func(d time.Duration, then func()) { t.timeout(d, then) })
+					t.requireNoSpinning(func(d time.Duration, then func()) { t.timeout(d, then) })
 				}
 			})
 		}
@@ -184,12 +181,12 @@ var timeChecks = []checkCase{
 
 // waitOnOwnClock moves the clock almost to a long timer, which must then still
 // lose to a short one.
-func waitOnOwnClock(t *trial) {
-	inTurn(longDelays, func(d time.Duration, next func()) {
+func waitOnOwnClock(t *checkRun) {
+	oneByOne(hugeDelays, func(d time.Duration, next func()) {
 		const margin = 30 * time.Second
 		long := t.timeout(d, func() { t.require(false, "a timer of %v fired at least %v early", d, margin) })
 		t.block(d - margin)
-		t.soon(func() {
+		t.shortTimeout(func() {
 			long.Stop()
 			next()
 		})

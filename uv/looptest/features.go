@@ -45,15 +45,15 @@ var probes = map[Feature]string{
 
 var version2Features = []Feature{"context", "elapsed", "listener", "post", "ref", "repeat", "stop", "work"}
 
-// lacks returns those of some features that a subject calls unsupported.
-func (c config) lacks(ctx context.Context, subject Subject, features []Feature) []Feature {
+// missingFeatures returns those of some features that a subject calls unsupported.
+func (c config) missingFeatures(ctx context.Context, subject Subject, features []Feature) []Feature {
 	supports := func(features ...Feature) bool {
 		var ops []string
 		for _, feature := range features {
 			ops = append(ops, probes[feature])
 		}
 		probe := mustParse("probe", []byte(`{"version": 2, "main": [`+strings.Join(ops, ",")+`]}`))[0]
-		return !c.observe(ctx, subject, probe, spareTrace).unsupported()
+		return !c.observe(ctx, subject, probe, extraTraceBytes).unsupported()
 	}
 	if supports(features...) {
 		return nil

@@ -92,12 +92,16 @@ func (f *formatter) ops(list []*op) {
 
 func (f *formatter) op(o *op) {
 	shape := shapes[o.name]
-	field := func(key string, set bool, value string) bool {
-		set = set || shape.requires(key)
-		if set {
+	field := func(key string, set bool, value string) {
+		if set || shape.requires(key) {
 			f.WriteString(`, "` + key + `": ` + value)
 		}
-		return set
+	}
+	list := func(key string, ops []*op) {
+		if ops != nil || shape.requires(key) {
+			field(key, true, "")
+			f.ops(ops)
+		}
 	}
 	f.WriteString(`{"op": ` + quote(o.name))
 	field("id", o.id != "", quote(o.id))
@@ -119,12 +123,8 @@ func (f *formatter) op(o *op) {
 	field("promise", o.promise != "", quote(o.promise))
 	field("sleep", o.sleeps, number(o.ms))
 	field("value", shape.oneOf != "" && o.promise == "" && !o.sleeps, quote(o.value))
-	if field("do", o.do != nil, "") {
-		f.ops(o.do)
-	}
-	if field("catch", o.catch != nil, "") {
-		f.ops(o.catch)
-	}
+	list("do", o.do)
+	list("catch", o.catch)
 	f.WriteString("}")
 }
 

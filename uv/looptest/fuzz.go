@@ -6,30 +6,17 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 )
 
-// A FuzzReport is what [Fuzz] found.
-type FuzzReport struct {
-	Passed, Failed, Unsupported int
-	// Without is the features that the scenarios did not use.
-	Without []Feature
-	// Failure is the difference, shrunk, or nil. Seed gave its scenario.
-	Failure *Result
-	Seed    uint64
-	// FailedCases names those of [Cases] that the subject fails too, if there is
-	// a Failure. Each shows one rule, so they often point to the cause.
-	FailedCases []string
-}
-
-// Shrinking can end in a corner that another scenario does not lead to.
+// Shrinking can get stuck above smallEnough ops, where another failing scenario
+// would go further. So up to maxFailures are tried.
 const (
-	smallEnough  = 8
-	mostFailures = 8
+	smallEnough = 8
+	maxFailures = 8
 )
 
-const mostParallel = 256
+const maxParallel = 256
 
 // WithParallel lets [Fuzz] run n scenarios at once, each on a loop of its own.
 // They mostly wait, so n may be several times the number of processors. Without
@@ -52,17 +39,17 @@ func Fuzz(ctx context.Context, subject, reference Subject, seed uint64, count in
 		return FuzzReport{}, err
 	case count < 1:
 		return FuzzReport{}, errors.New("the count must be above zero")
-	case c.parallel < 0 || c.parallel > mostParallel:
-		return FuzzReport{}, fmt.Errorf("from 1 to %d scenarios can run at once", mostParallel)
+	case c.parallel < 0 || c.parallel > maxParallel:
+		return FuzzReport{}, fmt.Errorf("from 1 to %d scenarios can run at once", maxParallel)
 	}
-	// A reference that was written for version 1 serves for that.
-	lacking := slices.Concat(c.lacks(ctx, subject, Features()), c.lacks(ctx, reference, version2Features))
+	// A reference that reads only version 1 is still of use, without the newer features.
+	lacking := slices.Concat(c.missingFeatures(ctx, subject, Features()), c.missingFeatures(ctx, reference, version2Features))
 	c.without = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.without, lacking))))
 	f := &fuzzer{c, subject, reference, reference}
 	if node, ok := reference.(*node); ok {
 		pool := &nodePool{path: node.name}
 		defer pool.close()
-		f.quick = pool
+		f.fastReference = pool
 	}
 	report, err := f.search(ctx, seed, count)
 	if err == nil && report.Failure != nil {
@@ -90,7 +77,7 @@ func (f *fuzzer) search(ctx context.Context, seed uint64, count int) (FuzzReport
 			if report.Failure == nil || result.Scenario.Ops() < report.Failure.Scenario.Ops() {
 				report.Failure, report.Seed = &result, seed+uint64(done)
 			}
-			if err != nil || result.Scenario.Ops() <= smallEnough || report.Failed == mostFailures {
+			if err != nil || result.Scenario.Ops() <= smallEnough || report.Failed == maxFailures {
 				return report, err
 			}
 		}
@@ -98,31 +85,4 @@ func (f *fuzzer) search(ctx context.Context, seed uint64, count int) (FuzzReport
 		f.progress(Progress{Done: done, Total: count})
 	}
 	return report, nil
-}
-
-// String shows the failure, with its scenario as JSON and as JavaScript, and
-// ends with the counts.
-func (r FuzzReport) String() string {
-	var text strings.Builder
-	if r.Failure != nil {
-		s := r.Failure.Scenario
-		program, _ := s.JavaScript() // generated scenarios have one
-		fmt.Fprintf(&text, "%v\n\nSeed %d, shrunk to %d ops:\n\n%s\nAs JavaScript:\n\n%s\n", r.Failure, r.Seed, s.Ops(), s.JSON(), program)
-	}
-	if len(r.FailedCases) > 0 {
-		fmt.Fprintf(&text, "Recorded cases that fail too: %s\n\n", strings.Join(r.FailedCases, ", "))
-	}
-	text.WriteString(counts(r.Passed, r.Failed, r.Unsupported))
-	if len(r.Without) > 0 {
-		fmt.Fprintf(&text, ", without %v", r.Without)
-	}
-	return text.String()
-}
-
-// Err returns nil if no scenario failed, and otherwise the report as an error.
-func (r FuzzReport) Err() error {
-	if r.Failure == nil {
-		return nil
-	}
-	return errors.New(r.String())
 }

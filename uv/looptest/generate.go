@@ -17,7 +17,8 @@ func Generate(seed uint64, without ...Feature) *Scenario {
 	for s := (scope{mayPost: true}); g.budget > 0; {
 		main = append(main, g.step(&s)...)
 	}
-	if waiting := g.afterAWait(main); waiting != nil {
+	waiting := g.wrapInWait(main)
+	if waiting != nil {
 		main = waiting
 	} else {
 		main = g.mayThrow(main, 10)
@@ -26,13 +27,13 @@ func Generate(seed uint64, without ...Feature) *Scenario {
 	return &Scenario{Name: name, Place: Place{File: name}, main: main, fatal: g.fatal, random: true}
 }
 
-// A generator keeps the rules that [races] checks.
+// A generator writes a random scenario in which [races] finds nothing.
 type generator struct {
 	*rand.Rand
 	plan
 	without []Feature
-	serial  int
-	budget  int
+	serial  int // of the last name
+	budget  int // how many more steps to write
 }
 
 // A scope is the ids that are certain to be bound when a list runs.
@@ -64,8 +65,8 @@ func (g *generator) log(showValue bool) *op {
 	return &op{name: "log", text: g.name("log"), showValue: showValue, showContext: g.contexts}
 }
 
-// outlast makes every timer that has been armed due.
-func outlast() *op { return &op{name: "busy", ms: longestDelay + clockLag} }
+// makeTimersDue is a busy wait after which every timer that was armed is due.
+func makeTimersDue() *op { return &op{name: "busy", ms: longestDelay + clockLag} }
 
 func (g *generator) steps(s *scope) (list []*op) {
 	for range g.IntN(4) {
@@ -103,7 +104,8 @@ func (g *generator) callback(s scope) []*op { return g.mayThrow(g.body(s, false)
 func (g *generator) step(s *scope) []*op {
 	g.budget--
 	for range 100 {
-		if list := g.tryStep(s); list != nil {
+		list := g.tryStep(s)
+		if list != nil {
 			return list
 		}
 	}
@@ -121,7 +123,7 @@ func (g *generator) tryStep(s *scope) []*op {
 	case between(0, 11) && g.has("tick"):
 		return []*op{{name: "tick", do: g.body(*s, false)}}
 	case between(11, 15) && g.has("close"):
-		return []*op{{name: "close", do: g.loneThrow(g.body(*s, false))}}
+		return []*op{{name: "close", do: g.mayThrowAfterLogs(g.body(*s, false))}}
 	case between(15, 18) && g.has("exit"):
 		return []*op{{name: "beforeExit", do: g.body(*s, false)}}
 	case between(18, 21) && g.has("exit"):
@@ -135,23 +137,23 @@ func (g *generator) tryStep(s *scope) []*op {
 	case between(48, 54) && len(s.scheduled) > 0:
 		return []*op{{name: "clear", id: g.pick(s.scheduled...)}}
 	case between(54, 59) && g.has("refresh") && len(s.refreshable) > 0:
-		return []*op{{name: "refresh", id: g.pick(s.refreshable...)}, outlast()}
+		return []*op{{name: "refresh", id: g.pick(s.refreshable...)}, makeTimersDue()}
 	case between(59, 100) && g.has("promise"):
 		return g.promiseStep(s)
 	}
 	return nil
 }
 
-// loneThrow may end a list with a throw, if the list only logs. A close callback
+// mayThrowAfterLogs may end a list with a throw, if the list only logs. A close callback
 // that throws loses its checkpoint, and Node does not fix when the next one is.
-func (g *generator) loneThrow(list []*op) []*op {
+func (g *generator) mayThrowAfterLogs(list []*op) []*op {
 	if len(list) > 1 || g.listens {
 		return list
 	}
 	return g.mayThrow(list, 25)
 }
 
-// group names siblings that may clear one another.
+// group makes the ids of timers or immediates that may clear one another.
 func (g *generator) group(s *scope, prefix string) (ids []string) {
 	for range 1 + g.IntN(3) {
 		ids = append(ids, g.name(prefix))
@@ -169,12 +171,12 @@ func (g *generator) timers(s *scope) (list []*op) {
 		inner.refreshable = ids[i+1:]
 		o := &op{name: "timeout", id: id, ms: float64(delay), unref: g.has("unref") && g.chance(15), do: g.scheduledCallback(inner)}
 		if g.has("interval") && g.chance(25) {
-			o.name, o.times, o.do = "interval", 1+g.IntN(3), append([]*op{outlast()}, o.do...)
+			o.name, o.times, o.do = "interval", 1+g.IntN(3), append([]*op{makeTimersDue()}, o.do...)
 		}
 		list = append(list, o)
 		delay = min(delay+g.IntN(2), longestDelay)
 	}
-	return append(list, outlast())
+	return append(list, makeTimersDue())
 }
 
 func (g *generator) immediates(s *scope) (list []*op) {

@@ -3,7 +3,8 @@ package looptest
 import "slices"
 
 func (g *generator) promiseStep(s *scope) []*op {
-	switch roll := g.IntN(100); {
+	roll := g.IntN(100)
+	switch {
 	case roll < 18 && g.has("async"):
 		return g.async(s)
 	case roll < 38 || len(s.resolvers) == 0:
@@ -84,7 +85,7 @@ func (g *generator) async(s *scope) []*op {
 	g.budget -= 3
 	var body, after []*op
 	if g.has("timeout") && g.chance(15) {
-		body, after = []*op{{name: "await", sleeps: true, ms: float64(1 + g.IntN(longestDelay))}}, []*op{outlast()}
+		body, after = []*op{{name: "await", sleeps: true, ms: float64(1 + g.IntN(longestDelay))}}, []*op{makeTimersDue()}
 	}
 	for range g.IntN(4) {
 		await := g.operand(&op{name: "await"}, inner)

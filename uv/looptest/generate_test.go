@@ -13,7 +13,7 @@ import (
 
 func withoutPlaces(main []*op) []*op {
 	return rewrite(main, func(_, clone *op) []*op {
-		clone.place = (Place{})
+		clone.place = Place{}
 		if len(clone.of) == 0 {
 			clone.of = nil
 		}

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// A plan is what a random scenario may do that rules out something else.
+// A plan lists the features of a random scenario that rule out others, because
+// Node does not determine the two together.
 type plan struct {
 	version2 bool
 	stops    bool // so exit listeners do not throw
@@ -38,7 +39,7 @@ func (g *generator) version2Step(s *scope) []*op {
 	case between(0, 8) && g.has("repeat"):
 		return []*op{{name: "repeat", times: 2, do: append([]*op{g.log(false)}, g.steps(&inner)...)}}
 	case between(8, 22) && g.has("repeat"):
-		return g.many(*s)
+		return g.fillQueue(*s)
 	case between(22, 44) && g.contexts:
 		return []*op{g.inContext(append(g.steps(&inner), g.step(&inner)...))}
 	case between(44, 62) && g.has("ref") && g.has("unref") && len(s.scheduled) > 0:
@@ -59,9 +60,9 @@ func (g *generator) version2Step(s *scope) []*op {
 	return nil
 }
 
-// many fills a queue, at once or link by link, and now and then far enough to
+// fillQueue fills a queue, at once or link by link, and now and then far enough to
 // show a loop that yields after some number of entries.
-func (g *generator) many(s scope) []*op {
+func (g *generator) fillQueue(s scope) []*op {
 	name, count := g.pick("tick", "microtask", "immediate", "close"), 2+g.IntN(3)
 	if !g.has(Feature(name)) {
 		return nil
@@ -79,7 +80,8 @@ func (g *generator) inContext(list []*op) *op {
 	return &op{name: "context", value: g.name("context"), do: list}
 }
 
-// ownContext is for a listener whose context differs between releases of Node.
+// ownContext has a listener set a context, since the one that it would get differs
+// between releases of Node.
 func (g *generator) ownContext(list []*op) []*op {
 	if !g.contexts {
 		return list
@@ -114,10 +116,10 @@ func (g *generator) exitListener(s scope) []*op {
 	return g.callback(s)
 }
 
-// afterAWait makes main the callback of the one thing that the loop waits for.
+// wrapInWait makes main the callback of the one thing that the loop waits for.
 // With nothing else pending, its time does not affect the order. It returns nil
 // if it leaves main as it is.
-func (g *generator) afterAWait(main []*op) []*op {
+func (g *generator) wrapInWait(main []*op) []*op {
 	posts := slices.ContainsFunc(inline(main), func(o *op) bool { return o.name == "post" })
 	switch {
 	case !posts && g.may("io", 30):
@@ -143,6 +145,6 @@ func (g *generator) timed(o *op) []*op {
 	if !g.has("elapsed") {
 		return []*op{o}
 	}
-	o.do = append([]*op{{name: "elapsed", id: "start", ms: o.ms - earliness, text: g.name("elapsed")}}, o.do...)
+	o.do = append([]*op{{name: "elapsed", id: "start", ms: o.ms - maxEarly, text: g.name("elapsed")}}, o.do...)
 	return []*op{{name: "mark", id: "start"}, o}
 }

@@ -18,63 +18,6 @@ var (
 	errNilLoop = errors.New("the runner called main with a nil loop")
 )
 
-// Run interprets the scenario on a loop that runner makes, and passes each line
-// of its trace to emit. It returns a [*MalformedError] if an id is used before
-// its op has run, or if the scenario passes a limit such as [MaxSteps]. Unlike
-// [Check], it does not contain a loop that hangs.
-func (s *Scenario) Run(ctx context.Context, runner Runner, emit func(line string)) error {
-	if s.libuv {
-		return fmt.Errorf("%v: libuv's level needs a looptest.LibuvRunner: %w", s.Place, errors.ErrUnsupported)
-	}
-	if s.IsCheck() {
-		return s.runCheck(ctx, runner, emit)
-	}
-	if s.hasExitCode() {
-		runner = s.printingExitCode(runner, emit)
-	}
-	return interpret(ctx, s, emit, runner, func(in *interpreter, loop Loop) {
-		in.loop = loop
-		in.guard(in.listen)
-		in.call(s.main, undefined)
-	})
-}
-
-// printingExitCode ends the trace with the loop's exit code, unless that is 0.
-func (s *Scenario) printingExitCode(runner Runner, emit func(line string)) Runner {
-	return func(ctx context.Context, main func(Loop)) error {
-		var made atomic.Pointer[Loop]
-		made.Store(new(Loop))
-		err := runner(ctx, func(loop Loop) {
-			made.Store(&loop)
-			main(loop)
-		})
-		exits, ok := (*made.Load()).(Exits)
-		switch {
-		case !ok || ctx.Err() != nil:
-			return err
-		case exits.ExitCode() != 0:
-			emit(exitLine(exits.ExitCode()))
-		case !s.fatal: // where an exit listener may have cleared an error's code
-			return err
-		}
-		return nil
-	}
-}
-
-func exitLine(code int) string { return fmt.Sprint("exitCode ", code) }
-
-// Run makes a Runner a [Subject]. A scenario at libuv's level is unsupported.
-func (r Runner) Run(ctx context.Context, s *Scenario, emit func(line string)) error {
-	return s.Run(ctx, r, emit)
-}
-
-// Trace is [Scenario.Run] that returns the lines.
-func (s *Scenario) Trace(ctx context.Context, runner Runner) ([]string, error) {
-	trace := []string{}
-	err := s.Run(ctx, runner, func(line string) { trace = append(trace, line) })
-	return trace, err
-}
-
 type interpreter struct {
 	limits
 	ctx      context.Context // once it has ended, no further op runs
@@ -93,7 +36,7 @@ type interpreter struct {
 
 	libuv   LibuvLoop
 	handles table[*openHandle]
-	freeing bool // main has returned, and callbacks are no part of the trace
+	freeing bool // main has returned, so callbacks are no longer part of the trace
 }
 
 // interpret has a runner of either level call main, with a new interpreter.
@@ -129,13 +72,13 @@ func (in *interpreter) run(list []*op, f frame) (outcome Outcome) {
 	defer func() {
 		// A loop may unwind a suspended task with a panic of its own.
 		if !awaiting {
-			in.contain(recover())
+			in.endOnPanic(recover())
 		}
 	}()
-	// A stop abandons the lists that are running. To run no others is the loop's job.
+	// A stop op abandons the lists that are running. It is up to the loop to start no others.
 	stops := in.stops.Load()
 	for _, o := range list {
-		if !in.goesOn(stops) {
+		if !in.mayContinue(stops) {
 			break
 		}
 		in.steps.spend(1+len(o.of), o.place)
@@ -154,7 +97,7 @@ func (in *interpreter) run(list []*op, f frame) (outcome Outcome) {
 				outcome = in.run(o.catch, f)
 			}
 		case "repeat":
-			for i := 0; i < o.times && !outcome.Thrown && in.goesOn(stops); i++ {
+			for i := 0; i < o.times && !outcome.Thrown && in.mayContinue(stops); i++ {
 				in.steps.spend(1, o.place)
 				outcome = in.run(o.do, f)
 			}
@@ -178,7 +121,7 @@ func (in *interpreter) run(list []*op, f frame) (outcome Outcome) {
 	return Outcome{Value: undefined}
 }
 
-func (in *interpreter) goesOn(stops int64) bool {
+func (in *interpreter) mayContinue(stops int64) bool {
 	return in.ctx.Err() == nil && !in.freeing && in.stops.Load() == stops
 }
 
@@ -212,7 +155,8 @@ func (in *interpreter) print(line string, place Place) {
 
 // call runs a list as a callback of the loop, with a current value.
 func (in *interpreter) call(list []*op, value string) {
-	if outcome := in.run(list, frame{value: value}); outcome.Thrown {
+	outcome := in.run(list, frame{value: value})
+	if outcome.Thrown {
 		panic(Reason(outcome.Value))
 	}
 }

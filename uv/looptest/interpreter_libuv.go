@@ -30,7 +30,7 @@ func (in *interpreter) libuvStep(o *op) error {
 	case "uv_run":
 		alive, err := in.libuv.Run(o.mode)
 		if err == nil && in.ctx.Err() == nil {
-			in.emit("uv_run " + map[bool]string{true: "alive", false: "done"}[alive])
+			in.emit(runLine(alive))
 		}
 		return err
 	case "uv_stop":
@@ -54,6 +54,13 @@ func (in *interpreter) libuvStep(o *op) error {
 		return nil
 	}
 	return in.handleStep(o, in.handle(o))
+}
+
+func runLine(alive bool) string {
+	if alive {
+		return "uv_run alive"
+	}
+	return "uv_run done"
 }
 
 func (in *interpreter) handleStep(o *op, h *openHandle) error {

@@ -8,25 +8,26 @@ type sized[T any] struct {
 
 // makePromise runs an op whose result is a promise.
 func (in *interpreter) makePromise(o *op, size *valueSize) Promise {
-	decides := frame{value: undefined, result: size}
+	resultFrame := frame{value: undefined, result: size}
 	switch o.name {
 	case "promise":
 		return need[Promises](in.loop, o).NewPromise(func(resolve func(Outcome)) {
 			in.resolvers.bind(o.id, sized[func(Outcome)]{resolve, size})
-			if outcome := in.run(o.do, decides); outcome.Thrown {
+			outcome := in.run(o.do, resultFrame)
+			if outcome.Thrown {
 				resolve(outcome)
 			}
 		})
 	case "then":
 		return in.follow(size, o.on, o).Then(handler[string](in, o.do, size), handler[Reason](in, o.catch, size))
 	case "finally":
-		return in.follow(size, o.on, o).Finally(func() Outcome { return in.run(o.do, decides) })
+		return in.follow(size, o.on, o).Finally(func() Outcome { return in.run(o.do, resultFrame) })
 	case "async":
 		in.pending.spend(1, o.place)
 		return need[Tasks](in.loop, o).Async(func(await func(Promise) Outcome) Outcome {
 			defer in.pending.refund(1)
-			decides.await = await
-			return in.run(o.do, decides)
+			resultFrame.await = await
+			return in.run(o.do, resultFrame)
 		})
 	}
 	if o.name != "race" {
@@ -47,9 +48,9 @@ var combinators = map[string]func(Combinators, []Promise) Promise{
 }
 
 // follow returns the promise of an id, whose outcome another promise may take.
-func (in *interpreter) follow(user *valueSize, id string, o *op) Promise {
+func (in *interpreter) follow(dependent *valueSize, id string, o *op) Promise {
 	source := in.promises.lookup(id, o)
-	in.mayFollow(user, source.size)
+	in.mayFollow(dependent, source.size)
 	return source.value
 }
 

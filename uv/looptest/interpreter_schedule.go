@@ -47,14 +47,15 @@ func (in *interpreter) step(o *op) {
 		resolver.value(in.operand(o, resolver.size))
 	default:
 		size := &valueSize{bytes: len(undefined)}
-		if promise := in.makePromise(o, size); o.id != "" {
+		promise := in.makePromise(o, size)
+		if o.id != "" {
 			in.promises.bind(o.id, sized[Promise]{promise, size})
 		}
 	}
 }
 
-// schedule asks for an op's callback, or for the first of the links that are
-// left of its chain.
+// schedule asks the loop for an op's callback. With more than one link left in
+// its chain, that callback only schedules the next link.
 func (in *interpreter) schedule(o *op, links int) {
 	fn := in.callback(o.do)
 	if links > 1 {
@@ -145,7 +146,7 @@ func (in *interpreter) post(o *op) {
 		defer close(posted)
 		defer release()
 		if in.sleep(duration(o.ms)) {
-			_ = posts.Post(fn) // a loop that is ending refuses; from any other, the trace lacks the lines
+			_ = posts.Post(fn) // a loop that is ending may refuse; any other refusal shows in the trace
 		}
 	})
 	if o.ms <= 0 {
@@ -183,8 +184,8 @@ func (in *interpreter) now(o *op) time.Duration {
 	return time.Since(in.began)
 }
 
-// busy spins, because a sleep lasts too much longer than it is asked to. That
-// changes nothing in a random scenario, so there it spares the processor.
+// busy spins, because a sleep overshoots. A random scenario has the same order
+// however long the wait is, so there it sleeps and spares the processor.
 func (in *interpreter) busy(d time.Duration) {
 	if clock, ok := in.loop.(Blocker); ok {
 		clock.Block(max(d, 0))

@@ -19,7 +19,7 @@ func (s *Scenario) JavaScript() (string, error) {
 	p := &script{variables: map[reference]string{}, used: map[reference]bool{}, clears: map[string]string{}}
 	p.indent = "  "
 	for _, o := range flatten(s.main) {
-		p.survey(o)
+		p.noteNeeds(o)
 	}
 	p.needs[reportHelper] = p.needs[reportHelper] && !s.fatal
 	p.list(s.main, undefined)
@@ -48,7 +48,7 @@ type script struct {
 	clears    map[string]string // by id: a statement, with %[1]s for its variable
 }
 
-func (p *script) survey(o *op) {
+func (p *script) noteNeeds(o *op) {
 	for _, ref := range o.uses() {
 		p.used[ref] = true
 	}

@@ -2,9 +2,9 @@
 // Runs one scenario after another. Each line of the input is a program, as a JSON
 // string, and each line of the output is its trace and its exit code.
 //
-// Timers, queues, promises and I/O are Node's own. Only the life of the process is
-// acted: a scenario starts in beforeExit, where, as after a script, the loop is
-// about to be entered, and it has a stand-in for `process`.
+// Timers, queues, promises and I/O are Node's own. Only the start and end of the
+// process are imitated. Each scenario has a stand-in for `process`, and starts in
+// beforeExit, where the loop is about to be entered, as it is after a script.
 
 const fs = require('fs');
 const EventEmitter = require('events');
@@ -18,7 +18,7 @@ class Scenario extends EventEmitter {
   trace = '';
   exitCode = undefined;
   exiting = false;
-  ended = false; // what is left of it still runs, but unseen
+  ended = false; // callbacks that are left still run, but print nothing
   cleanups = [];
 
   run(source) {

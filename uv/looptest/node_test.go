@@ -16,7 +16,7 @@ func TestAReusedNodeGivesTheTracesOfANewOne(t *testing.T) {
 	pool, c := &nodePool{path: path}, config{timeout: time.Minute}
 	defer pool.close()
 	for seed := range uint64(12) {
-		result, err := c.consult(t.Context(), pool, Node(path), Generate(seed))
+		result, err := c.compareWithReference(t.Context(), pool, Node(path), Generate(seed))
 		require.NoError(t, err)
 		require.Equal(t, Passed, result.Status, "%v", result)
 	}

@@ -26,77 +26,6 @@ type op struct {
 	do, catch       []*op // nil if absent
 }
 
-// A shape lists the fields that an op takes.
-type shape struct {
-	required, optional, oneOf string
-	since                     int // the version of the format that added the op, if not the first
-}
-
-func (s shape) requires(key string) bool { return slices.Contains(strings.Fields(s.required), key) }
-
-var shapes = map[string]shape{
-	"log":        {required: "text", optional: "value context"},
-	"tick":       {required: "do", optional: "chain"},
-	"microtask":  {required: "do", optional: "chain"},
-	"timeout":    {required: "ms do", optional: "id unref chain"},
-	"interval":   {required: "ms times do", optional: "id unref"},
-	"immediate":  {required: "do", optional: "id unref chain"},
-	"clear":      {required: "id"},
-	"refresh":    {required: "id"},
-	"busy":       {required: "ms"},
-	"io":         {required: "do", optional: "chain"},
-	"close":      {required: "do", optional: "chain"},
-	"beforeExit": {required: "do"},
-	"exit":       {required: "do"},
-	"throw":      {required: "reason"},
-	"promise":    {required: "id", optional: "do"},
-	"resolve":    {required: "id", oneOf: "value promise"},
-	"reject":     {required: "id reason"},
-	"then":       {required: "on", optional: "do catch id"},
-	"finally":    {required: "on do", optional: "id"},
-	"all":        {required: "id of"},
-	"allSettled": {required: "id of"},
-	"race":       {required: "id of"},
-	"any":        {required: "id of"},
-	"async":      {required: "do", optional: "id"},
-	"await":      {oneOf: "promise value sleep", optional: "catch"},
-	"return":     {oneOf: "value promise"},
-
-	"mark":               {required: "id", since: 2},
-	"elapsed":            {required: "id ms text", since: 2},
-	"repeat":             {required: "times do", since: 2},
-	"work":               {required: "do", optional: "ms reason", since: 2},
-	"post":               {required: "do", optional: "ms", since: 2},
-	"stop":               {optional: "code", since: 2},
-	"exitCode":           {required: "code", since: 2},
-	"ref":                {required: "id", since: 2},
-	"unref":              {required: "id", since: 2},
-	"hasRef":             {required: "id text", since: 2},
-	"uncaughtException":  {required: "do", since: 2},
-	"unhandledRejection": {required: "do", since: 2},
-	"rejectionHandled":   {required: "do", since: 2},
-	"context":            {required: "value do", since: 2},
-
-	"uv_run":              {required: "mode"},
-	"uv_stop":             {},
-	"uv_update_time":      {},
-	"uv_timer_start":      {required: "id ms do", optional: "repeat times"},
-	"uv_timer_stop":       {required: "id"},
-	"uv_timer_again":      {required: "id"},
-	"uv_timer_set_repeat": {required: "id repeat"},
-	"uv_idle_start":       {required: "id do", optional: "times"},
-	"uv_idle_stop":        {required: "id"},
-	"uv_prepare_start":    {required: "id do", optional: "times"},
-	"uv_prepare_stop":     {required: "id"},
-	"uv_check_start":      {required: "id do", optional: "times"},
-	"uv_check_stop":       {required: "id"},
-	"uv_async_init":       {required: "id do"},
-	"uv_async_send":       {required: "id"},
-	"uv_ref":              {required: "id"},
-	"uv_unref":            {required: "id"},
-	"uv_close":            {required: "id", optional: "do"},
-}
-
 // An idKind is what an id must name for an op to use it.
 type idKind string
 
@@ -143,6 +72,7 @@ func (o *op) rejects() bool {
 		o.name == "any" && len(o.of) == 0 || o.name == "resolve" && o.promise == o.id
 }
 
+// defines returns the kinds of id that an op binds.
 func (o *op) defines() []idKind {
 	switch o.name {
 	case "timeout", "interval":
@@ -163,6 +93,7 @@ func (o *op) defines() []idKind {
 
 func (o *op) makes(kind idKind) bool { return slices.Contains(o.defines(), kind) }
 
+// uses returns the ids that an op needs to be bound.
 func (o *op) uses() []reference {
 	refs := []reference{{promiseID, o.on}, {promiseID, o.promise}}
 	for _, id := range o.of {
@@ -192,23 +123,4 @@ func definitions(main []*op) map[reference]bool {
 		}
 	}
 	return defined
-}
-
-func walk(list []*op, parent *op, visit func(o, parent *op)) {
-	for _, o := range list {
-		visit(o, parent)
-		walk(o.do, o, visit)
-		walk(o.catch, o, visit)
-	}
-}
-
-// contains reports whether any op of a program, however deep, passes a test.
-func contains(list []*op, test func(*op) bool) bool {
-	return slices.ContainsFunc(list, func(o *op) bool { return test(o) || contains(o.do, test) || contains(o.catch, test) })
-}
-
-// flatten lists the ops of a program, each before those that it holds.
-func flatten(main []*op) (all []*op) {
-	walk(main, nil, func(o, _ *op) { all = append(all, o) })
-	return all
 }

@@ -97,7 +97,8 @@ func checkProgram(main []*op) {
 func checkLevel(main []*op) (libuv bool) {
 	var first *op
 	for _, o := range flatten(main) {
-		if o.name == "log" && !o.showContext || o.name == "busy" || o.name == "repeat" || o.name == "mark" || o.name == "elapsed" {
+		ofBothLevels := o.name == "log" && !o.showContext || slices.Contains([]string{"busy", "repeat", "mark", "elapsed"}, o.name)
+		if ofBothLevels {
 			continue
 		}
 		first = cmp.Or(first, o)

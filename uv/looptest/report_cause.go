@@ -61,7 +61,7 @@ func (s *Scenario) whyRuns(lost origin, before []string) string {
 	return lost.runs
 }
 
-// applies reports whether the scenario has an op of a name for a timer or an immediate.
+// applies reports whether an op such as clear or refresh names a timer or an immediate.
 func (s *Scenario) applies(name string, target *op) bool {
 	return target.id != "" && contains(s.main, func(o *op) bool { return o.name == name && o.id == target.id })
 }

@@ -2,9 +2,7 @@ package looptest
 
 import (
 	"cmp"
-	"embed"
 	"fmt"
-	"io/fs"
 )
 
 // A Scenario is a program for an event loop, and the trace that it should give.
@@ -22,10 +20,10 @@ type Scenario struct {
 	ExpectLibuv144 []string
 
 	main   []*op
-	check  func(*trial) // in place of main, if it is a check
+	check  func(*checkRun) // in place of main, if it is a check
 	libuv  bool
 	fatal  bool // nothing listens for errors, so they end the loop
-	random bool // from Generate, or shrunk from one of those: no wait is too long for it
+	random bool // from Generate, or shrunk from such a one: a longer wait cannot change its order
 }
 
 // Version returns the first version of the format that can express the scenario.
@@ -74,31 +72,4 @@ func (e *MalformedError) Error() string { return e.Place.String() + ": " + e.Pro
 
 func malformed(place Place, format string, args ...any) *MalformedError {
 	return &MalformedError{place, fmt.Sprintf(format, args...)}
-}
-
-//go:embed cases/*.json libuvcases/*.json
-var recorded embed.FS
-
-// Cases returns the scenarios recorded from Node, in order of name, and then the
-// checks of what no trace shows; see [Scenario.IsCheck].
-func Cases() []*Scenario { return append(embedded("cases"), checks()...) }
-
-// LibuvCases returns the scenarios recorded from libuv, in order of name.
-func LibuvCases() []*Scenario { return embedded("libuvcases") }
-
-func embedded(folder string) (all []*Scenario) {
-	entries, _ := fs.ReadDir(recorded, folder) // the compiler has checked them
-	for _, entry := range entries {
-		data, _ := recorded.ReadFile(folder + "/" + entry.Name())
-		all = append(all, mustParse(entry.Name(), data)...)
-	}
-	return all
-}
-
-func mustParse(file string, data []byte) []*Scenario {
-	scenarios, err := Parse(file, data)
-	if err != nil {
-		panic(err)
-	}
-	return scenarios
 }

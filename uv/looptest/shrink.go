@@ -17,7 +17,7 @@ func Shrink(ctx context.Context, subject, reference Subject, s *Scenario, opts .
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := c.consult(ctx, subject, reference, s)
+	result, err := c.compareWithReference(ctx, subject, reference, s)
 	if err != nil || result.Status != Failed {
 		return result, err
 	}
@@ -39,16 +39,18 @@ func (c config) shrink(ctx context.Context, subject, reference Subject, failure 
 	if again.err == nil && !slices.Equal(again.trace, failure.Want) {
 		return failure, fmt.Errorf("the reference gives %s two different traces", failure.Scenario.title())
 	}
-	c.observe(ctx, subject, failure.Scenario.withMain(nil), spareTrace)
+	c.observe(ctx, subject, failure.Scenario.withMain(nil), extraTraceBytes)
 	sh := &shrinker{c, subject, reference, failure, map[string]bool{}}
 	sh.timeout = min(c.timeout, max(10*time.Since(start), 250*time.Millisecond))
 
-	// What a dearer reduction gains may let the cheap ones go further.
+	// After a costly reduction has made progress, start again with the cheap ones.
 	for pass := 0; pass < len(reductions) && ctx.Err() == nil; pass++ {
-		if sh.apply(ctx, reductions[pass]) && pass > 1 {
+		shrunk := sh.apply(ctx, reductions[pass])
+		if shrunk && pass > 1 {
 			pass = -1
 		}
 	}
+	// A hang under the short timeout counts only if it also outlasts the full one.
 	if errors.Is(sh.best.Err, ErrTimeout) && sh.timeout < c.timeout && ctx.Err() == nil {
 		confirmed := c.compare(ctx, subject, sh.best.Scenario, sh.best.Want)
 		sh.best = failure
@@ -64,8 +66,8 @@ func (c config) shrink(ctx context.Context, subject, reference Subject, failure 
 // apply keeps each candidate of a reduction that fails, until none does.
 func (sh *shrinker) apply(ctx context.Context, reduce reduction) (shrunk bool) {
 	for improved, resume := true, 0; improved || resume > 0; {
-		// The candidates that a round has passed over are unlikely to fail now, so
-		// they wait until the others have had their turn.
+		// After a success, resume at the same candidate: the earlier ones have just
+		// been tried. They are tried again once the later ones yield nothing.
 		if !improved {
 			resume = 0
 		}
@@ -85,8 +87,9 @@ func (sh *shrinker) apply(ctx context.Context, reduce reduction) (shrunk bool) {
 	return shrunk
 }
 
+// try reports whether a candidate fails too, and then keeps it.
 func (sh *shrinker) try(ctx context.Context, main []*op) bool {
-	s := sh.best.Scenario.withMain(mend(main))
+	s := sh.best.Scenario.withMain(repairIDs(main))
 	text, _ := s.MarshalJSON()
 	if sh.tried[string(text)] {
 		return false
@@ -96,16 +99,16 @@ func (sh *shrinker) try(ctx context.Context, main []*op) bool {
 		return false
 	}
 	// The reference may have to start a process, and then needs longer than it did.
-	patient := sh.config
-	patient.timeout = max(sh.timeout, 2*time.Second)
-	want := patient.observe(ctx, sh.reference, s, MaxTraceBytes)
+	forReference := sh.config
+	forReference.timeout = max(sh.timeout, 2*time.Second)
+	want := forReference.observe(ctx, sh.reference, s, MaxTraceBytes)
 	if want.err != nil {
 		return false
 	}
 	result := sh.compare(ctx, sh.subject, s, want.trace)
-	// A crash or a hang that is new is the fault of the cut, or another fault.
+	// A crash or a hang that the original did not have is a different failure.
 	same := result.Err == nil || sh.best.Err != nil && errors.Is(result.Err, ErrTimeout) == errors.Is(sh.best.Err, ErrTimeout)
-	fails := fatal(ctx, result.Err) == nil && result.Status == Failed && same
+	fails := fatalError(ctx, result.Err) == nil && result.Status == Failed && same
 	if fails {
 		sh.best = result
 	}

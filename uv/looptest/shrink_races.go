@@ -5,8 +5,8 @@ import "slices"
 const (
 	// clockLag is how far, in milliseconds, libuv's clock may be behind.
 	clockLag = 1
-	// earliness is how early a timer may fire, on a clock of whole milliseconds.
-	earliness = clockLag + 1
+	// maxEarly is how early a timer may fire, on a clock of whole milliseconds.
+	maxEarly = clockLag + 1
 )
 
 // races counts the places that may let the order of a scenario depend on the
@@ -21,27 +21,27 @@ const (
 //     refreshes such a timer where contexts are printed;
 //   - nothing throws or reads the context where Node's releases differ.
 func races(s *Scenario) (count int) {
-	lone, longest := loneOp(s.main), 1.0
+	only, longest := onlyOp(s.main), 1.0
 	for _, o := range flatten(s.main) {
-		if o.makes(timerID) && o != lone {
+		if o.makes(timerID) && o != only {
 			longest = max(longest, o.ms)
 		}
 	}
-	if lone == nil || lone.name != "timeout" {
-		count = unpaced(s.main, longest)
+	if only == nil || only.name != "timeout" {
+		count = timersNotMadeDue(s.main, longest)
 	}
 	p := planOf(s)
 	walk(s.main, nil, func(o, parent *op) {
-		count += unpaced(o.do, longest) + unpaced(o.catch, longest)
-		if o.name == "interval" && !outlasts(o.do, 0, o.ms) ||
-			(o.name == "io" || o.name == "work") && o != lone ||
-			o.name == "elapsed" && (parent == nil || parent != lone || len(s.main) < 2 || o.ms > lone.ms-earliness) ||
-			o.name == "post" && o.ms > 0 || o.postsWhilePolling() ||
-			o.sleeps && parent.do[0] != o || o.throwsUnsafely(p) ||
-			(o.listens() || o.name == "exit" && p.stops) && readsContext(o.do) {
+		count += timersNotMadeDue(o.do, longest) + timersNotMadeDue(o.catch, longest)
+		timing := o.name == "interval" && !busyUntilDue(o.do, 0, o.ms) ||
+			o.name == "elapsed" && (parent == nil || parent != only || len(s.main) < 2 || o.ms > only.ms-maxEarly) ||
+			o.sleeps && parent.do[0] != o
+		polling := (o.name == "io" || o.name == "work") && o != only || o.name == "post" && o.ms > 0 || o.postsWhilePolling()
+		release := o.throwsUnsafely(p) || (o.listens() || o.name == "exit" && p.stops) && readsContext(o.do)
+		if timing || polling || release {
 			count++
 		}
-		if o.name == "uncaughtException" && disturbsThrower(s.main, o, p) {
+		if o.name == "uncaughtException" && touchesThrower(s.main, o, p) {
 			count++
 		}
 	})
@@ -56,9 +56,9 @@ func planOf(s *Scenario) plan {
 	}
 }
 
-// loneOp returns the only op of the script, but for a mark before it, if nothing
+// onlyOp returns the only op of the script, but for a mark before it, if nothing
 // can restart it. Otherwise it returns nil.
-func loneOp(main []*op) *op {
+func onlyOp(main []*op) *op {
 	if len(main) == 2 && main[0].name == "mark" {
 		main = main[1:]
 	}
@@ -68,26 +68,26 @@ func loneOp(main []*op) *op {
 	return main[0]
 }
 
-// unpaced counts the ops of a list that arm a timer and do not make it due.
-func unpaced(list []*op, longest float64) (count int) {
+// timersNotMadeDue counts the ops of a list that arm a timer and do not make it due.
+func timersNotMadeDue(list []*op, longest float64) (count int) {
 	for i, o := range list {
-		paced := true
+		madeDue := true
 		switch {
 		case o.makes(timerID):
-			paced = outlasts(list, i+1, o.ms) || i+1 < len(list) && list[i+1].makes(timerID) && list[i+1].ms >= o.ms
+			madeDue = busyUntilDue(list, i+1, o.ms) || i+1 < len(list) && list[i+1].makes(timerID) && list[i+1].ms >= o.ms
 		case o.name == "refresh":
-			paced = outlasts(list, i+1, longest)
+			madeDue = busyUntilDue(list, i+1, longest)
 		case len(o.do) > 0 && o.do[0].sleeps:
-			paced = outlasts(list, i+1, o.do[0].ms)
+			madeDue = busyUntilDue(list, i+1, o.do[0].ms)
 		}
-		if !paced {
+		if !madeDue {
 			count++
 		}
 	}
 	return count
 }
 
-func outlasts(list []*op, i int, delay float64) bool {
+func busyUntilDue(list []*op, i int, delay float64) bool {
 	return i < len(list) && list[i].name == "busy" && list[i].ms >= max(delay, 1)+clockLag
 }
 
@@ -134,9 +134,9 @@ func (o *op) throwsUnsafely(p plan) bool {
 	return o.listens()
 }
 
-// disturbsThrower reports whether a listener may act on the timer that threw, or on
+// touchesThrower reports whether a listener may act on the timer that threw, or on
 // the immediate after the one that did.
-func disturbsThrower(main []*op, listener *op, p plan) bool {
+func touchesThrower(main []*op, listener *op, p plan) bool {
 	return contains(listener.do, func(o *op) bool {
 		isTarget := func(target *op) bool {
 			return target.id == o.id &&

@@ -11,7 +11,7 @@ import (
 // is. They are made on demand, and may refer to ids that are gone.
 type reduction func(main []*op) iter.Seq[func() []*op]
 
-// reductions run from the cheapest to the dearest.
+// reductions run from the cheapest to the most costly.
 var reductions = []reduction{
 	cutKinds, cutRuns, eachOp(hoist), eachOp(simplify), eachOp(bypass), eachOp(lift),
 	eachPair(cutBoth), eachPair(cutAndPostpone), eachPair(logElsewhere),
@@ -28,7 +28,7 @@ func cutKinds(main []*op) iter.Seq[func() []*op] {
 	return func(yield func(func() []*op) bool) {
 		for _, names := range kinds {
 			targets := slices.DeleteFunc(flatten(main), func(o *op) bool {
-				// A sleep goes with the busy wait that paces it.
+				// A sleep goes with the busy wait that makes it due.
 				return !slices.Contains(strings.Fields(names), o.name) && (!o.sleeps || !strings.Contains(names, "busy"))
 			})
 			if !yield(func() []*op { return splice(main, targets...) }) || !yield(func() []*op { return remove(main, targets...) }) {
@@ -72,14 +72,14 @@ func eachOp(changes func(main []*op, o *op) []func() []*op) reduction {
 	}
 }
 
-// body is what can be taken from a handler's or a task's list into any other.
-func body(list []*op) []*op {
+// movable returns the ops of a list that are valid in any other list.
+func movable(list []*op) []*op {
 	return slices.DeleteFunc(slices.Clone(list), func(o *op) bool { return o.name == "return" || o.name == "await" })
 }
 
 // hoist puts an op's list in place of the program, or of the op.
 func hoist(main []*op, o *op) (changes []func() []*op) {
-	for _, list := range [][]*op{body(o.do), body(o.catch)} {
+	for _, list := range [][]*op{movable(o.do), movable(o.catch)} {
 		if len(list) > 0 {
 			changes = append(changes, func() []*op { return list }, func() []*op { return replace(main, o, list...) })
 		}
@@ -103,7 +103,7 @@ func simplify(main []*op, o *op) (changes []func() []*op) {
 	for _, name := range []string{"all", "any"} { // a settled promise in one op
 		change(isPromise && o.id != "" && !isSettled, func(c *op) { *c = op{name: name, id: o.id} })
 	}
-	for _, list := range [][]*op{body(o.do), body(o.catch)} {
+	for _, list := range [][]*op{movable(o.do), movable(o.catch)} {
 		change(isPromise && len(list) > 0, func(c *op) { *c = op{name: "microtask", do: list} })
 		change(len(list) > 0 && o.makes(timerID), func(c *op) { *c = op{name: "immediate", id: o.id, do: list} })
 	}
@@ -158,7 +158,7 @@ func bypass(main []*op, o *op) (changes []func() []*op) {
 
 // lift takes an op out of the one that holds it, to just before that.
 func lift(main []*op, holder *op) (changes []func() []*op) {
-	for _, o := range body(slices.Concat(holder.do, holder.catch)) {
+	for _, o := range movable(slices.Concat(holder.do, holder.catch)) {
 		changes = append(changes, func() []*op { return replace(main, holder, o, remove([]*op{holder}, o)[0]) })
 	}
 	return changes
@@ -191,8 +191,8 @@ func eachPair(change func(main []*op, a, b *op) []*op) reduction {
 // two chains, neither can be shortened alone.
 func cutBoth(main []*op, a, b *op) []*op { return splice(main, a, b) }
 
-// cutAndPostpone takes out a link of a chain, and makes up for it by starting
-// a chain last.
+// cutAndPostpone takes out a link of a promise chain, and moves the start of a
+// chain to the end of the script, which may keep the order between the two.
 func cutAndPostpone(main []*op, link, start *op) []*op {
 	i := slices.Index(main, start)
 	if i < 0 || link.do == nil && link.on == "" {
@@ -201,8 +201,8 @@ func cutAndPostpone(main []*op, link, start *op) []*op {
 	return splice(slices.Concat(main[:i], main[i+1:], []*op{start}), link)
 }
 
-// logElsewhere trades a part of the program for a log in another, where the
-// fault may be seen more directly.
+// logElsewhere removes one part of the program, and adds a log to another, where
+// the fault may show more directly.
 func logElsewhere(main []*op, part, host *op) []*op {
 	if len(part.do)+len(part.catch) == 0 || host.do == nil || slices.ContainsFunc(host.do, func(o *op) bool { return o.name == "log" }) {
 		return nil

@@ -42,9 +42,9 @@ func remove(main []*op, targets ...*op) []*op {
 	})
 }
 
-// mend drops what refers to ids that are gone, and then the ids that nothing
+// repairIDs drops what refers to ids that are gone, and then the ids that nothing
 // refers to.
-func mend(main []*op) []*op {
+func repairIDs(main []*op) []*op {
 	for changed := true; changed; {
 		defined, used := definitions(main), map[string]bool{}
 		for _, o := range flatten(main) {
@@ -84,7 +84,7 @@ func splice(main []*op, targets ...*op) []*op {
 	}
 	return rewrite(main, func(original, clone *op) []*op {
 		if gone[original] {
-			return body(slices.Concat(clone.do, clone.catch))
+			return movable(slices.Concat(clone.do, clone.catch))
 		}
 		clone.on = cmp.Or(before[clone.on], clone.on)
 		return []*op{clone}

@@ -27,15 +27,15 @@ var (
 )
 
 const (
-	// spareTrace is how many bytes a trace may go on past the expected one.
-	spareTrace = 64 << 10
-	// grace is how long a loop has to return once it is told to stop.
-	grace = time.Second
+	// extraTraceBytes is how many bytes a trace may go on past the expected one.
+	extraTraceBytes = 64 << 10
+	// stopGrace is how long a loop has to return once it is told to stop.
+	stopGrace = time.Second
 )
 
-// verdictKey holds the function that ends an observation. Through it the
-// interpreter's verdict stands even if the loop then fails to return.
-type verdictKey struct{}
+// endObservationKey holds the function that ends an observation with an error. The
+// interpreter calls it, so its error is reported even if the loop then hangs.
+type endObservationKey struct{}
 
 // An observation is a trace, and why it ended if that was not normal.
 type observation struct {
@@ -73,7 +73,7 @@ func (c config) observe(ctx context.Context, subject Subject, s *Scenario, limit
 			}
 			done <- err
 		}()
-		err = subject.Run(context.WithValue(ctx, verdictKey{}, cancel), s, emit)
+		err = subject.Run(context.WithValue(ctx, endObservationKey{}, cancel), s, emit)
 	}()
 
 	var err error
@@ -82,7 +82,7 @@ func (c config) observe(ctx context.Context, subject Subject, s *Scenario, limit
 	case <-ctx.Done():
 		select {
 		case <-done:
-		case <-time.After(grace):
+		case <-time.After(stopGrace):
 		}
 	}
 	mu.Lock()

@@ -19,30 +19,30 @@ func runMainOnly(_ context.Context, main func(Loop)) error {
 	return nil
 }
 
-func checkOf(main func(*trial)) *Scenario {
-	return &Scenario{Name: "name", About: "The rule.", Place: Place{File: "name"}, Expect: []string{held}, check: main}
+func checkOf(main func(*checkRun)) *Scenario {
+	return &Scenario{Name: "name", About: "The rule.", Place: Place{File: "name"}, Expect: []string{passedLine}, check: main}
 }
 
 func TestACheckIsTriedAgainOnlyWhileLoadCouldExplainItsFailure(t *testing.T) {
 	for name, c := range map[string]struct {
-		main     func(*trial)
+		main     func(*checkRun)
 		attempts int
 		report   string
 	}{
-		"a pass":                {func(*trial) {}, 1, "passed"},
-		"a certain failure":     {func(t *trial) { t.require(false, "lost") }, 1, "FAIL name\n  found: lost\n  rule: The rule."},
-		"a doubt each time":     {func(t *trial) { t.doubt(noStall, "late") }, strikes, "FAIL name\n  found: late, and none of 6 attempts passed\n  rule: The rule."},
-		"a doubt that is small": {func(t *trial) { t.doubt(0, "late") }, mostAttempts, "passed"},
-		"a doubt that goes away": {func(t *trial) {
-			if t.attempt < strikes {
-				t.doubt(noStall, "late")
+		"a pass":               {func(*checkRun) {}, 1, "passed"},
+		"a certain failure":    {func(t *checkRun) { t.require(false, "lost") }, 1, "FAIL name\n  found: lost\n  rule: The rule."},
+		"a miss each time":     {func(t *checkRun) { t.miss(noStall, "late") }, maxUnexplained, "FAIL name\n  found: late, and none of 6 attempts passed\n  rule: The rule."},
+		"a miss that is small": {func(t *checkRun) { t.miss(0, "late") }, maxAttempts, "passed"},
+		"a miss that goes away": {func(t *checkRun) {
+			if t.attempt < maxUnexplained {
+				t.miss(noStall, "late")
 			}
-		}, strikes, "passed"},
-		"a failure at the end": {func(t *trial) { t.atEnd = func() { t.require(false, "lost") } }, 1, "FAIL name\n  found: lost\n  rule: The rule."},
-		"a missing feature":    {func(t *trial) { t.tick(nothing) }, 1, "unsupported: it needs looptest.Ticks: unsupported operation"},
+		}, maxUnexplained, "passed"},
+		"a failure at the end": {func(t *checkRun) { t.atEnd = func() { t.require(false, "lost") } }, 1, "FAIL name\n  found: lost\n  rule: The rule."},
+		"a missing feature":    {func(t *checkRun) { t.tick(noop) }, 1, "unsupported: it needs looptest.Ticks: unsupported operation"},
 	} {
 		attempts := 0
-		report, err := Check(t.Context(), Runner(runMainOnly), []*Scenario{checkOf(func(t *trial) {
+		report, err := Check(t.Context(), Runner(runMainOnly), []*Scenario{checkOf(func(t *checkRun) {
 			attempts++
 			c.main(t)
 		})})
@@ -52,14 +52,14 @@ func TestACheckIsTriedAgainOnlyWhileLoadCouldExplainItsFailure(t *testing.T) {
 	}
 }
 
-func TestASingleRunOfACheckIgnoresADoubt(t *testing.T) {
-	trace, err := checkOf(func(t *trial) { t.doubt(noStall, "late") }).Trace(t.Context(), runMainOnly)
+func TestASingleRunOfACheckIgnoresAMissOfTiming(t *testing.T) {
+	trace, err := checkOf(func(t *checkRun) { t.miss(noStall, "late") }).Trace(t.Context(), runMainOnly)
 	require.NoError(t, err)
-	assert.Equal(t, []string{held}, trace)
+	assert.Equal(t, []string{passedLine}, trace)
 }
 
 func TestACheckMayWaitForLongerThanTheTimeout(t *testing.T) {
-	slow := checkOf(func(t *trial) { t.block(20 * ms) })
+	slow := checkOf(func(t *checkRun) { t.block(20 * ms) })
 	report, err := Check(t.Context(), Runner(runMainOnly), []*Scenario{slow}, WithTimeout(time.Nanosecond))
 	require.NoError(t, err)
 	assert.Equal(t, Passed, report[0].Status)

@@ -8,45 +8,45 @@ import (
 	"time"
 )
 
-// A doubt is a failure that load on the machine could have caused.
-type doubt struct {
+// A timingMiss is a failure that load on the machine could have caused.
+type timingMiss struct {
 	stall   time.Duration // how long the machine would have had to stall
 	problem string
 }
 
-func (d *doubt) Error() string { return d.problem }
+func (m *timingMiss) Error() string { return m.problem }
 
-// noStall marks a doubt that no stall explains, but chance may.
+// noStall marks a miss that no stall explains, but chance may.
 const noStall time.Duration = math.MaxInt64
 
 // attemptKey holds the number of an attempt at a check.
 type attemptKey struct{}
 
 const (
-	// A check fails once so many attempts end in a doubt that no stall explains.
-	strikes      = 6
-	mostAttempts = 12
-	// longestWait is what a check may take on top of the timeout.
+	// A check fails once this many attempts end in a miss that no stall explains.
+	maxUnexplained = 6
+	maxAttempts    = 12
+	// longestWait is how long a check may take on top of the timeout.
 	longestWait = 4 * time.Second
 )
 
-// judge runs a check until one attempt passes, or it is clear that none will.
+// attemptCheck runs a check until one attempt passes, or it is clear that none will.
 // If the machine is too busy to tell, the check passes.
-func (c config) judge(ctx context.Context, subject Subject, s *Scenario) Result {
+func (c config) attemptCheck(ctx context.Context, subject Subject, s *Scenario) Result {
 	c.timeout = max(c.timeout, c.timeout+longestWait) // the sum may overflow
 	result := Result{Scenario: s, Status: Passed, Want: s.Expect, Got: s.Expect}
-	for attempt, unexplained := 1, 0; attempt <= mostAttempts; attempt++ {
+	for attempt, unexplained := 1, 0; attempt <= maxAttempts; attempt++ {
 		longestStall := watchForStalls()
-		got := c.observe(context.WithValue(ctx, attemptKey{}, attempt), subject, s, spareTrace)
+		got := c.observe(context.WithValue(ctx, attemptKey{}, attempt), subject, s, extraTraceBytes)
 		stall := longestStall()
-		if d, doubtful := errors.AsType[*doubt](got.err); doubtful {
-			if d.stall > 2*stall {
+		if miss, ok := errors.AsType[*timingMiss](got.err); ok {
+			if miss.stall > 2*stall {
 				unexplained++
 			}
-			if unexplained < strikes {
+			if unexplained < maxUnexplained {
 				continue
 			}
-			got.err = fmt.Errorf("%w, and none of %d attempts passed", d, attempt)
+			got.err = fmt.Errorf("%w, and none of %d attempts passed", miss, attempt)
 		}
 		if got.err == nil && len(got.trace) == 0 { // it ran the scenario's ops, of which there are none
 			got.err = errNeedsRunner
@@ -64,20 +64,20 @@ func (c config) judge(ctx context.Context, subject Subject, s *Scenario) Result 
 
 var errNeedsRunner = fmt.Errorf("a check needs a looptest.Runner: %w", errors.ErrUnsupported)
 
-// watchForStalls naps again and again on a goroutine. The function that it
-// returns ends that, and gives the most that a nap overran.
+// watchForStalls sleeps in short steps on a goroutine. The function that it
+// returns stops that, and gives the most by which a step overran.
 func watchForStalls() (longest func() time.Duration) {
-	const nap = 5 * time.Millisecond
+	const step = 5 * time.Millisecond
 	stop, result := make(chan struct{}), make(chan time.Duration)
 	last := time.Now()
 	go func() {
 		var worst time.Duration
 		for {
 			select {
-			case <-time.After(nap):
-				worst, last = max(worst, time.Since(last)-nap), time.Now()
+			case <-time.After(step):
+				worst, last = max(worst, time.Since(last)-step), time.Now()
 			case <-stop:
-				result <- max(worst, time.Since(last)-nap)
+				result <- max(worst, time.Since(last)-step)
 				return
 			}
 		}

@@ -8,30 +8,32 @@ import (
 	"time"
 )
 
-// A wait has the loop wait for d, and then call a function.
-type wait func(d time.Duration, then func())
+// A waitFunc has the loop wait for d, and then call a function.
+type waitFunc func(d time.Duration, then func())
 
-const restSpan = 150 * ms
+// watchSpan is how long a waiting loop is watched.
+const watchSpan = 150 * ms
 
-// requireRest doubts a loop that is busy during a wait. It looks in two ways:
-// the goroutine's state holds under any load but misses system calls, and the
-// processor time sees those but needs a quiet process.
-func (t *trial) requireRest(wait wait) {
-	const enoughLooks = 6
-	span := restSpan * time.Duration(max(t.attempt, 1)) // a loaded machine needs longer for the looks
+// requireNoSpinning requires that the loop is not busy during a wait. It first samples
+// the state of the loop's goroutine, which works under any load but cannot see a
+// loop that spins through system calls. Then it measures processor time, which
+// sees that but needs an otherwise quiet process.
+func (t *checkRun) requireNoSpinning(wait waitFunc) {
+	const enoughSamples = 6
+	span := watchSpan * time.Duration(max(t.attempt, 1)) // a loaded machine needs longer for the samples
 	loop, end := goroutineID(), time.Now().Add(span)
-	var looks int
+	var samples int
 	var blocked bool
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		for looks < enoughLooks && !blocked {
+		for samples < enoughSamples && !blocked {
 			time.Sleep(10 * ms)
 			blocked = !isRunnable(loop)
-			if time.Now().After(end) { // the wait was over, so that look means nothing
+			if time.Now().After(end) { // the wait was over, so that sample means nothing
 				blocked = false
 				return
 			}
-			looks++
+			samples++
 		}
 	})
 	wait(span, func() {
@@ -39,28 +41,28 @@ func (t *trial) requireRest(wait wait) {
 		switch {
 		case blocked:
 			t.requireIdleProcessor(wait)
-		case looks < enoughLooks:
-			t.doubt(0, "the machine was too busy to watch the loop")
+		case samples < enoughSamples:
+			t.miss(0, "the machine was too busy to watch the loop")
 		default:
-			t.doubt(span, "the loop's goroutine never blocked while it waited")
+			t.miss(span, "the loop's goroutine never blocked while it waited")
 		}
 	})
 }
 
-func (t *trial) requireIdleProcessor(wait wait) {
+func (t *checkRun) requireIdleProcessor(wait waitFunc) {
 	const tolerated = 0.08
-	before := t.shareWhileBlocked(restSpan / 2)
+	before := t.shareWhileBlocked(watchSpan / 2)
 	share := measureProcessor()
-	wait(restSpan, func() {
+	wait(watchSpan, func() {
 		during := share()
-		if during > 2*before+tolerated && during > 2*t.shareWhileBlocked(restSpan)+tolerated {
-			t.doubt(noStall, "the process used %.0f%% of a processor while the loop waited", 100*during)
+		if during > 2*before+tolerated && during > 2*t.shareWhileBlocked(watchSpan)+tolerated {
+			t.miss(noStall, "the process used %.0f%% of a processor while the loop waited", 100*during)
 		}
 	})
 }
 
 // shareWhileBlocked measures what the rest of the process uses.
-func (t *trial) shareWhileBlocked(d time.Duration) float64 {
+func (t *checkRun) shareWhileBlocked(d time.Duration) float64 {
 	share := measureProcessor()
 	t.block(d)
 	return share()
