@@ -12,7 +12,7 @@ type process struct {
 	code     int
 	hasCode  bool
 	exiting  bool // the exit hooks have begun
-	finished bool // and Exit was called since
+	finished bool // an exit hook has called Exit
 }
 
 func (p *process) SetExitCode(code int) { p.code, p.hasCode = code, true }
@@ -25,8 +25,8 @@ func (p *process) beginExit(err error) {
 	}
 }
 
-// endExit takes Run's error. One that came after the exit hooks had begun yields
-// to a code that is set.
+// endExit takes Run's error. A fatal one from an exit hook gives the code 1 only
+// if no code is set.
 func (p *process) endExit(err error) {
 	if isFatal(err) && !p.hasCode {
 		p.SetExitCode(1)

@@ -16,8 +16,10 @@ type output struct {
 	mu      sync.Mutex
 	unsent  []byte
 
-	// The loop's own.
-	draining, busy, ending bool
+	// Only the loop uses these.
+	draining bool // a goroutine is writing
+	busy     bool // Write told the stream to wait for Flushed
+	ending   bool // Shutdown was called
 }
 
 func (d *device) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
@@ -54,7 +56,7 @@ func (d *device) startDraining(f *uvio.Feed) {
 	})
 }
 
-// drain runs on a goroutine.
+// drain writes what is unsent. It runs on a goroutine.
 func (d *device) drain() error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
@@ -72,7 +74,7 @@ func (d *device) drain() error {
 func (d *device) Shutdown(f *uvio.Feed) {
 	d.ending = true
 	switch {
-	case d.draining: // which comes back here
+	case d.draining: // Shutdown is called again when that is done
 	case d.ends.CloseWrite == nil:
 		d.loop.NextTick(func() { f.Finished(nil) })
 	default:
@@ -81,25 +83,27 @@ func (d *device) Shutdown(f *uvio.Feed) {
 	}
 }
 
+// run makes a blocking call on a goroutine, and then calls done on the loop.
 func (d *device) run(call func() error, done func(error)) {
 	called := uv.Go(d.loop, func(context.Context) (struct{}, error) { return struct{}{}, call() })
 	called.OnSettled(func(_ struct{}, err error) { d.values.Run(func() { done(err) }) })
 }
 
-// linger is how long a closed stream tries to write what it had taken without being busy.
+// linger is how long a closed stream goes on writing what it had reported as sent.
 const linger = 10 * time.Second
 
 func (d *device) closeEnds() {
 	if d.ends.Close == nil {
 		return
 	}
-	closeEnds, owes := sync.OnceValue(d.ends.Close), d.draining && !d.busy
+	closeOnce := sync.OnceValue(d.ends.Close)
+	mustFinish := d.draining && !d.busy
 	d.ends.Close = nil
 	go func() {
-		if owes {
-			defer time.AfterFunc(linger, func() { _ = closeEnds() }).Stop()
+		if mustFinish {
+			defer time.AfterFunc(linger, func() { _ = closeOnce() }).Stop()
 			_ = d.drain()
 		}
-		_ = closeEnds()
+		_ = closeOnce()
 	}()
 }

@@ -27,7 +27,7 @@ type Ends struct {
 // calls Read only for somebody who waits for data.
 func NewStream(l *uv.Loop, ends Ends, lazy bool) *uvio.Stream {
 	d := &device{loop: l, ends: ends, values: l.Snapshot(), referenced: true}
-	d.forget = l.AddCleanup(d.closeEnds)
+	d.removeCleanup = l.AddCleanup(d.closeEnds)
 	return uvio.New(l, d, uvio.Options{Readable: ends.Reader != nil, Writable: ends.Writer != nil, Lazy: lazy, Quiet: true})
 }
 
@@ -37,14 +37,16 @@ func NewReader(l *uv.Loop, source io.ReadCloser) *uvio.Stream {
 }
 
 type device struct {
-	loop   *uv.Loop
-	ends   Ends
-	feed   *uvio.Feed
-	forget func()
-	values uv.Snapshot // of the code that made it, as with a handle
+	loop          *uv.Loop
+	ends          Ends
+	feed          *uvio.Feed
+	removeCleanup func()
+	values        uv.Snapshot // of the code that made it, as with a handle
 
-	wanted, reading, referenced bool
-	release                     func() // nil unless a read holds the loop
+	wanted     bool // the stream wants data
+	reading    bool // a goroutine is in Read
+	referenced bool
+	release    func() // nil unless a read holds the loop
 
 	output
 }
@@ -62,7 +64,7 @@ func (d *device) StopReading() {
 	d.adjustHold()
 }
 
-// readSoon first lets a task take what it has been given, which may be all that it wants.
+// readSoon starts a read in a microtask. By then a task has taken the last data, and may want no more.
 func (d *device) readSoon() {
 	d.loop.QueueMicrotask(func() {
 		if d.wanted && !d.reading {
@@ -114,7 +116,7 @@ func (d *device) adjustHold() {
 
 func (d *device) Close(f *uvio.Feed) {
 	d.StopReading()
-	d.forget()
+	d.removeCleanup()
 	d.closeEnds()
 	d.loop.SetImmediate(func() { f.Closed(nil) })
 }

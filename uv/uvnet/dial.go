@@ -62,9 +62,9 @@ func (d Dialer) Dial(ctx context.Context, l *uv.Loop, network, addr string) *uv.
 	}
 	promise, resolver := uv.WithResolvers[*Socket](l)
 	c := &dial{Dialer: d, ctx: ctx, loop: l, resolver: resolver, tracer: tracerOf(ctx), network: network}
-	c.undo = append(c.undo, l.OnDone(ctx, c.fail))
+	c.cleanups = append(c.cleanups, l.OnDone(ctx, c.fail))
 	if d.Timeout != 0 {
-		c.limit = look.After(l, d.Timeout, func() {
+		c.timer = look.After(l, d.Timeout, func() {
 			c.fail(&libuv.Error{Op: dialOp, Path: addr, Code: libuv.ETIMEDOUT, Cause: os.ErrDeadlineExceeded})
 		})
 	}
@@ -91,11 +91,11 @@ type dial struct {
 	untried  []netip.AddrPort
 	attempts []*attempt // nil where one is over
 	failures []error
-	limit    *look.Timer // nil without a Timeout
+	timer    *look.Timer // for the Timeout, or else for the TLS handshake; may be nil
 	next     *look.Timer // starts the next attempt
 	raw      *Socket     // set once an attempt has won
-	undo     []func()    // what must not outlast the dial
-	over     bool
+	cleanups []func()    // run when it is finished
+	finished bool
 }
 
 // An attempt is a connect that is under way.
@@ -123,25 +123,25 @@ func (c *dial) tryNext() {
 	})
 }
 
-// start makes an attempt, with what a handle's constructor returned.
+// start begins an attempt. handle and err are the results of the handle's constructor.
 func (c *dial) start(to string, handle handles.Stream, err error, connect func(done func(error)) (*reqs.Connect, error)) {
 	index, a := len(c.attempts), &attempt{traceDone: c.tracer.connect(c.network, to)}
 	c.attempts = append(c.attempts, a)
 	if err == nil {
 		a.handle = handle
-		_, err = connect(func(err error) { c.attempted(index, err) })
+		_, err = connect(func(err error) { c.connectDone(index, err) })
 	}
 	if err != nil {
 		c.attemptFailed(index, err)
 	}
 }
 
-func (c *dial) attempted(index int, err error) {
+func (c *dial) connectDone(index int, err error) {
 	a := c.attempts[index]
-	if a == nil || c.loop.Stopped() { // it was given up
+	if a == nil || c.loop.Stopped() { // it was abandoned
 		return
 	}
-	c.limit.Progress()
+	c.timer.Progress()
 	if err != nil {
 		c.attemptFailed(index, err)
 		return
@@ -149,12 +149,12 @@ func (c *dial) attempted(index int, err error) {
 	c.attempts[index] = nil
 	c.raw = newSocket(c.loop, a.handle, nil)
 	defer c.connected()
-	c.giveUpAll(context.Canceled)
+	c.abandonAll(context.Canceled)
 	a.traceDone(nil)
 }
 
 func (c *dial) attemptFailed(index int, err error) {
-	c.giveUp(index, err)
+	c.abandon(index, err)
 	c.failures = append(c.failures, err)
 	switch {
 	case len(c.untried) > 0:
@@ -166,7 +166,7 @@ func (c *dial) attemptFailed(index int, err error) {
 	}
 }
 
-func (c *dial) giveUp(index int, cause error) {
+func (c *dial) abandon(index int, cause error) {
 	a := c.attempts[index]
 	if a == nil {
 		return
@@ -178,10 +178,10 @@ func (c *dial) giveUp(index int, cause error) {
 	a.traceDone(cause)
 }
 
-func (c *dial) giveUpAll(cause error) {
+func (c *dial) abandonAll(cause error) {
 	c.next.Stop()
 	for index := range c.attempts {
-		c.giveUp(index, cause)
+		c.abandon(index, cause)
 	}
 }
 
@@ -195,26 +195,26 @@ func (c *dial) connected() {
 		config = config.Clone()
 		config.ServerName = c.host
 	}
-	if c.limit == nil {
-		c.limit = limitHandshake(c.raw, DefaultHandshakeTimeout)
+	if c.timer == nil {
+		c.timer = limitHandshake(c.raw, DefaultHandshakeTimeout)
 	}
-	handshake(c.raw, asClient, config, c.limit, c.tracer.handshake(c.finish))
+	handshake(c.raw, asClient, config, c.timer, c.tracer.handshake(c.finish))
 }
 
 func (c *dial) fail(err error) { c.finish(nil, err) }
 
 func (c *dial) finish(socket *Socket, err error) {
-	if c.over {
+	if c.finished {
 		return
 	}
-	c.over = true
-	if c.ctx.Err() != nil { // the loop may not have heard yet
+	c.finished = true
+	if c.ctx.Err() != nil { // its callback may not have run yet
 		socket, err = nil, context.Cause(c.ctx)
 	}
-	c.limit.Stop()
-	c.giveUpAll(err)
-	for _, undo := range c.undo {
-		undo()
+	c.timer.Stop()
+	c.abandonAll(err)
+	for _, cleanup := range c.cleanups {
+		cleanup()
 	}
 	if err != nil && c.raw != nil {
 		c.raw.Close()

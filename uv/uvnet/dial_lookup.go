@@ -15,10 +15,10 @@ func (c *dial) connectIP(addr string) {
 	e, err := inet.Parse(dialOp, "tcp", c.network, addr)
 	c.host = cmp.Or(e.Host, "localhost")
 	found := func(ips []netip.Addr, err error) {
-		c.limit.Progress()
+		c.timer.Progress()
 		c.untried = interleave(e, ips)
 		switch {
-		case c.over:
+		case c.finished:
 		case err != nil:
 			c.fail(err)
 		case len(c.untried) == 0:
@@ -48,7 +48,7 @@ func (c *dial) lookUp(family libuv.Family, use func([]netip.Addr, error)) {
 	if err != nil {
 		found(nil, err)
 	} else {
-		c.undo = append(c.undo, func() { _ = request.Cancel() }) // it fails unless the lookup is still queued
+		c.cleanups = append(c.cleanups, func() { _ = request.Cancel() }) // it fails unless the lookup is still queued
 	}
 }
 
@@ -58,8 +58,8 @@ func interleave(e inet.Endpoint, ips []netip.Addr) (addresses []netip.AddrPort) 
 	for _, ip := range ips {
 		ip = ip.Unmap()
 		if e.Admits(ip) {
-			turn := inet.FlagIf[uint](ip.Is4() != ips[0].Unmap().Is4(), 1)
-			byFamily[turn] = append(byFamily[turn], netip.AddrPortFrom(ip, e.Port))
+			which := inet.FlagIf[uint](ip.Is4() != ips[0].Unmap().Is4(), 1)
+			byFamily[which] = append(byFamily[which], netip.AddrPortFrom(ip, e.Port))
 		}
 	}
 	for i := range ips {

@@ -74,7 +74,7 @@ func (c ListenConfig) Listen(l *uv.Loop, network, addr string, onConn func(*Sock
 		if err := tlsconfig.CheckServer(c.TLS); err != nil {
 			return nil, uverr.Refuse(op, err)
 		}
-		s.onConn = func(raw *Socket) { s.shakeHands(raw, c, onConn) }
+		s.onConn = func(raw *Socket) { s.acceptTLS(raw, c, onConn) }
 	}
 	var err error
 	s.handle, err = inet.Bind(l.Raw(), op, network, addr, c.ReusePort)
@@ -97,7 +97,8 @@ func (s *Server) accept(err error) {
 		client, err = inet.Accept(s.loop, s.handle)
 	}
 	if err != nil {
-		if !s.onError.Emit(err) {
+		heard := s.onError.Emit(err)
+		if !heard {
 			inet.WarnOfAccept(s.loop, s.addr, err)
 		}
 		return
@@ -106,7 +107,7 @@ func (s *Server) accept(err error) {
 	s.onConn(newSocket(s.loop, client, s))
 }
 
-func (s *Server) shakeHands(raw *Socket, c ListenConfig, onConn func(*Socket)) {
+func (s *Server) acceptTLS(raw *Socket, c ListenConfig, onConn func(*Socket)) {
 	handshake(raw, asServer, c.TLS, limitHandshake(raw, c.HandshakeTimeout), func(socket *Socket, err error) {
 		if err != nil {
 			s.onTLSError.Emit(err)
@@ -135,7 +136,7 @@ func (s *Server) Close() {
 	}
 }
 
-func (s *Server) forget() {
+func (s *Server) connectionClosed() {
 	s.connections--
 	s.loop.EmptySnapshot().Run(s.closeIfDrained) // the last connection's values are not the server's
 }

@@ -23,20 +23,20 @@ var (
 // OnData, Send and End, are those of [uvio.Stream].
 type Socket struct {
 	*uvio.Stream
-	wire   wire    // unused if it is secure
-	secure *secure // nil without TLS
+	plain  plainDevice // unused with TLS
+	secure *tlsDevice  // nil without TLS
 }
 
-// wire is the device of a plain socket.
-type wire struct {
+// A plainDevice is the [uvio.Device] of a socket without TLS.
+type plainDevice struct {
 	uvio.HandleDevice
-	server *Server
+	server *Server // that accepted it, or nil
 
-	// Asked for at once, as the system forgets them on a reset. Apart, they share a word with
-	// resets, which keeps a Socket in a smaller size class.
+	// The peer's address is read at once, as the system forgets it on a reset. It is not a
+	// netip.AddrPort so that the port shares a word with resets, which keeps a Socket small.
 	remoteIP   netip.Addr
 	remotePort uint16
-	resets     bool
+	resets     bool // Close sends a reset
 
 	wrapped *addresses // nil unless it is from WrapConn
 }
@@ -55,12 +55,12 @@ func NewSocket(l *uv.Loop, handle handles.Stream) (*Socket, error) {
 }
 
 func newSocket(l *uv.Loop, handle handles.Stream, server *Server) *Socket {
-	s := &Socket{wire: wire{HandleDevice: uvio.HandleDevice{Handle: handle}, server: server}}
+	s := &Socket{plain: plainDevice{HandleDevice: uvio.HandleDevice{Handle: handle}, server: server}}
 	if tcp, ok := handle.(*handles.TCP); ok {
 		remote, _ := tcp.RemoteAddr() // if it is reset already, the first read says so
-		s.wire.remoteIP, s.wire.remotePort = remote.Addr().Unmap(), remote.Port()
+		s.plain.remoteIP, s.plain.remotePort = remote.Addr().Unmap(), remote.Port()
 	}
-	s.Stream = newStream(l, &s.wire)
+	s.Stream = newStream(l, &s.plain)
 	return s
 }
 
@@ -68,32 +68,37 @@ func newStream(l *uv.Loop, device uvio.Device) *uvio.Stream {
 	return uvio.New(l, device, uvio.Options{Readable: true, Writable: true, Quiet: true})
 }
 
-func (w *wire) Close(f *uvio.Feed) {
-	// libuv cannot reset during a shutdown.
-	if !w.resets || w.Handle.(*handles.TCP).CloseReset(func() { f.Closed(nil) }) != nil {
-		w.HandleDevice.Close(f)
+func (d *plainDevice) Close(f *uvio.Feed) {
+	wasReset := false
+	if d.resets {
+		err := d.Handle.(*handles.TCP).CloseReset(func() { f.Closed(nil) })
+		wasReset = err == nil // libuv cannot reset during a shutdown
 	}
-	if w.server != nil {
-		w.server.forget()
+	if !wasReset {
+		d.HandleDevice.Close(f)
+	}
+	if d.server != nil {
+		d.server.connectionClosed()
 	}
 }
 
-func (s *Socket) bottom() *wire {
+// underlying returns the device below all layers of TLS.
+func (s *Socket) underlying() *plainDevice {
 	for s.secure != nil {
 		s = s.secure.raw
 	}
-	return &s.wire
+	return &s.plain
 }
 
 // Handle returns the libuv handle underneath, for its options or to pass it to
 // another process. Reading, writing and closing are the socket's.
-func (s *Socket) Handle() handles.Stream { return s.bottom().Handle }
+func (s *Socket) Handle() handles.Stream { return s.underlying().Handle }
 
 // LocalAddr returns a [*net.TCPAddr] or a [*net.UnixAddr], which is empty once the
 // socket is closed.
 func (s *Socket) LocalAddr() net.Addr {
 	module.Own(s.Loop(), "uvnet.LocalAddr")
-	if wrapped := s.bottom().wrapped; wrapped != nil {
+	if wrapped := s.underlying().wrapped; wrapped != nil {
 		return wrapped.local
 	}
 	return inet.LocalAddr(s.Handle())
@@ -102,14 +107,14 @@ func (s *Socket) LocalAddr() net.Addr {
 // RemoteAddr is [Socket.LocalAddr] for the peer. A TCP socket keeps it after closing.
 func (s *Socket) RemoteAddr() net.Addr {
 	module.Own(s.Loop(), "uvnet.RemoteAddr")
-	w := s.bottom()
-	if w.wrapped != nil {
-		return w.wrapped.remote
+	d := s.underlying()
+	if d.wrapped != nil {
+		return d.wrapped.remote
 	}
-	if _, ok := w.Handle.(*handles.TCP); ok {
-		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(w.remoteIP, w.remotePort))
+	if _, ok := d.Handle.(*handles.TCP); ok {
+		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(d.remoteIP, d.remotePort))
 	}
-	return inet.UnixAddr(w.Handle, (*handles.Pipe).RemoteName)
+	return inet.UnixAddr(d.Handle, (*handles.Pipe).RemoteName)
 }
 
 func (s *Socket) withTCP(op string, fn func(*handles.TCP) error) error {
@@ -137,7 +142,7 @@ func (s *Socket) SetKeepAlive(idle time.Duration) error {
 // and not an end.
 func (s *Socket) Reset() error {
 	return s.withTCP("uvnet.Reset", func(*handles.TCP) error {
-		s.bottom().resets = true
+		s.underlying().resets = true
 		s.Close()
 		return nil
 	})

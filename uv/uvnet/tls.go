@@ -17,7 +17,7 @@ import (
 
 var errNilSocket = errors.New("nil socket")
 
-// TLSClient shakes hands as a client over raw, and gives the socket to use from then
+// TLSClient does the handshake of a client over raw, and gives the socket to use from then
 // on. config needs a ServerName. If the handshake fails, or takes longer than
 // [DefaultHandshakeTimeout], raw is closed.
 //
@@ -67,7 +67,7 @@ func upgrade(ctx context.Context, op string, raw *Socket, as role, config *tls.C
 	unwatch := l.OnDone(ctx, raw.CloseWithError)
 	done := func(s *Socket, err error) {
 		unwatch()
-		if err == nil && ctx.Err() != nil { // the loop may not have heard yet
+		if err == nil && ctx.Err() != nil { // its callback may not have run yet
 			err = context.Cause(ctx)
 			s.CloseWithError(err)
 		}
@@ -85,18 +85,19 @@ func limitHandshake(raw *Socket, timeout time.Duration) *look.Timer {
 	return look.After(raw.Loop(), cmp.Or(timeout, DefaultHandshakeTimeout), func() { raw.CloseWithError(os.ErrDeadlineExceeded) })
 }
 
-// handshake runs in a task, since crypto/tls has to wait, and then stops limit.
-func handshake(raw *Socket, as role, config *tls.Config, limit *look.Timer, done func(*Socket, error)) {
-	l, d := raw.Loop(), newSecure(raw)
+// handshake does the handshake in a task, since crypto/tls has to wait. It then stops the timer
+// that limits it, and calls done.
+func handshake(raw *Socket, as role, config *tls.Config, timer *look.Timer, done func(*Socket, error)) {
+	l, d := raw.Loop(), newTLSDevice(raw)
 	if as == asClient {
 		d.conn = tls.Client(&d.records, config)
 	} else {
 		d.conn = tls.Server(&d.records, config)
 	}
-	d.records.limit = limit
+	d.records.timer = timer
 	l.Async(func(*uv.Task) error { return d.conn.Handshake() }).OnSettled(func(_ struct{}, err error) {
-		limit.Stop()
-		d.records.limit = nil
+		timer.Stop()
+		d.records.timer = nil
 		if err != nil {
 			err = fmt.Errorf("TLS handshake with %v: %w", raw.RemoteAddr(), err)
 			raw.Close()

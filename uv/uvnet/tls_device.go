@@ -12,24 +12,25 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// secure is the device of a TLS socket. Outside a handshake its [tls.Conn] never waits, so
-// no task is parked in it, and none can meet another on its mutexes.
-type secure struct {
-	raw     *Socket
+// A tlsDevice is the [uvio.Device] of a TLS socket. It encrypts to, and decrypts from, another
+// socket. Outside a handshake its [tls.Conn] never waits, so no task is suspended while it
+// holds one of that connection's mutexes.
+type tlsDevice struct {
+	raw     *Socket // which carries the records
 	conn    *tls.Conn
-	records records
-	stream  *uvio.Stream
-	values  uv.Snapshot // of the call that began the handshake
+	records recordConn
+	stream  *uvio.Stream // nil until the handshake is over
+	values  uv.Snapshot  // of the call that began the handshake
 
 	reading   bool // the stream wants data
 	ended     bool // reading is over
-	finishing bool
-	rawClosed bool
-	closing   bool
+	finishing bool // Shutdown waits for raw to finish
+	rawClosed bool // raw has emitted close
+	closing   bool // Close was called
 }
 
-func newSecure(raw *Socket) *secure {
-	d := &secure{raw: raw, records: records{raw: raw, pulls: true}, values: raw.Loop().Snapshot()}
+func newTLSDevice(raw *Socket) *tlsDevice {
+	d := &tlsDevice{raw: raw, records: recordConn{raw: raw, readsRaw: true}, values: raw.Loop().Snapshot()}
 	raw.OffData()
 	raw.OnEnd(func() {
 		d.records.atEOF = true
@@ -48,34 +49,36 @@ func newSecure(raw *Socket) *secure {
 	return d
 }
 
-func (d *secure) feed() *uvio.Feed { return (*uvio.Feed)(d.stream) }
+func (d *tlsDevice) feed() *uvio.Feed { return (*uvio.Feed)(d.stream) }
 
-func (d *secure) open(socket *Socket) {
-	d.records.established, d.records.pulls = true, d.raw.Closed()
+// open gives socket its stream, after the handshake.
+func (d *tlsDevice) open(socket *Socket) {
+	d.records.established, d.records.readsRaw = true, d.raw.Closed()
 	d.raw.OnDataBorrowed(d.decrypt)
 	d.stream = newStream(d.raw.Loop(), d)
 	socket.Stream = d.stream
 	d.raw.Loop().NextTick(func() { d.decrypt(nil) }) // what came with the handshake
 }
 
-// drain takes what a closed socket still holds, and then its error. A reset that
-// follows the peer's close_notify is thus a clean end.
-func (d *secure) drain() {
-	d.records.pulls = true
+// drain decrypts what raw still holds once it is closed, and only then passes on its error.
+// So a reset that follows the peer's close_notify is a clean end.
+func (d *tlsDevice) drain() {
+	d.records.readsRaw = true
 	d.decrypt(nil)
 }
 
-// A scratch buffer holds one read's text along with a record that began earlier, or
-// one write's records.
+// A scratch buffer holds the plaintext of one read, with room for a record that began in an
+// earlier one, or the records of one write.
 type scratch [uvio.HighWaterMark + 20<<10]byte
 
 var buffers = sync.Pool{New: func() any { return new(scratch) }}
 
-func (d *secure) renegotiating() bool {
+func (d *tlsDevice) renegotiating() bool {
 	return d.records.renegotiation != nil && d.records.renegotiation.underWay
 }
 
-func (d *secure) decrypt(records []byte) {
+// decrypt takes bytes from raw, which may be none, and emits the plaintext that they complete.
+func (d *tlsDevice) decrypt(records []byte) {
 	switch {
 	case d.stream == nil:
 		return
@@ -86,46 +89,46 @@ func (d *secure) decrypt(records []byte) {
 	buffer := buffers.Get().(*scratch)
 	defer buffers.Put(buffer)
 	// All is decrypted before any is emitted, since a listener may panic.
-	d.deliver(d.appendText(buffer[:0], records))
+	d.deliver(d.appendPlaintext(buffer[:0], records))
 }
 
-func (d *secure) appendText(text, records []byte) (_ []byte, err error) {
+func (d *tlsDevice) appendPlaintext(plaintext, records []byte) (_ []byte, err error) {
 	d.records.arrived = records
 	defer func() { d.records.arrived = nil }()
 	for err == nil && !d.ended && !d.closing {
-		text = slices.Grow(text, 1)
+		plaintext = slices.Grow(plaintext, 1)
 		var n int
-		n, err = d.read(text[len(text):cap(text)])
-		text = text[:len(text)+n]
+		n, err = d.read(plaintext[len(plaintext):cap(plaintext)])
+		plaintext = plaintext[:len(plaintext)+n]
 	}
-	return text, err
+	return plaintext, err
 }
 
-func (d *secure) read(p []byte) (int, error) {
+func (d *tlsDevice) read(p []byte) (int, error) {
 	if d.records.renegotiation != nil {
 		return d.records.renegotiation.read(p)
 	}
 	return d.conn.Read(p)
 }
 
-func (d *secure) deliver(text []byte, err error) {
+func (d *tlsDevice) deliver(plaintext []byte, err error) {
 	d.values.Run(func() {
 		if err != nil && !errors.Is(err, errNoRecord) {
 			d.ended = true
 			d.raw.Pause()
 			defer d.feed().Received(nil, err)
 		}
-		d.feed().Received(text, nil)
+		d.feed().Received(plaintext, nil)
 	})
 }
 
-func (d *secure) StartReading(*uvio.Feed) error {
+func (d *tlsDevice) StartReading(*uvio.Feed) error {
 	d.reading = true
 	d.raw.Resume()
 	return nil
 }
 
-func (d *secure) StopReading() {
+func (d *tlsDevice) StopReading() {
 	d.reading = false
 	if !d.renegotiating() {
 		d.raw.Pause()
@@ -133,9 +136,9 @@ func (d *secure) StopReading() {
 }
 
 // SystemHandle lets the stream see how fast the peer reads.
-func (d *secure) SystemHandle() handles.Stream { return d.raw.Handle() }
+func (d *tlsDevice) SystemHandle() handles.Stream { return d.raw.Handle() }
 
-func (d *secure) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
+func (d *tlsDevice) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	if d.renegotiating() {
 		return d.records.renegotiation.holdWrite(f, p), true, nil
 	}
@@ -163,9 +166,9 @@ func (d *secure) Write(f *uvio.Feed, p []byte) (n int, busy bool, err error) {
 	return n, busy, nil
 }
 
-func (d *secure) Shutdown(f *uvio.Feed) {
+func (d *tlsDevice) Shutdown(f *uvio.Feed) {
 	if d.renegotiating() {
-		d.records.renegotiation.afterwards = func() { d.Shutdown(f) }
+		d.records.renegotiation.heldCall = func() { d.Shutdown(f) }
 		return
 	}
 	d.finishing = true
@@ -176,17 +179,17 @@ func (d *secure) Shutdown(f *uvio.Feed) {
 	}
 }
 
-func (d *secure) finished() {
+func (d *tlsDevice) finished() {
 	if d.finishing {
 		d.finishing = false
 		d.feed().Finished(nil)
 	}
 }
 
-func (d *secure) Close(f *uvio.Feed) {
+func (d *tlsDevice) Close(f *uvio.Feed) {
 	d.closing = true
 	// The peer must not take an abort for a clean end.
-	if d.stream.Err() == nil && d.raw.Buffered() == 0 && !d.raw.bottom().resets {
+	if d.stream.Err() == nil && d.raw.Buffered() == 0 && !d.raw.underlying().resets {
 		_ = d.conn.CloseWrite()
 	}
 	d.raw.Close()
@@ -195,7 +198,7 @@ func (d *secure) Close(f *uvio.Feed) {
 	}
 }
 
-func (d *secure) SetRef(referenced bool) {
+func (d *tlsDevice) SetRef(referenced bool) {
 	if referenced {
 		d.raw.Ref()
 	} else {

@@ -10,16 +10,17 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// records is the [net.Conn] under a [tls.Conn].
-type records struct {
-	raw     *Socket
-	pulls   bool   // Read takes from raw itself
-	arrived []byte // or else from this
-	atEOF   bool
-	batch   []byte // if not nil, gathers writes for one system call
+// A recordConn is the [net.Conn] under a [tls.Conn]. During the first handshake, and once raw is
+// closed, Read takes from raw. In between it takes only what raw's data events have brought.
+type recordConn struct {
+	raw      *Socket
+	readsRaw bool   // Read takes from raw itself
+	arrived  []byte // from a data event, and not yet read
+	atEOF    bool
+	batch    []byte // if not nil, gathers writes for one system call
 
 	established   bool           // the first handshake is over
-	limit         *look.Timer    // of the handshake that is under way, or nil
+	timer         *look.Timer    // of the handshake that is under way, or nil
 	renegotiation *renegotiation // nil unless the peer may ask for one
 }
 
@@ -32,17 +33,17 @@ func (noRecord) Error() string   { return "no whole TLS record has arrived" }
 func (noRecord) Timeout() bool   { return false }
 func (noRecord) Temporary() bool { return true }
 
-func (r *records) Read(p []byte) (int, error) {
+func (r *recordConn) Read(p []byte) (int, error) {
 	for {
 		switch {
 		case len(r.arrived) > 0:
 			n := copy(p, r.arrived)
 			r.arrived = r.arrived[n:]
-			r.limit.Progress()
+			r.timer.Progress()
 			return n, nil
-		case r.pulls:
+		case r.readsRaw:
 			n, err := r.raw.Blocking().Read(p)
-			r.limit.Progress()
+			r.timer.Progress()
 			return n, err
 		case r.atEOF:
 			return 0, io.EOF
@@ -61,10 +62,10 @@ const maxUnsentRecords = 16 * uvio.HighWaterMark
 var errUnreadReplies = errors.New("the peer asks for TLS key updates, and does not read the replies")
 
 // handshakeRecord is the first byte of a record that has handshake messages. In TLS 1.3, those
-// after the first handshake are disguised as data.
+// after the first handshake are sent as data records.
 const handshakeRecord = 22
 
-func (r *records) Write(p []byte) (int, error) {
+func (r *recordConn) Write(p []byte) (int, error) {
 	if r.batch != nil {
 		r.batch = append(r.batch, p...)
 		return len(p), nil
@@ -87,12 +88,12 @@ func (r *records) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (r *records) LocalAddr() net.Addr  { return r.raw.LocalAddr() }
-func (r *records) RemoteAddr() net.Addr { return r.raw.RemoteAddr() }
+func (r *recordConn) LocalAddr() net.Addr  { return r.raw.LocalAddr() }
+func (r *recordConn) RemoteAddr() net.Addr { return r.raw.RemoteAddr() }
 
 // Closing and deadlines belong to the socket.
 
-func (*records) Close() error                     { return nil }
-func (*records) SetDeadline(time.Time) error      { return nil }
-func (*records) SetReadDeadline(time.Time) error  { return nil }
-func (*records) SetWriteDeadline(time.Time) error { return nil }
+func (*recordConn) Close() error                     { return nil }
+func (*recordConn) SetDeadline(time.Time) error      { return nil }
+func (*recordConn) SetReadDeadline(time.Time) error  { return nil }
+func (*recordConn) SetWriteDeadline(time.Time) error { return nil }

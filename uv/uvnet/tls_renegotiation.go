@@ -19,24 +19,24 @@ import (
 //
 // While that task waits it holds the locks of the [tls.Conn], which nothing else may touch.
 type renegotiation struct {
-	device *secure
+	device *tlsDevice
 	state  tls.ConnectionState // as of the last handshake
 
-	flights    int  // of handshake messages that were sent
-	needsReply bool // Read must wait for records
-	underWay   bool // the task is suspended
-	wake       func()
-	afterwards func() // the device's Write or Shutdown that came meanwhile, or nil
+	flights    int    // how many times handshake messages were sent
+	needsReply bool   // Read must wait for records
+	underWay   bool   // the task is suspended
+	wake       func() // resumes it
+	heldCall   func() // the device's Write or Shutdown that came meanwhile, or nil
 }
 
-func newRenegotiation(d *secure) *renegotiation {
+func newRenegotiation(d *tlsDevice) *renegotiation {
 	return &renegotiation{device: d, state: d.conn.ConnectionState(), wake: func() {}}
 }
 
 // read is [tls.Conn.Read]. If that has to wait, the result goes to [renegotiation.finish].
 func (r *renegotiation) read(p []byte) (int, error) {
 	d, l := r.device, r.device.raw.Loop()
-	buffer := buffers.Get().(*scratch) // p is not ours for long enough
+	buffer := buffers.Get().(*scratch) // the task may outlive p
 	var (
 		n        int
 		err      error
@@ -52,15 +52,16 @@ func (r *renegotiation) read(p []byte) (int, error) {
 		return copy(p, buffer[:n]), err
 	}
 	r.underWay = true
-	d.records.limit = limitHandshake(d.raw, DefaultHandshakeTimeout)
-	d.records.limit.Unref()
+	d.records.timer = limitHandshake(d.raw, DefaultHandshakeTimeout)
+	d.records.timer.Unref()
 	d.raw.Resume()
 	task.OnSettled(func(_ struct{}, panicked error) { r.finish(buffer[:n], cmp.Or(panicked, err)) })
 	return 0, errNoRecord
 }
 
-// sentFlight finds out when the handshake is over, after which Read would go on to wait for
-// data. crypto/tls tells that only by unlocking the connection's state.
+// sentFlight follows each write of handshake messages. Read must wait for records until the
+// handshake is over, and no longer. The only sign of that from crypto/tls is that
+// ConnectionState stops blocking, so a goroutine calls it.
 func (r *renegotiation) sentFlight() {
 	r.flights++
 	r.needsReply = true
@@ -94,7 +95,7 @@ func (r *renegotiation) receive(arrived []byte) {
 // holdWrite takes some of p, to be written after the handshake.
 func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int) {
 	held := slices.Clone(p[:min(len(p), uvio.HighWaterMark)])
-	r.afterwards = func() {
+	r.heldCall = func() {
 		_, busy, err := r.device.Write(f, held)
 		if err != nil || !busy {
 			f.Flushed(err)
@@ -103,12 +104,12 @@ func (r *renegotiation) holdWrite(f *uvio.Feed, p []byte) (n int) {
 	return len(held)
 }
 
-func (r *renegotiation) finish(text []byte, err error) {
-	d, afterwards := r.device, r.afterwards
-	r.underWay, r.needsReply, r.afterwards = false, false, nil
+func (r *renegotiation) finish(plaintext []byte, err error) {
+	d, heldCall := r.device, r.heldCall
+	r.underWay, r.needsReply, r.heldCall = false, false, nil
 	r.state = d.conn.ConnectionState()
-	d.records.limit.Stop()
-	d.records.limit = nil
+	d.records.timer.Stop()
+	d.records.timer = nil
 	if !d.reading {
 		d.raw.Pause()
 	}
@@ -122,8 +123,8 @@ func (r *renegotiation) finish(text []byte, err error) {
 	rest := d.records.arrived
 	d.records.arrived = nil
 	defer d.decrypt(rest)
-	defer d.deliver(text, err)
-	if afterwards != nil && !d.closing {
-		afterwards()
+	defer d.deliver(plaintext, err)
+	if heldCall != nil && !d.closing {
+		heldCall()
 	}
 }

@@ -23,7 +23,7 @@ type UDPSocket struct {
 	handle     *handles.UDP
 	local      netip.AddrPort
 	values     uv.Snapshot // of the call that opened it
-	queued     int
+	queued     int         // bytes that wait for the system, with their overhead
 	needsDrain bool
 	closed     bool
 
@@ -72,7 +72,10 @@ func openUDP(l *uv.Loop, op, network, addr string, attach func(*handles.UDP, net
 		udp, err := handles.NewUDPWith(l.Raw(), handles.UDPOptions{Batch: true})
 		return inet.SetUp(udp, err,
 			func() error { return attach(udp, at, only6) },
-			func() (err error) { s.local, err = udp.LocalAddr(); return err },
+			func() (err error) {
+				s.local, err = udp.LocalAddr()
+				return err
+			},
 			func() error { return udp.RecvStart(s.receive) })
 	})
 	if err != nil {
@@ -92,7 +95,8 @@ func (s *UDPSocket) receive(datagram handles.Datagram, err error) {
 }
 
 func (s *UDPSocket) fail(err error) {
-	if !s.onError.Emit(err) {
+	heard := s.onError.Emit(err)
+	if !heard {
 		inet.Warn(s.loop, "libuv: a UDP socket had an error, and goes on", s.Addr(), err)
 	}
 }

@@ -1,10 +1,12 @@
 package uvnet
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net"
 
+	"github.com/go-libuv/libuv/internal/inet"
 	"github.com/go-libuv/libuv/internal/offloop"
 	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/uv"
@@ -29,7 +31,8 @@ func WrapConn(l *uv.Loop, conn io.ReadWriteCloser) (*Socket, error) {
 	}
 	s := &Socket{Stream: offloop.NewStream(l, ends, false)}
 	if known, ok := conn.(net.Conn); ok {
-		s.wire.wrapped = &addresses{known.LocalAddr(), known.RemoteAddr()}
+		var unknown net.Addr = &net.UnixAddr{Net: inet.Unix} // as for a conn that has no such methods
+		s.plain.wrapped = &addresses{cmp.Or(known.LocalAddr(), unknown), cmp.Or(known.RemoteAddr(), unknown)}
 	}
 	return s, nil
 }

@@ -52,3 +52,30 @@ func TestAWrappedConnPushesBackAndClosesWithItsLoop(t *testing.T) {
 	})
 	assert.ErrorIs(t, testkit.ErrorOf(far.Read(make([]byte, 1))), io.EOF)
 }
+
+func TestALoopStopsWhileAWrappedConnIsStuckInAWrite(t *testing.T) {
+	testkit.NoLeaks(t)
+	near, far := net.Pipe()
+	defer far.Close()
+	assert.NoError(t, uv.Run(func(l *uv.Loop) {
+		testkit.Must(testkit.Must(uvnet.WrapConn(l, near)).Send([]byte("never read")))
+		l.SetImmediate(l.Stop)
+	}))
+}
+
+// unaddressed is a connection with no addresses, as some tunnels and test doubles are.
+type unaddressed struct{ net.Conn }
+
+func (unaddressed) LocalAddr() net.Addr  { return nil }
+func (unaddressed) RemoteAddr() net.Addr { return nil }
+
+func TestAWrappedConnWithNoAddressReportsItsErrors(t *testing.T) {
+	testkit.RunTask(t, func(l *uv.Loop, _ *uv.Task) {
+		near, far := net.Pipe()
+		defer far.Close()
+		conn := testkit.Must(uvnet.WrapConn(l, unaddressed{near})).Conn()
+		assert.Empty(t, conn.RemoteAddr().String())
+		assert.NoError(t, conn.Close())
+		assert.ErrorIs(t, testkit.ErrorOf(conn.Write([]byte("late"))), net.ErrClosed)
+	})
+}

@@ -7,8 +7,8 @@
 //   - a sync.Mutex, a sync.Once or runtime.LockOSThread that is held across an await.
 //
 // In a go statement, in a function for uv.Go or uv.Work, and in what those call, it reports
-// calls that belong to the loop. Anywhere, it reports an iter.Pull iterator that crosses the
-// loop's edge, and os.IsNotExist and its kin on go-libuv's errors.
+// calls that belong to the loop. Anywhere, it reports an iter.Pull iterator that is used both
+// on and off the loop, and tests like os.IsNotExist on go-libuv's errors.
 //
 // Where it cannot tell, it says nothing. The comment //uvvet:ignore silences its own line,
 // or the next one if it stands alone.

@@ -46,7 +46,7 @@ var blockers = []blocker{
 	{names: oneOf(`net\.(Conn\.(Read|Write)|PacketConn\.ReadFrom)`), remedy: useSocket, when: (*checker).isOnGoSocket},
 	{names: oneOf(readsFromReader), remedy: useSocket, when: (*checker).readsGoSocket},
 
-	{names: oneOf(`net/http\.(Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).defaultClientIsGos},
+	{names: oneOf(`net/http\.(Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).usesStandardClient},
 	{names: oneOf(`net/http\.Client\.(Do|Get|Head|Post|PostForm)`), remedy: useClient, when: (*checker).isOnGoClient},
 	{names: oneOf(`net/http\.(Transport|RoundTripper)\.RoundTrip`), remedy: "wrap it with uvhttp.OffLoopTransport", when: (*checker).isOnGoTransport},
 	{names: oneOf(`net/http\.(Server\.)?(ListenAnd)?Serve(TLS)?`), remedy: "use uvhttp.Listen, or serve on a goroutine"},

@@ -32,7 +32,7 @@ func (c *checker) checkChannels(v visit) {
 				blocks(n, "a send on a full channel", "use uv.Send or a uv.Queue, or a select with a default")
 			}
 		case *ast.UnaryExpr:
-			if n.Op == token.ARROW && !c.takesBackToken(n) {
+			if n.Op == token.ARROW && !c.releasesSemaphore(n) {
 				blocks(n, "a receive from a channel", c.remedyForReceive(n.X))
 			}
 		case *ast.RangeStmt:
@@ -93,14 +93,14 @@ func (c *checker) hasRoom(channel ast.Expr) bool {
 // An extent is a part of the source.
 type extent struct{ from, to token.Pos }
 
-// takesBackToken reports whether a receive releases a channel that is used as a semaphore.
-func (c *checker) takesBackToken(receive *ast.UnaryExpr) bool {
+// releasesSemaphore reports whether a receive releases a channel that is used as a semaphore.
+func (c *checker) releasesSemaphore(receive *ast.UnaryExpr) bool {
 	return slices.ContainsFunc(c.tokens[c.variable(receive.X)], func(held extent) bool {
 		return held.from <= receive.Pos() && receive.Pos() < held.to
 	})
 }
 
-// addSends fills in the index's sends and tokens.
+// addSends counts the sends on each channel, and notes where one holds what was just sent.
 func (c *checker) addSends() {
 	holds := func(channel ast.Expr, from, to token.Pos) {
 		if v := c.variable(channel); v != nil {

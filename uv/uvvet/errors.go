@@ -13,7 +13,7 @@ var errorTests = map[string]string{
 	"os.IsTimeout":    "errors.Is with libuv.ETIMEDOUT, uv.ErrTimeout or os.ErrDeadlineExceeded",
 }
 
-// checkErrorTests reports os.IsNotExist and its kin on the library's errors.
+// checkErrorTests reports tests like os.IsNotExist on the library's errors.
 func (c *checker) checkErrorTests() {
 	for _, call := range c.calls {
 		name := fullName(c.callee(call))

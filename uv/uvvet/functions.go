@@ -16,7 +16,7 @@ type function struct {
 	bound     *binding
 }
 
-// A binding is a list of parameters, each with a function that it holds.
+// A binding is a linked list of parameters, each with a function that was passed for it.
 type binding struct {
 	param *types.Var
 	holds function
@@ -118,6 +118,7 @@ func (s search) dynamicMethod(e *ast.SelectorExpr, bound *binding) []function {
 	return nil
 }
 
+// held returns the functions that a variable may hold.
 func (s search) held(v *types.Var, bound *binding) (found []function) {
 	for b := bound; b != nil; b = b.next {
 		if b.param == v {
@@ -166,8 +167,8 @@ func (s search) returned(call *ast.CallExpr, result int, bound *binding) (found 
 // those that it was given, on the same goroutine.
 func (c *checker) isMiddleware(call *ast.CallExpr) bool {
 	fn := c.callee(call)
-	moves := fn != nil && inLibrary(fn.Pkg()) || fullName(fn) == "net/http.TimeoutHandler"
-	return !moves && c.isHandler(c.TypesInfo.TypeOf(call))
+	changesGoroutine := fn != nil && inLibrary(fn.Pkg()) || fullName(fn) == "net/http.TimeoutHandler"
+	return !changesGoroutine && c.isHandler(c.TypesInfo.TypeOf(call))
 }
 
 func (s search) callees(call *ast.CallExpr, bound *binding) []function {

@@ -28,10 +28,10 @@ type index struct {
 	routes     map[*types.Var][]ast.Expr   // the handlers that are added to a mux
 	muxAliases map[*types.Var][]*types.Var // the parameters that a mux is passed for
 
-	calls   []*ast.CallExpr
-	sends   map[*ast.CallExpr]int64 // how many statements send on the channel that a call makes
-	tokens  map[*types.Var][]extent // where a channel is known to hold what was just sent
-	rewired []ast.Expr              // the clients whose Transport is assigned to, and net/http's defaults if they are
+	calls      []*ast.CallExpr
+	sends      map[*ast.CallExpr]int64 // how many statements send on the channel that a call makes
+	tokens     map[*types.Var][]extent // where a channel is known to hold what was just sent
+	customized []ast.Expr              // the clients whose Transport is assigned to, and net/http's defaults if they are
 }
 
 // declarations yields the package's functions and methods that have a body.
@@ -110,9 +110,9 @@ func (c *checker) addStore(target ast.Expr, s store) {
 		target, s.end = element.X, token.NoPos
 	}
 	if field, ok := target.(*ast.SelectorExpr); ok && field.Sel.Name == "Transport" {
-		c.rewired = append(c.rewired, field.X)
+		c.customized = append(c.customized, field.X)
 	} else if c.isDefault(target) {
-		c.rewired = append(c.rewired, target)
+		c.customized = append(c.customized, target)
 	}
 	if v := c.variable(target); v != nil {
 		c.stores[v] = append(c.stores[v], s)

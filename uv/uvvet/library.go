@@ -65,7 +65,7 @@ func isJob(fn *types.Func, param *types.Var) bool {
 func placeOfCallback(fn *types.Func, param *types.Var, caller place) place {
 	switch name := fullName(fn); {
 	case isJob(fn, param):
-		return besideLoop
+		return startedByLoop
 	case name == "uv.Loop.OnExit", name == "uv.Loop.AddCleanup":
 		return unknown // the loop is ending, so blocking is the only way left to wait
 	case fn.Pkg().Name() == "looptest":
@@ -83,17 +83,17 @@ type checksOwner struct{}
 func (*checksOwner) AFact()         {}
 func (*checksOwner) String() string { return "checksOwner" }
 
-// The library's words for a function, and for a type, that is safe from anywhere.
+// What the library's doc comments say of a function, and of a type, that any goroutine may use.
 var (
-	freeFunction = regexp.MustCompile(`(?i)\bany\s+goroutine\s+may\s+(call|use)\s+(it|them)\b`)
-	freeType     = regexp.MustCompile(`(?i)\bany\s+goroutine\s+may\s+use\s+it\b|\bfrom\s+anywhere\b`)
+	threadSafeFunction = regexp.MustCompile(`(?i)\bany\s+goroutine\s+may\s+(call|use)\s+(it|them)\b`)
+	threadSafeType     = regexp.MustCompile(`(?i)\bany\s+goroutine\s+may\s+use\s+it\b|\bfrom\s+anywhere\b`)
 )
 
 // exportOwnerChecks finds the functions of a package of the library that can lead to
-// ErrWrongGoroutine, by way of none that is safe from anywhere.
+// ErrWrongGoroutine without passing through one that any goroutine may call.
 func exportOwnerChecks(pass *analysis.Pass) {
 	c := &checker{Pass: pass}
-	candidates := c.functionsNotKnownToBeFree()
+	candidates := c.functionsNotThreadSafe()
 	for found := true; found; {
 		found = false
 		for fn, body := range candidates {
@@ -106,20 +106,20 @@ func exportOwnerChecks(pass *analysis.Pass) {
 	}
 }
 
-func (c *checker) functionsNotKnownToBeFree() map[*types.Func]*ast.BlockStmt {
-	freeTypes := map[types.Object]bool{}
+func (c *checker) functionsNotThreadSafe() map[*types.Func]*ast.BlockStmt {
+	safeTypes := map[types.Object]bool{}
 	for _, file := range c.Files {
 		for _, decl := range file.Decls {
-			if decl, ok := decl.(*ast.GenDecl); ok && freeType.MatchString(decl.Doc.Text()) {
+			if decl, ok := decl.(*ast.GenDecl); ok && threadSafeType.MatchString(decl.Doc.Text()) {
 				if spec, ok := decl.Specs[0].(*ast.TypeSpec); ok {
-					freeTypes[c.object(spec.Name)] = true
+					safeTypes[c.object(spec.Name)] = true
 				}
 			}
 		}
 	}
 	bodies := map[*types.Func]*ast.BlockStmt{}
 	for fn, decl := range c.declarations() {
-		if !freeFunction.MatchString(decl.Doc.Text()) && !freeTypes[receiverName(fn)] && !c.crossesToLoop(decl.Body) {
+		if !threadSafeFunction.MatchString(decl.Doc.Text()) && !safeTypes[receiverName(fn)] && !c.crossesToLoop(decl.Body) {
 			bodies[fn] = decl.Body
 		}
 	}

@@ -77,9 +77,9 @@ func (c *checker) readsFrom(call *ast.CallExpr, matches func(source ast.Expr) bo
 	})
 }
 
-// defaultClientIsGos is false in a package that puts something else behind http.Get.
-func (c *checker) defaultClientIsGos(*ast.CallExpr) bool {
-	return !slices.ContainsFunc(c.rewired, c.isDefault)
+// usesStandardClient is false in a package that puts something else behind http.Get.
+func (c *checker) usesStandardClient(*ast.CallExpr) bool {
+	return !slices.ContainsFunc(c.customized, c.isDefault)
 }
 
 // isDefault reports whether e is net/http's default client or transport.
@@ -92,9 +92,9 @@ func (c *checker) isDefault(e ast.Expr) bool {
 func (c *checker) isOnGoClient(call *ast.CallExpr) bool {
 	return c.allSources(c.receiver(call), func(source ast.Expr) bool {
 		if c.isDefault(source) {
-			return c.defaultClientIsGos(call)
+			return c.usesStandardClient(call)
 		}
-		replaced := slices.ContainsFunc(c.rewired, func(client ast.Expr) bool {
+		replaced := slices.ContainsFunc(c.customized, func(client ast.Expr) bool {
 			return c.isDefault(client) || slices.Contains(c.sources(client), value{expr: source})
 		})
 		switch source := source.(type) {
@@ -118,7 +118,7 @@ func (c *checker) isOnGoTransport(call *ast.CallExpr) bool { return c.isGoTransp
 func (c *checker) isGoTransport(e ast.Expr) bool {
 	return c.allSources(e, func(source ast.Expr) bool {
 		if c.isDefault(source) {
-			return c.defaultClientIsGos(nil)
+			return c.usesStandardClient(nil)
 		}
 		return isType(c.TypesInfo.TypeOf(source), "net/http.Transport")
 	})

@@ -15,19 +15,19 @@ import (
 type place int
 
 const (
-	unknown     place = iota
-	onLoop            // in a callback or a task
-	besideLoop        // on a goroutine or a thread that loop code started
-	onGoroutine       // on a goroutine that other code started
-	aroundLoop        // in main, or in another function that runs a loop
+	unknown       place = iota
+	onLoop              // in a callback or a task
+	startedByLoop       // on a goroutine or a thread that loop code started
+	onGoroutine         // on a goroutine that other code started
+	outsideLoop         // in main, or in another function that runs a loop
 )
 
-func (p place) isOffLoop() bool { return p >= besideLoop }
+func (p place) isOffLoop() bool { return p >= startedByLoop }
 
 // spawned returns the place of a goroutine that is started from p.
 func (p place) spawned() place {
-	if p == onLoop || p == besideLoop {
-		return besideLoop
+	if p == onLoop || p == startedByLoop {
+		return startedByLoop
 	}
 	return onGoroutine
 }
@@ -59,14 +59,14 @@ func (c *checker) findPlaces() {
 		for _, decl := range file.Decls {
 			if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.VAR {
 				initializer := &ast.BlockStmt{List: []ast.Stmt{&ast.DeclStmt{Decl: decl}}}
-				c.enter(function{body: initializer, signature: new(types.Signature)}, aroundLoop, token.NoPos)
+				c.enter(function{body: initializer, signature: new(types.Signature)}, outsideLoop, token.NoPos)
 			}
 		}
 	}
 	for fn := range c.declarations() {
 		at := unknown
 		if fn.Signature().Recv() == nil && (fn.Name() == "init" || fn.Name() == "main") {
-			at = aroundLoop
+			at = outsideLoop
 		}
 		c.enter(c.named(fn)[0], at, token.NoPos)
 	}
@@ -77,13 +77,13 @@ func (c *checker) findPlaces() {
 
 func (c *checker) enter(fn function, at place, cause token.Pos) {
 	switch {
-	case c.asksWhereItRuns(fn.body):
+	case c.checksGoroutine(fn.body):
 		at = unknown
 	case takesTask(fn.signature):
 		at, cause = onLoop, token.NoPos
 	case at == unknown && c.callsAny(fn.body, "uv.Run", "uvtest.Run", "uvtest.RunTask", "libuv.Loop.Run"):
-		at = aroundLoop
-	case at == besideLoop && c.callsAny(fn.body, "libuv.NewLoop", "libuv.Loop.Run"):
+		at = outsideLoop
+	case at == startedByLoop && c.callsAny(fn.body, "libuv.NewLoop", "libuv.Loop.Run"):
 		at = onGoroutine // the thin loop that it uses is its own
 	}
 	if key := (placed{fn, at}); !c.visited[key] {
@@ -92,8 +92,8 @@ func (c *checker) enter(fn function, at place, cause token.Pos) {
 	}
 }
 
-// asksWhereItRuns reports whether a function is written for both sides of the loop's edge.
-func (c *checker) asksWhereItRuns(body *ast.BlockStmt) bool {
+// checksGoroutine reports whether a function tests where it runs, and so suits any goroutine.
+func (c *checker) checksGoroutine(body *ast.BlockStmt) bool {
 	for n := range ownNodes(body) {
 		if test, ok := n.(*ast.BinaryExpr); ok && isTask(c.TypesInfo.TypeOf(test.X)) && c.TypesInfo.Types[test.Y].IsNil() {
 			return true
@@ -114,7 +114,7 @@ func (c *checker) callsAny(body ast.Node, names ...string) bool {
 
 // follow enters what a function calls, starts and hands over.
 func (c *checker) follow(v visit) {
-	hand := func(e ast.Expr, to place) {
+	enterAll := func(e ast.Expr, to place) {
 		for _, fn := range c.functions(e, v.bound) {
 			c.enter(fn, to, e.Pos())
 		}
@@ -123,13 +123,13 @@ func (c *checker) follow(v visit) {
 		for _, fn := range c.callees(call, v.bound) {
 			c.enter(fn, at, call.Pos())
 		}
-		for arg, to := range c.handedOver(call, at) {
-			hand(arg, to)
+		for arg, to := range c.passedFunctions(call, at) {
+			enterAll(arg, to)
 		}
 	}
 	setField := func(field *types.Var, e ast.Expr) {
 		if field != nil && field.IsField() && inLibrary(field.Pkg()) && field.Pkg().Name() != "looptest" && c.holdsCode(field.Type()) {
-			hand(e, onLoop)
+			enterAll(e, onLoop)
 		}
 	}
 	for n := range ownNodes(v.body) {
@@ -142,7 +142,7 @@ func (c *checker) follow(v visit) {
 			call(n.Call, v.place.spawned())
 		case *ast.RangeStmt:
 			if hasUnderlying[*types.Signature](c.TypesInfo.TypeOf(n.X)) {
-				hand(n.X, v.place)
+				enterAll(n.X, v.place)
 			}
 		case *ast.CompositeLit:
 			for field, e := range c.fields(n) {
@@ -156,9 +156,9 @@ func (c *checker) follow(v visit) {
 	}
 }
 
-// handedOver yields the functions that a call gives to another package, with where that
+// passedFunctions yields the functions that a call gives to another package, with where that
 // runs each.
-func (c *checker) handedOver(call *ast.CallExpr, caller place) iter.Seq2[ast.Expr, place] {
+func (c *checker) passedFunctions(call *ast.CallExpr, caller place) iter.Seq2[ast.Expr, place] {
 	return func(yield func(ast.Expr, place) bool) {
 		fn := c.callee(call)
 		for param, arg := range c.callbacks(call) {

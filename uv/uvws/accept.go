@@ -80,7 +80,7 @@ func upgrade(w http.ResponseWriter, r *http.Request, config *Config) (*Conn, err
 	return c, nil
 }
 
-// switchingResponse is the 101 for r, with what it can take of the extra headers.
+// switchingResponse is the 101 for r. It has the extra headers that do not contradict it.
 func switchingResponse(r *http.Request, subprotocol string, extra ...http.Header) []byte {
 	header := http.Header{}
 	for _, fields := range extra {

@@ -47,7 +47,7 @@ type extras struct {
 	onDrain        module.Signal
 	onError        events.Emitter[error]
 	status         Status // as far as it is known
-	owedPong       []byte // the answer to the last ping, while the socket is full; nil if none is owed
+	pendingPong    []byte // the answer to the last ping, while the socket is full; nil if there is none
 
 	change         *uv.Promise[struct{}] // what suspended tasks await, if there are any
 	changeResolver uv.Resolver[struct{}]
@@ -60,7 +60,7 @@ func (c *Conn) extras() *extras {
 	return c.more
 }
 
-// listen is [module.Listen] for an event of the extras, which only the loop may make.
+// listen is [module.Listen] for an event of the extras, which it makes only after checking the goroutine.
 func listen[T any](c *Conn, op string, fn func(T), event func(*extras) *events.Emitter[T]) (remove func()) {
 	module.Own(c.loop, op)
 	return module.Listen(c.loop, op, event(c.extras()), fn)
@@ -84,16 +84,17 @@ func newConn(socket *uvnet.Socket, early []byte, side ws.State, subprotocol stri
 	return c
 }
 
-// start follows the tick in which the socket delivers the data that it held. So if it had
-// none and can still be read, it has ended, perhaps before the connection listened for that.
+// start runs after the tick in which the socket delivers the data that it held. The socket may
+// have ended before the connection listened for that. It has if it delivered nothing, and yet a
+// read would not wait.
 func (c *Conn) start() {
 	c.socket.Compact()
-	c.socketGone = c.socket.Closed()
-	c.sawEOF = c.sawEOF || c.socketGone || !c.heard && c.socket.CanRead()
+	c.sawClose = c.socket.Closed()
+	c.sawEOF = c.sawEOF || c.sawClose || !c.received && c.socket.CanRead()
 	c.advance()
 }
 
-// advance does all that is due, and is the only place that emits events. It runs as a
+// advance delivers, closes and emits all that is due; nothing else emits events. It runs as a
 // callback of its own, never inside a call from the user.
 func (c *Conn) advance() {
 	finished := false
@@ -104,7 +105,7 @@ func (c *Conn) advance() {
 	}()
 	c.values.Run(func() {
 		c.deliverInput()
-		c.hangUpIfDue()
+		c.endOutputIfDue()
 		c.emitDrainIfDue()
 		c.emitCloseIfDue()
 	})

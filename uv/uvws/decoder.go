@@ -125,8 +125,10 @@ func (d *decoder) readData(p []byte) (message item, err error) {
 	d.reserve(len(p))
 	d.message = d.appendPayload(d.message, p)
 	whole := d.header.Fin && !d.inFrame
-	if d.kind == ws.OpText && !d.validateText(whole) {
-		return item{}, fmt.Errorf("the peer's message: %w", ErrNotUTF8)
+	if d.kind == ws.OpText {
+		if err := d.validateText(whole); err != nil {
+			return item{}, err
+		}
 	}
 	if whole {
 		message, d.message = item{d.kind, d.message}, nil
@@ -160,7 +162,7 @@ func (d *decoder) appendPayload(to, p []byte) []byte {
 
 // validateText checks what is new of the message. Unless that is whole, its last character
 // may still be incomplete.
-func (d *decoder) validateText(whole bool) bool {
+func (d *decoder) validateText(whole bool) error {
 	text := d.message[d.validated:]
 	for start := len(text) - 1; !whole && start >= 0 && start > len(text)-utf8.UTFMax; start-- {
 		if !utf8.FullRune(text[start:]) {
@@ -169,5 +171,8 @@ func (d *decoder) validateText(whole bool) bool {
 		}
 	}
 	d.validated += len(text)
-	return utf8.Valid(text)
+	if !utf8.Valid(text) {
+		return fmt.Errorf("the peer's message: %w", ErrNotUTF8)
+	}
+	return nil
 }

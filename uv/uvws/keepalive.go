@@ -10,14 +10,15 @@ import (
 // keepAlive is what a connection knows of whether its peer is still there.
 type keepAlive struct {
 	timer      *look.Timer  // for the next ping, or else for the closing handshake
-	answerWait *expect.Wait // nil unless the peer owes an answer
+	answerWait *expect.Wait // nil unless an answer of the peer is awaited
 
-	// The peer cannot answer a frame before it has read those ahead of it.
-	taken     int64 // how much it had taken at the last mark
-	wasBehind bool  // and whether more was waiting
+	// The peer cannot answer a frame before it has read those ahead of it, so one that is
+	// behind but still reading gets more time. markProgress sets these.
+	taken     int64 // bytes that the peer had taken
+	wasBehind bool  // whether more were waiting for it
 
-	pinged bool // the timer was started by a ping
-	heard  bool // bytes have come since then
+	pinged   bool // a ping was sent when the timer started
+	received bool // bytes have come since then
 }
 
 // inFlightBytes may be unacknowledged by a peer that is not behind, but only far away.
@@ -38,19 +39,19 @@ func (c *Conn) markProgress() (wasBehind, advanced bool) {
 	return wasBehind, advanced
 }
 
-// checkAlive judges the last ping, and sends the next.
+// checkAlive closes the connection if the last ping went unanswered, and otherwise sends the next.
 func (c *Conn) checkAlive() {
 	wasBehind, advanced := c.markProgress()
 	catchingUp := wasBehind && advanced
 	// While the user keeps messages waiting, a pong may be among what has not been read.
 	unknown := len(c.input) > 0 && !wasBehind
-	if c.pinged && !c.heard && !catchingUp && !unknown {
+	if c.pinged && !c.received && !catchingUp && !unknown {
 		c.abort(ErrNoPong)
 		return
 	}
 	c.queueFrame(ws.OpPing, nil)
 	c.flush() // or a busy turn would use up the time that the peer has to answer
-	c.pinged, c.heard = true, false
+	c.pinged, c.received = true, false
 	c.timer.Refresh()
 	c.expectAnswer()
 }
@@ -69,8 +70,8 @@ func (c *Conn) stopExpecting() {
 	}
 }
 
-func (c *Conn) noteHeard() {
-	c.heard = true
+func (c *Conn) noteReceived() {
+	c.received = true
 	if !c.closeTimerSet { // the closing handshake needs more than a sign of life
 		c.stopExpecting()
 	}

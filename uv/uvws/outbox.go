@@ -16,7 +16,7 @@ type outbox struct {
 	conns   []*Conn
 	memory  int // of their batches
 	onCheck func()
-	header  [ws.MaxHeaderSize]byte // where package ws lays out each
+	header  [ws.MaxHeaderSize]byte // scratch space for package ws
 }
 
 // maxOutboxMemory is where a large broadcast is written without waiting for the check phase.
@@ -31,7 +31,7 @@ func outboxOf(l *uv.Loop) *outbox {
 	return o
 }
 
-// add follows a connection's first frame of the turn.
+// add lists a connection, at its first frame of the turn.
 func (o *outbox) add(c *Conn) {
 	if len(o.conns) == 0 {
 		o.loop.SetImmediate(o.onCheck)

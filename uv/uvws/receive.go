@@ -12,7 +12,7 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// receiver is a connection's way from the socket to the user.
+// receiver is the state of a connection's incoming messages.
 type receiver struct {
 	decoder *decoder // nil between messages
 	input   []byte   // read from the socket, and not yet decoded
@@ -26,7 +26,7 @@ type receiver struct {
 	readers  int32 // calls of Receive and loops over Messages that are under way
 	paused   bool
 	yielding bool // until the check phase, as the budget is spent
-	dropping bool // one message found no room after Close, so no later one is delivered
+	dropping bool // after Terminate, or once a message found no room after Close
 }
 
 // OnMessage listens for messages, which fn may keep. Those that came while there was no
@@ -72,7 +72,7 @@ func (c *Conn) OnPong(fn func(data []byte)) (remove func()) {
 
 // socketRead decodes p where it is, and copies only what must wait.
 func (c *Conn) socketRead(p []byte) {
-	c.noteHeard()
+	c.noteReceived()
 	if len(c.input) > 0 {
 		c.input = append(c.input, p...)
 	} else {
@@ -85,7 +85,11 @@ func (c *Conn) socketRead(p []byte) {
 // deliverInput goes through held messages and then frames, for as long as the user takes
 // them and other connections do not have to wait.
 func (c *Conn) deliverInput() {
-	for !c.yielding && !c.loop.Stopped() && c.deliverNext() {
+	for !c.yielding && !c.loop.Stopped() {
+		delivered := c.deliverNext()
+		if !delivered {
+			break
+		}
 		if len(c.input) > 0 || len(c.held) > 0 && c.isFlowing() {
 			c.chargeBudget()
 			c.yieldIfSpent()
@@ -103,15 +107,19 @@ func (c *Conn) deliverInput() {
 	}
 }
 
-// deliverNext reports whether it found something to do.
+// deliverNext emits one held message, or decodes one frame. It returns false if it can do neither.
 func (c *Conn) deliverNext() bool {
 	switch {
 	case len(c.held) > 0 && c.isFlowing():
 		c.onMessage.Emit(c.takeHeld())
-	case c.inputOver:
+	case c.inputEnded:
 		c.input = nil
 		return false
-	case len(c.input) > 0 && c.makeRoom():
+	case len(c.input) > 0 && (!c.isFull() || c.dropping):
+		c.decodeFrame()
+	case len(c.input) > 0 && c.closeSent && c.readers == 0:
+		// Messages that nobody is taking must not hide the peer's close frame.
+		c.dropping = true
 		c.decodeFrame()
 	default:
 		return false
@@ -119,17 +127,10 @@ func (c *Conn) deliverNext() bool {
 	return true
 }
 
-func (c *Conn) isFlowing() bool { return c.onMessage.Len() > 0 && (!c.paused || c.socketGone) }
+func (c *Conn) isFlowing() bool { return c.onMessage.Len() > 0 && (!c.paused || c.sawClose) }
 
-// makeRoom reports whether another frame may be decoded. After Close, messages that nobody
-// is taking must not keep the peer's close frame from being found.
-func (c *Conn) makeRoom() bool {
-	full := c.heldBytes >= uvio.HighWaterMark && !c.socketGone
-	if full && c.closeSent && c.readers == 0 {
-		c.dropping = true
-	}
-	return !full || c.dropping
-}
+// isFull reports whether so many messages are held that decoding must wait.
+func (c *Conn) isFull() bool { return c.heldBytes >= uvio.HighWaterMark && !c.sawClose }
 
 var epoch = time.Now()
 
@@ -168,7 +169,7 @@ func (c *Conn) decodeFrame() {
 		c.endInput(codeFor(err), err)
 	case next.kind == incomplete:
 	case next.kind == ws.OpClose:
-		c.closeFrameCame(next.payload)
+		c.receiveClose(next.payload)
 	case next.kind == ws.OpPing:
 		c.answerPing(next.payload)
 		if c.more != nil {
@@ -195,7 +196,7 @@ func (c *Conn) deliver(m Message) {
 	}
 }
 
-// memoryOf counts a message's place in the queue too, so that empty ones fill that.
+// memoryOf includes a message's place in the queue, so that even empty messages fill it.
 func memoryOf(m Message) int { return cap(m.Data) + 64 }
 
 func (c *Conn) takeHeld() Message {

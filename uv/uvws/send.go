@@ -12,16 +12,16 @@ import (
 	"github.com/go-libuv/libuv/uv/uvio"
 )
 
-// sender is a connection's way from the user to the socket.
+// sender is the state of a connection's outgoing frames.
 type sender struct {
 	outbox    *outbox
 	batch     *batch // nil unless frames wait for the check phase
-	written   int64  // all that the socket was given
+	written   int64  // bytes given to the socket in all
 	turnBytes int32  // of the frames of this turn; the outbox lists the connection unless it is zero
 
 	socketFull   bool
-	watchesDrain bool
-	needsDrain   bool
+	watchesDrain bool // it listens for the socket's drain
+	needsDrain   bool // the user was told to wait
 }
 
 // Send sends a message. It never waits, and m.Data may be reused at once. The frames that a
@@ -104,7 +104,7 @@ func (c *Conn) send(kind ws.OpCode, payload []byte) error {
 		c.abort(fmt.Errorf("%w: Config.MaxQueuedBytes is %d", ErrQueueFull, c.limits.queued))
 		return c.whyNotOpen()
 	}
-	c.sendOwedPong()
+	c.sendPendingPong()
 	c.queueFrame(kind, payload)
 	return c.whyNotOpen()
 }
@@ -113,17 +113,17 @@ func (c *Conn) send(kind ws.OpCode, payload []byte) error {
 // RFC 6455 allows. So a flood of them takes no memory.
 func (c *Conn) answerPing(payload []byte) {
 	if c.socketFull {
-		c.extras().owedPong = append([]byte{}, payload...)
+		c.extras().pendingPong = append([]byte{}, payload...)
 		return
 	}
-	c.sendOwedPong()
+	c.sendPendingPong()
 	c.queueFrame(ws.OpPong, payload)
 }
 
-func (c *Conn) sendOwedPong() {
-	if more := c.more; more != nil && more.owedPong != nil {
-		c.queueFrame(ws.OpPong, more.owedPong)
-		more.owedPong = nil
+func (c *Conn) sendPendingPong() {
+	if more := c.more; more != nil && more.pendingPong != nil {
+		c.queueFrame(ws.OpPong, more.pendingPong)
+		more.pendingPong = nil
 	}
 }
 
@@ -192,7 +192,7 @@ func (c *Conn) write(p []byte) {
 
 func (c *Conn) socketDrained() {
 	c.socketFull = false
-	c.sendOwedPong()
+	c.sendPendingPong()
 	c.advance()
 }
 

@@ -73,7 +73,7 @@ func (c *Conn) readerLeft() {
 }
 
 func (c *Conn) advanceIfWaitingForReaders() {
-	if len(c.input) > 0 || c.inputOver && !c.hungUp {
+	if len(c.input) > 0 || c.inputEnded && !c.outputEnded {
 		c.advanceSoon()
 	}
 }
