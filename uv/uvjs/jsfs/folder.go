@@ -127,7 +127,7 @@ func (f folder) copyFile(ctx context.Context, from, to string) done {
 			return err
 		}
 		if target, err := f.root.Stat(to); err == nil && os.SameFile(info, target) {
-			return nil // opening the target would empty the source
+			return libuv.EINVAL // as from uvfs.CopyFile; opening the target would empty the source
 		}
 		source, err := f.root.Open(from)
 		if err != nil {

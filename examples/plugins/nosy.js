@@ -1,0 +1,1 @@
+module.exports = () => require('fs/promises').readFile('prices.txt');
