@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/go-libuv/libuv/internal/queue"
 	"github.com/go-libuv/libuv/internal/uverr"
 )
 
@@ -18,8 +17,8 @@ func (l *Loop) WithCancel(parent context.Context) (context.Context, context.Canc
 	const op = "uv.WithCancel"
 	insist(l.made(), op, errZeroLoop)
 	insist(parent != nil, op, uverr.ErrNilContext)
-	c := l.newContext(parent)
-	c.Context, c.cancelInner = context.WithCancelCause(parent)
+	c := new(loopContext)
+	c.init(l, parent)
 	return c, c.cancel
 }
 
@@ -33,24 +32,25 @@ func (l *Loop) WithTimeout(parent context.Context, d time.Duration) (context.Con
 	const op = "uv.WithTimeout"
 	l.own(op)
 	insist(parent != nil, op, uverr.ErrNilContext)
-	c := l.newContext(parent)
-	c.expiry = newExpiry(parent, d)
-	c.Context, c.cancelInner = context.WithCancelCause(c.expiry)
-	c.catchUp()
-	if d <= 0 {
-		c.expiry.end(context.DeadlineExceeded)
-	}
-	if c.Err() != nil {
-		return c, c.cancel
-	}
-	c.timer = l.SetTimeout(d, func() {
-		c.catchUp()
-		c.expiry.end(context.DeadlineExceeded)
-		c.wake()
+	both := new(struct { // in one allocation
+		loopContext
+		timeout
 	})
-	c.timer.Unref()
-	c.timer.scope = &l.emptyScope
-	c.forget = l.AddCleanup(func() { c.cancelInner(ErrStopped) })
+	c, t := &both.loopContext, &both.timeout
+	c.init(l, parent)
+	c.timeout, t.deadline = t, time.Now().Add(d)
+	if deadline, ok := parent.Deadline(); ok && deadline.Before(t.deadline) {
+		t.deadline = deadline
+	}
+	if d <= 0 {
+		c.end(endedByTimeout)
+	}
+	if c.Err() == nil {
+		t.timer = l.SetTimeout(d, c.expire)
+		t.timer.Unref()
+		t.timer.scope = &l.emptyScope
+		l.addCleanup(&t.cleanup, (*contextCleanup)(c))
+	}
 	return c, c.cancel
 }
 
@@ -67,105 +67,4 @@ func (t *Task) Wait(ctx context.Context) error {
 	w.begin(ctx, t)
 	_ = w.wait() // nothing but ctx wakes it
 	return context.Cause(ctx)
-}
-
-// A loopContext is a context that tells its loop when it ends.
-type loopContext struct {
-	context.Context // from package context, so that children find it
-	cancelInner     context.CancelCauseFunc
-
-	loop    *Loop
-	above   *loopContext // the nearest among its ancestors
-	depth   int          // how many are above
-	foreign bool         // an ancestor can end without telling the loop
-
-	groups queue.List[*watchGroup] // that wait for it, or for a descendant
-
-	// Only with a timeout.
-	expiry *expiry
-	timer  *Timer
-	forget func() // its clean-up
-}
-
-// contextKey finds the nearest loopContext of one loop.
-type contextKey struct{ loop *Loop }
-
-func (l *Loop) contextAbove(ctx context.Context) *loopContext {
-	c, _ := ctx.Value(contextKey{l}).(*loopContext)
-	return c
-}
-
-func (l *Loop) newContext(parent context.Context) *loopContext {
-	outlasts := l.outlasts(parent) // first, as a lazy context may become the loop's in Done
-	c := &loopContext{loop: l, above: l.contextAbove(parent)}
-	c.foreign = !outlasts && !c.above.announcesEndOf(parent)
-	if c.above != nil {
-		c.depth = c.above.depth + 1
-	}
-	return c
-}
-
-// announcesEndOf reports whether ctx, which is c or a descendant, cannot end unless
-// the loop is told. c may be nil.
-func (c *loopContext) announcesEndOf(ctx context.Context) bool {
-	return c != nil && !c.foreign && c.Context.Done() == ctx.Done()
-}
-
-func (c *loopContext) Value(key any) any {
-	if key == (contextKey{c.loop}) {
-		return c
-	}
-	return c.Context.Value(key)
-}
-
-func (c *loopContext) Done() <-chan struct{} {
-	c.catchUp()
-	return c.Context.Done()
-}
-
-func (c *loopContext) Err() error {
-	c.catchUp()
-	return c.Context.Err()
-}
-
-func (c *loopContext) String() string { return "uv context" }
-
-// catchUp passes an ancestor's end down through the timeouts at or above c, which
-// would otherwise hear of it only from a goroutine. c may be nil.
-func (c *loopContext) catchUp() {
-	if c == nil {
-		return
-	}
-	c.above.catchUp()
-	if c.expiry != nil {
-		c.expiry.followParent()
-	}
-}
-
-func (c *loopContext) cancel() {
-	c.catchUp()
-	c.cancelInner(nil)
-	if c.loop.IsCurrent() {
-		c.wake()
-	} else {
-		c.loop.post(c.wake)
-	}
-}
-
-// wake follows c's end, on the loop.
-func (c *loopContext) wake() {
-	if c.timer != nil {
-		c.timer.Stop()
-		c.forget()
-	}
-	wakeGroups(c.appendEndedGroups(nil))
-}
-
-func (c *loopContext) appendEndedGroups(ended []*watchGroup) []*watchGroup {
-	for e := c.groups.First(); e != nil; e = e.Next() {
-		if e.Value.ended() { // not so behind context.WithoutCancel
-			ended = append(ended, e.Value)
-		}
-	}
-	return ended
 }

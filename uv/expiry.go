@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // An expiry stands between a context with a timeout and its parent. Package context
@@ -13,7 +12,6 @@ import (
 // method, as this has.
 type expiry struct {
 	context.Context // the parent
-	deadline        time.Time
 	done            chan struct{}
 	parentDone      <-chan struct{}
 	childEnded      atomic.Bool
@@ -24,15 +22,9 @@ type expiry struct {
 	leaveParent func() bool
 }
 
-func newExpiry(parent context.Context, d time.Duration) *expiry {
-	e := &expiry{Context: parent, deadline: time.Now().Add(d), done: make(chan struct{}), parentDone: parent.Done()}
-	if deadline, ok := parent.Deadline(); ok && deadline.Before(e.deadline) {
-		e.deadline = deadline
-	}
-	return e
+func newExpiry(parent context.Context) *expiry {
+	return &expiry{Context: parent, done: make(chan struct{}), parentDone: parent.Done()}
 }
-
-func (e *expiry) Deadline() (time.Time, bool) { return e.deadline, true }
 
 func (e *expiry) Done() <-chan struct{} { return e.done }
 

@@ -1,6 +1,9 @@
 package uv
 
-import "github.com/go-libuv/libuv/internal/core"
+import (
+	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/queue"
+)
 
 // Shared returns l's one value of type T, which starts as zero. It is where a
 // package keeps its state for each loop, under a type of its own.
@@ -18,16 +21,34 @@ func Shared[T any](l *Loop) *T {
 func (l *Loop) AddCleanup(fn func()) (cancel func()) {
 	const op = "uv.AddCleanup"
 	l.accept(op, fn != nil)
-	added := l.life.cleanups.PushBack(fn)
+	added := new(cleanup)
+	l.addCleanup(added, funcJob(fn))
 	return func() {
 		if l.ownUnlessStopped(op) {
-			l.life.cleanups.Remove(added)
+			l.removeCleanup(added)
 		}
 	}
 }
 
+// A cleanup is a job's place among the clean-ups. Its Value is nil unless it is there.
+type cleanup = queue.Element[job]
+
+func (l *Loop) addCleanup(c *cleanup, j job) {
+	c.Value = j
+	l.life.cleanups.Push(c)
+}
+
+func (l *Loop) removeCleanup(c *cleanup) {
+	if c.Value != nil {
+		c.Value = nil
+		l.life.cleanups.Remove(c)
+	}
+}
+
 func (l *Loop) cleanUp() {
-	for all := &l.life.cleanups; all.Len() > 0; {
-		l.attempt(all.Remove(all.Front()).(func()))
+	for c := l.life.cleanups.First(); c != nil; c = l.life.cleanups.First() {
+		j := c.Value
+		l.removeCleanup(c)
+		l.attempt(j.run)
 	}
 }

@@ -2,7 +2,6 @@ package uv
 
 import (
 	"cmp"
-	"container/list"
 	"context"
 	"errors"
 	"sync"
@@ -10,6 +9,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/probe"
+	"github.com/go-libuv/libuv/internal/queue"
 	"github.com/go-libuv/libuv/internal/uverr"
 )
 
@@ -22,7 +22,7 @@ type life struct {
 	done   chan struct{}
 	setUps []func(*Loop) error
 
-	cleanups list.List // of func()
+	cleanups queue.List[job]
 
 	mu  sync.Mutex
 	err error

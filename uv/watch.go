@@ -8,47 +8,13 @@ import (
 	"slices"
 
 	"github.com/go-libuv/libuv/internal/queue"
-	"github.com/go-libuv/libuv/internal/uverr"
 )
-
-// OnDone is [context.AfterFunc] for the loop: fn runs as a microtask, with ctx's
-// cause, once ctx has ended, unless stop is called first. It takes its place among
-// the tasks that wait for ctx, in the order that they began.
-//
-// It does not keep the loop alive, and leaves nothing with ctx once the loop has
-// ended. fn is not called for that end: see [Loop.AddCleanup].
-func (l *Loop) OnDone(ctx context.Context, fn func(cause error)) (stop func()) {
-	const op = "uv.OnDone"
-	l.accept(op, fn != nil)
-	insist(ctx != nil, op, uverr.ErrNilContext)
-	if l.outlasts(ctx) {
-		return func() {}
-	}
-	return l.startOnDone(ctx, op, fn)
-}
-
-// startOnDone is apart so that only this path moves fn to the heap.
-func (l *Loop) startOnDone(ctx context.Context, op string, fn func(cause error)) (stop func()) {
-	call := l.inScope(funcJob(func() {
-		if fn != nil {
-			fn(context.Cause(ctx))
-		}
-	}))
-	w := new(watch)
-	w.start(ctx, l, watcherFunc(func() { l.microtasks.Push(call) }))
-	if ctx.Err() != nil {
-		w.stopUnlessEnded()
-	}
-	return func() {
-		if l.ownUnlessStopped(op) {
-			w.stop()
-			fn = nil
-		}
-	}
-}
 
 // outlasts reports whether ctx cannot end while the loop still runs callbacks.
 func (l *Loop) outlasts(ctx context.Context) bool {
+	if l.ownContext(ctx) != nil {
+		return false
+	}
 	done := ctx.Done()
 	return done == nil || done == l.life.ctx.Done()
 }
@@ -60,10 +26,11 @@ func (l *Loop) outlasts(ctx context.Context) bool {
 // context, or is about to prefer another event to it, it asks all those that have
 // been waited for longer, and wakes their watchers together.
 type watches struct {
-	serial  uint64 // of the last watch
-	groups  map[<-chan struct{}]*watchGroup
-	most    int                     // that the map has held; it never shrinks by itself
-	foreign queue.List[*watchGroup] // those that may end unannounced, oldest first
+	serial    uint64                          // of the last watch
+	groups    map[<-chan struct{}]*watchGroup // but for those that a context of the loop keeps for itself
+	most      int                             // that the map has held; it never shrinks by itself
+	foreign   queue.List[*watchGroup]         // those that may end unannounced, oldest first
+	announced queue.List[*watchGroup]         // the rest
 }
 
 const groupsAlwaysKept = 256
@@ -83,21 +50,23 @@ type watcherFunc func()
 
 func (fn watcherFunc) contextEnded() { fn() }
 
-// A watchGroup is the watches of the contexts that share a Done channel.
+// A watchGroup is the watches of one context of the loop, or of the contexts that share a
+// Done channel. It is open while it has any.
 type watchGroup struct {
 	loop    *Loop
 	ctx     context.Context
-	since   uint64 // the serial of its first watch
+	done    <-chan struct{} // its key in the map, or nil
+	since   uint64          // the serial of its first watch
 	watches queue.List[*watch]
 
 	// The nearest context of the loop at or above ctx, and the group's place in the
 	// list of that one and of each above it.
-	nearest *loopContext
-	places  []queue.Element[*watchGroup]
+	nearest   *loopContext
+	places    []queue.Element[*watchGroup]
+	fewPlaces [2]queue.Element[*watchGroup] // spare most groups an allocation
 
-	// Only if it is foreign.
-	place      queue.Element[*watchGroup]
-	unregister func() bool
+	place      queue.Element[*watchGroup] // among the foreign or the announced
+	unregister func() bool                // nil unless it is foreign
 }
 
 // start has the watcher told when ctx ends, unless that cannot happen in time.
@@ -107,10 +76,7 @@ func (w *watch) start(ctx context.Context, l *Loop, watcher watcher) {
 	}
 	all := &l.watches
 	all.serial++
-	group := all.groups[ctx.Done()]
-	if group == nil {
-		group = l.newWatchGroup(ctx)
-	}
+	group := l.groupFor(ctx)
 	w.group, w.serial, w.watcher, w.place.Value = group, all.serial, watcher, w
 	group.watches.Push(&w.place)
 }
@@ -138,32 +104,54 @@ func (w *watch) stopUnlessEnded() (stopped bool) {
 	return true
 }
 
-func (l *Loop) newWatchGroup(ctx context.Context) *watchGroup {
-	all := &l.watches
-	g := &watchGroup{loop: l, ctx: ctx, since: all.serial, nearest: l.contextAbove(ctx)}
-	if all.groups == nil {
-		all.groups = map[<-chan struct{}]*watchGroup{}
+// groupFor returns an open group for a new watch of ctx.
+func (l *Loop) groupFor(ctx context.Context) *watchGroup {
+	if c := l.ownContext(ctx); c != nil {
+		if c.ownGroup == nil {
+			c.ownGroup = &watchGroup{loop: l, ctx: c, nearest: c}
+		}
+		if c.ownGroup.watches.First() == nil {
+			c.ownGroup.open(c.foreign)
+		}
+		return c.ownGroup
 	}
-	all.groups[ctx.Done()] = g
-	all.most = max(all.most, len(all.groups))
-	if g.nearest != nil {
-		g.places = make([]queue.Element[*watchGroup], g.nearest.depth+1)
+	all, done := &l.watches, ctx.Done()
+	if all.groups[done] == nil {
+		if all.groups == nil {
+			all.groups = map[<-chan struct{}]*watchGroup{}
+		}
+		g := &watchGroup{loop: l, ctx: ctx, done: done, nearest: l.contextAbove(ctx)}
+		g.open(!g.nearest.announcesEndOf(ctx))
+		all.groups[done] = g
+		all.most = max(all.most, len(all.groups))
+	}
+	return all.groups[done]
+}
+
+func (g *watchGroup) open(foreign bool) {
+	all := &g.loop.watches
+	g.since, g.place.Value = all.serial, g
+	if g.nearest != nil && g.places == nil {
+		count := int(g.nearest.depth) + 1
+		g.places = slices.Grow(g.fewPlaces[:0], count)[:count]
 	}
 	for c := g.nearest; c != nil; c = c.above {
 		g.places[c.depth].Value = g
 		c.groups.Push(&g.places[c.depth])
 	}
-	if !g.nearest.announcesEndOf(ctx) {
-		g.place.Value = g
+	if foreign {
 		all.foreign.Push(&g.place)
-		g.unregister = context.AfterFunc(ctx, func() { l.post(g.wake) })
+		g.unregister = context.AfterFunc(g.ctx, func() { g.loop.post(g.wake) })
+	} else {
+		all.announced.Push(&g.place)
 	}
-	return g
 }
 
 func (g *watchGroup) close() {
 	all := &g.loop.watches
-	delete(all.groups, g.ctx.Done())
+	if g.done != nil {
+		delete(all.groups, g.done)
+	}
 	if all.most > groupsAlwaysKept && len(all.groups) < all.most/8 {
 		all.groups, all.most = maps.Collect(maps.All(all.groups)), len(all.groups)
 	}
@@ -173,6 +161,8 @@ func (g *watchGroup) close() {
 	if g.unregister != nil {
 		g.unregister()
 		all.foreign.Remove(&g.place)
+	} else {
+		all.announced.Remove(&g.place)
 	}
 }
 
@@ -188,7 +178,7 @@ func (g *watchGroup) wake() {
 		return
 	}
 	ended := []*watchGroup{g}
-	for c := g.nearest; c != nil && isClosed(c.Context.Done()); c = c.above {
+	for c := g.nearest; c != nil && c.Err() != nil; c = c.above {
 		ended = c.appendEndedGroups(ended)
 	}
 	if g.unregister != nil {
@@ -215,7 +205,7 @@ func (l *Loop) endedGroups(serial uint64) (ended []*watchGroup) {
 
 // wakeGroups tells their watchers, once each, in the order that they began to wait.
 func wakeGroups(groups []*watchGroup) {
-	var all []*watch
+	all := make([]*watch, 0, 8)
 	for _, g := range groups {
 		for e := g.watches.First(); e != nil; e = e.Next() {
 			all = append(all, e.Value)
@@ -232,9 +222,9 @@ func wakeGroups(groups []*watchGroup) {
 
 // forgetWatches leaves nothing with the contexts that outlive the loop.
 func (l *Loop) forgetWatches() {
-	for _, g := range slices.Collect(maps.Values(l.watches.groups)) {
-		for g.watches.First() != nil {
-			g.watches.First().Value.stop()
+	for _, groups := range []*queue.List[*watchGroup]{&l.watches.foreign, &l.watches.announced} {
+		for groups.First() != nil {
+			groups.First().Value.watches.First().Value.stop()
 		}
 	}
 }

@@ -50,7 +50,7 @@ func readFile(ctx context.Context, l *uv.Loop, caller, name string) *uv.Promise[
 	promise, resolver := uv.WithResolvers[[]byte](l)
 	r := &wholeRead{ctx: ctx, loop: l, name: name, resolver: resolver}
 	// A job cannot be interrupted, but it has no buffer of the caller's.
-	if ctx.Done() != nil {
+	if ctx != context.Background() {
 		r.unwatch = l.OnDone(ctx, func(cause error) { r.settle(nil, cause) })
 	}
 	r.open()

@@ -45,6 +45,9 @@ func (c *requestContext) watch() *cancelable {
 	return watched
 }
 
+// LoopContext lets package uv wait for it without a channel.
+func (c *requestContext) LoopContext() context.Context { return c.watch().Context }
+
 func (*requestContext) Deadline() (deadline time.Time, ok bool) { return deadline, false }
 
 func (c *requestContext) Done() <-chan struct{} { return c.watch().Done() }
