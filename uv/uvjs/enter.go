@@ -52,10 +52,11 @@ func (r *Runtime) prepareCalls() {
 	c.symbol = r.vm.Get("Symbol").ToObject(r.vm)
 }
 
+// A nativeFunction is what goja calls with no conversion of arguments.
+type nativeFunction = func(goja.FunctionCall) goja.Value
+
 // exported returns a function as Go's, which throws by panicking and runs no jobs.
-func exported(fn goja.Value) func(goja.FunctionCall) goja.Value {
-	return fn.Export().(func(goja.FunctionCall) goja.Value)
-}
+func exported(fn goja.Value) nativeFunction { return fn.Export().(nativeFunction) }
 
 // enter is the one way into JavaScript. Its errors are goja's own, or the cause of
 // the runtime's end.
@@ -182,7 +183,7 @@ func (r *Runtime) rename(fn *goja.Object, name string) {
 }
 
 // function makes a native function.
-func (r *Runtime) function(name string, length int, fn func(goja.FunctionCall) goja.Value) *goja.Object {
+func (r *Runtime) function(name string, length int, fn nativeFunction) *goja.Object {
 	object := r.vm.ToValue(fn).(*goja.Object)
 	r.rename(object, name)
 	if length > 0 {

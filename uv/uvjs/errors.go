@@ -147,7 +147,7 @@ func (r *Runtime) errorValue(err error) goja.Value {
 		return exception.Value()
 	}
 	if isOverflow(err) {
-		return r.newError(r.calls.rangeError, "Maximum call stack size exceeded")
+		return r.overflowError()
 	}
 	text := fmt.Sprint(err)
 	if failure, ok := errors.AsType[*uv.PanicError](err); ok {

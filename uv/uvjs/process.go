@@ -12,6 +12,9 @@ import (
 type process struct {
 	object *goja.Object
 	hooks  *goja.Object
+	// exiting says that the loop is ending, and has no further checkpoint to make up for a
+	// skipped one.
+	exiting bool
 }
 
 func (r *Runtime) processBinding() map[string]any {
@@ -19,7 +22,7 @@ func (r *Runtime) processBinding() map[string]any {
 		"argv":     r.vm.NewArray(anys(r.config.args)...),
 		"environ":  r.vm.NewArray(anys(r.config.env)...),
 		"nextTick": r.function("nextTick", 1, r.nextTick),
-		"connect":  func(object, hooks *goja.Object) { r.process = process{object, hooks} },
+		"connect":  func(object, hooks *goja.Object) { r.process.object, r.process.hooks = object, hooks },
 		"end": func(status int) {
 			r.end(&ExitError{Code: status})
 			r.unwindIfEnded()
@@ -29,7 +32,7 @@ func (r *Runtime) processBinding() map[string]any {
 
 func (r *Runtime) outputBinding() map[string]any {
 	// As in Node, a script is not told that its output has gone nowhere.
-	writerTo := func(w io.Writer) func(goja.FunctionCall) goja.Value {
+	writerTo := func(w io.Writer) nativeFunction {
 		return func(c goja.FunctionCall) goja.Value {
 			r.unwindIfEnded()
 			_, _ = w.Write(buffer.DecodeBytes(r.vm, c.Argument(0), c.Argument(1)))
@@ -65,11 +68,29 @@ func (r *Runtime) emitBeforeExit() {
 
 // exitWithLoop is the script's normal end, on a loop that has run out of work.
 func (r *Runtime) exitWithLoop(error) {
-	r.Report(r.emitExit(goja.Undefined()))
-	r.loop.QueueMicrotask(func() { // after the listeners' promise jobs
-		r.end(&ExitError{Code: r.exitCode(0)})
-		r.finish()
+	r.process.exiting = true
+	if err := r.emitExit(goja.Undefined()); err != nil {
+		r.uncaught(err, fromException)
+		r.exit()
+		return
+	}
+	r.exitAfterCheckpoint()
+}
+
+// exitAfterCheckpoint lets the promise jobs of the listeners run, and be reported.
+func (r *Runtime) exitAfterCheckpoint() {
+	r.afterMicrotasks(func() {
+		if r.rejections.scheduled {
+			r.exitAfterCheckpoint()
+		} else {
+			r.exit()
+		}
 	})
+}
+
+func (r *Runtime) exit() {
+	r.end(&ExitError{Code: r.exitCode(0)})
+	r.finish()
 }
 
 // emitExit emits 'exit', if that has not happened, with status unless it is undefined.

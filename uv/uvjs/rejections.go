@@ -49,20 +49,22 @@ func (s *rejections) remove(entry *queue.Element[rejection]) {
 	delete(s.byPromise, entry.Value.promise)
 }
 
-// scheduleRejections rejects one promise of the loop's, for all of the script's. The
-// loop hands its reason back when the ticks and microtasks have run out.
 func (r *Runtime) scheduleRejections() {
 	if s := &r.rejections; !s.scheduled && r.loop != nil {
 		s.scheduled = true
-		uv.Rejected[struct{}](r.loop, (*rejectionsDue)(r))
+		r.afterMicrotasks(r.reportRejections)
 	}
 }
 
-type rejectionsDue Runtime
+// afterMicrotasks has fn called when the loop's ticks and microtasks have run out. That is
+// when the loop reports a rejection, and it hands this reason back.
+func (r *Runtime) afterMicrotasks(fn func()) { uv.Rejected[struct{}](r.loop, reminder(fn)) }
 
-func (*rejectionsDue) Error() string { return "a script's promise was rejected" }
+type reminder func() //nolint:errname // it is an error only to be a reason
 
-func (d *rejectionsDue) DeliverToGuest() { (*Runtime)(d).reportRejections() }
+func (reminder) Error() string { return "a reminder for a script's runtime" }
+
+func (fn reminder) DeliverToGuest() { fn() }
 
 func (r *Runtime) reportRejections() {
 	s := &r.rejections
@@ -98,7 +100,6 @@ func (r *Runtime) reportUnhandled(p *goja.Promise) {
 	})
 	if unheard != nil {
 		r.uncaught(unheard, fromRejection)
-		r.loop.SetImmediate(func() {}) // Node turns the loop once more
 	}
 }
 

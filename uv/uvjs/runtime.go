@@ -39,9 +39,6 @@ type Runtime struct {
 // neighbors counts the runtimes of one loop.
 type neighbors struct{ count int }
 
-// maxCallDepth is about what Node allows. Goja has no limit of its own.
-const maxCallDepth = 10_000
-
 // New makes a runtime on l. Call it on the loop. The runtime lasts until it is closed
 // or stopped, its script exits or throws an error that nobody catches, or the loop ends.
 func New(l *uv.Loop, opts ...Option) (*Runtime, error) {
@@ -54,7 +51,6 @@ func New(l *uv.Loop, opts ...Option) (*Runtime, error) {
 		return nil, uverr.Refuse(op, err)
 	}
 	r := &Runtime{vm: goja.New(), config: config}
-	r.vm.SetMaxCallStackSize(maxCallDepth)
 	r.vm.SetParserOptions(parser.WithDisableSourceMaps) // or a comment could make it read any file
 	r.vm.SetPromiseRejectionTracker(r.trackRejection)
 	r.vm.SetAsyncContextTracker((*jobTracker)(r))
@@ -71,6 +67,7 @@ func New(l *uv.Loop, opts ...Option) (*Runtime, error) {
 }
 
 func (r *Runtime) setUp(*goja.Runtime) error {
+	r.limitRecursion()
 	r.defineGlobals()
 	for _, setUp := range r.config.setUps {
 		if err := setUp(r); err != nil {

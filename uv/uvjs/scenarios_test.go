@@ -105,7 +105,7 @@ func TestScriptsGiveTheTracesThatWereRecordedOnNode(t *testing.T) {
 
 func fuzzAgainst(t *testing.T, reference looptest.Subject, seed uint64, count int) {
 	testkit.NoLeaks(t)
-	report, err := looptest.Fuzz(t.Context(), scriptSubject{}, reference, seed, count, looptest.WithParallel(4), looptest.Without("exit", "throw"))
+	report, err := looptest.Fuzz(t.Context(), scriptSubject{}, reference, seed, count, looptest.WithParallel(4))
 	require.NoError(t, err)
 	require.NoError(t, report.Err())
 	assert.Equal(t, count, report.Passed)

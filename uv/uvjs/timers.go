@@ -40,13 +40,13 @@ var schedulingGlobals = []string{
 
 func loadScheduling(r *Runtime, module *goja.Object) error {
 	exports := module.Get("exports").ToObject(r.vm)
-	add := func(name string, length int, fn func(goja.FunctionCall) goja.Value) *goja.Object {
+	add := func(name string, length int, fn nativeFunction) *goja.Object {
 		object := r.function(name, length, fn)
 		define(exports, name, object)
 		return object
 	}
 	promisified := r.callMethod(r.calls.symbol, "for", "nodejs.util.promisify.custom").(*goja.Symbol)
-	addPromisified := func(name string, length int, fn func(goja.FunctionCall) goja.Value) {
+	addPromisified := func(name string, length int, fn nativeFunction) {
 		get := r.function(name, 0, func(goja.FunctionCall) goja.Value { return r.builtin("timers/promises").ToObject(r.vm).Get(name) })
 		check(add(name, length, fn).DefineAccessorPropertySymbol(promisified, get, nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
 	}
@@ -86,7 +86,7 @@ func method[T scheduled](r *Runtime, name string, fn func(T) goja.Value) *goja.O
 		r.unwindIfEnded()
 		target, ok := behind[T](c.This)
 		if !ok {
-			panic(r.vm.NewTypeError("%s was called on a value of the wrong type", name))
+			return c.This // Node does not check it
 		}
 		if result := fn(target); result != nil {
 			return result

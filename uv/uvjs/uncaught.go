@@ -29,7 +29,7 @@ const (
 // checkpoint that was due, and so does the loop after a panic. But that would upset
 // the order of any other runtime.
 func (r *Runtime) throw(err error) {
-	if r.neighbors.count == 1 && r.survivesThrow() {
+	if r.neighbors.count == 1 && !r.process.exiting && r.survivesThrow() {
 		panic(&thrownOnLoop{r, err, r.host.Snapshot()})
 	}
 	r.uncaught(err, fromException)
@@ -74,6 +74,9 @@ func (r *Runtime) uncaught(err error, origin string) {
 		}
 	}
 	if handled {
+		if r.loop != nil {
+			r.loop.SetImmediate(func() {}) // as in Node, the loop turns at least once more
+		}
 		return
 	}
 	err = r.explain(err)

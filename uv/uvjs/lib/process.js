@@ -101,9 +101,17 @@ process.on('warning', printWarning);
 function asError(reason) {
   if (typeof reason === 'object' && reason !== null && Object.hasOwn(reason, 'stack')) return reason;
   const shown = typeof reason === 'string' ? reason : require('internal/inspect').inspect(reason);
-  const error = errors.coded(Error, 'ERR_UNHANDLED_REJECTION', `A promise was rejected with the reason "${shown}", and has no handler.`);
-  error.name = 'UnhandledPromiseRejection';
-  return error;
+  const error = new Error('This error originated either by throwing inside of an async function without a catch block, ' +
+    `or by rejecting a promise which was not handled with .catch(). The promise rejected with the reason "${shown}".`);
+  return Object.assign(error, { name: 'UnhandledPromiseRejection', code: 'ERR_UNHANDLED_REJECTION' });
+}
+
+// tidyStack gives an error's stack Node's form, since listeners log and parse it. Goja indents
+// with a tab, adds the number of the instruction, and lists the frames of the host.
+function tidyStack(error) {
+  if (!(error instanceof Error) || typeof error.stack !== 'string') return;
+  const scripts = error.stack.replace(/\n\tat (native|uvjs:\d.*)(?=\n)/g, '');
+  Reflect.set(error, 'stack', scripts.replace(/\n\tat (.*?)(\(\d+\))?(\)?)(?=\n)/g, '\n    at $1$3').trimEnd());
 }
 
 binding.connect(process, {
@@ -115,6 +123,7 @@ binding.connect(process, {
   exitCode: (otherwise) => exitCode ?? otherwise,
   survivesThrow: () => captureUncaught !== null || process.listenerCount('uncaughtException') > 0,
   uncaught(error, origin) {
+    tidyStack(error);
     process.emit('uncaughtExceptionMonitor', error, origin);
     if (captureUncaught === null) return process.emit('uncaughtException', error, origin);
     captureUncaught(error);
