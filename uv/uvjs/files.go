@@ -118,9 +118,9 @@ func (m moduleFS) find(name string) string {
 	return ""
 }
 
-// read takes a result of find.
+// read finds the file again, as a script can mislead lib/files.js by changing prototypes.
 func (m moduleFS) read(name string) (string, error) {
-	content, err := fs.ReadFile(m.fsys, strings.TrimPrefix(name, "/"))
+	content, err := fs.ReadFile(m.fsys, strings.TrimPrefix(m.find(name), "/"))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err // its path may be the host's
 	}

@@ -133,12 +133,14 @@ func TestRequireCannotLeaveItsFolder(t *testing.T) {
 		"inside/app/main.js":      requirer,
 		"inside/app/relative.js":  "-> ../../secret.js",
 		"inside/app/absolute.js":  "-> " + secret,
+		"inside/app/misled.js":    `Map.prototype.get = () => '/app/relative.js'; module.exports = require('./any')`,
 		"inside/app/up":           "-> ../..",
 		"inside/app/package.json": `{"main": "../../secret.js"}`,
 	})))
 	for _, id := range []string{"../../secret", "/../secret", secret, "./relative", "./absolute", "./up/secret", "secret", "./"} {
 		assert.Equal(t, notFound, required(t, os.DirFS(inside), id), id)
 	}
+	assert.Contains(t, required(t, os.DirFS(inside), "./misled"), "cannot read /app/relative.js")
 }
 
 func TestFilesNeedTheirOption(t *testing.T) {

@@ -82,7 +82,8 @@ func (c *client) do(ctx context.Context, asked request) (*http.Response, error) 
 	if err != nil {
 		return nil, err
 	}
-	if r.Header, err = headerOf(asked.headers); err != nil {
+	r.Header, err = headerOf(asked.headers)
+	if err != nil {
 		return nil, err
 	}
 	own := r.Header.Clone()
@@ -126,7 +127,8 @@ func (c *client) check(r *http.Request) error {
 func headerOf(pairs [][]string) (http.Header, error) {
 	header := http.Header{}
 	for _, pair := range pairs {
-		switch name := pair[0]; name {
+		name := strings.ToLower(pair[0])
+		switch name {
 		case "host", "content-length":
 		case "transfer-encoding", "upgrade", "expect", "keep-alive":
 			return nil, fmt.Errorf("a script cannot set the header %q", name)

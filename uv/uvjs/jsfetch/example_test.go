@@ -3,7 +3,6 @@ package jsfetch_test
 import (
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 
@@ -30,7 +29,7 @@ func Example() {
 		return err
 	}, jsfetch.Grant(jsfetch.Config{Allow: onlyRead}), uvjs.WithEnv([]string{"API=" + api.URL}))
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
 	}
 	// Output:
 	// { stock: 3 }

@@ -2,10 +2,12 @@ package jsfetch_test
 
 import (
 	"compress/gzip"
+	"context"
 	_ "embed"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,6 +23,7 @@ import (
 
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv"
+	"github.com/go-libuv/libuv/uv/uvhttp"
 	"github.com/go-libuv/libuv/uv/uvjs"
 	"github.com/go-libuv/libuv/uv/uvjs/jsfetch"
 )
@@ -180,6 +183,28 @@ func TestClosingARuntimeCancelsItsRequests(t *testing.T) {
 			s.whileFetching(t, config, source, (*uvjs.Runtime).Close)
 		}
 	}
+}
+
+func TestClosingARuntimeClosesItsIdleConnections(t *testing.T) {
+	testkit.NoLeaks(t)
+	closed := make(chan struct{})
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateClosed {
+			close(closed)
+		}
+	}
+	server.Start()
+	defer server.Close()
+	testkit.RunTask(t, func(l *uv.Loop, tk *uv.Task) {
+		r := testkit.Must(uvjs.New(l, jsfetch.Grant(jsfetch.Config{})))
+		testkit.Must(r.Await(tk, testkit.Must(r.RunString(`fetch('`+server.URL+`').then((response) => response.text())`))))
+		r.Close()
+		ctx, cancel := context.WithTimeout(t.Context(), uvhttp.NewTransport(l).IdleTimeout-time.Second)
+		defer cancel()
+		_, _, err := uv.Recv(ctx, tk, closed)
+		assert.NoError(t, err, "it was left to the idle timeout")
+	})
 }
 
 func TestABodyThatIsGivenUpFreesItsConnection(t *testing.T) {

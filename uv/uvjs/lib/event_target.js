@@ -74,9 +74,9 @@ class Event {
 class CustomEvent extends Event {
   #detail;
 
-  constructor(...args) {
-    super(...args);
-    this.#detail = args[1]?.detail ?? null;
+  constructor(type, options = undefined) {
+    super(...arguments); // which tells a missing type from undefined
+    this.#detail = options?.detail ?? null;
   }
 
   get detail() { return this.#detail; }
