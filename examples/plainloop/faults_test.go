@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv/looptest"
 )
 
 var search = flag.Bool("search", false, "try all cases on each fault, and print the tables of docs/planted-faults.md")
@@ -31,20 +34,54 @@ func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
 	program := plant(t, faults)
 	require.Empty(t, catch(t, program, "none"), "with no fault switched on")
 
-	forEach(faults, func(_ int, f fault) {
+	// A fault that races may pass by luck, and one of timing on a busy machine.
+	escaped := make([]bool, len(faults))
+	forEach(faults, func(i int, f fault) {
 		name, listed := published[f.name]
 		assert.True(t, listed, "the manual lacks %q", f.name)
-		if name == "" {
-			return
+		escaped[i] = name != ""
+		for try := 0; try < 5 && escaped[i]; try++ {
+			escaped[i] = catch(t, program, f.name, name) == ""
 		}
-		// A fault that races may pass by luck, and one of timing on a busy machine.
-		for range 5 {
-			if catch(t, program, f.name, name) != "" {
-				return
-			}
-		}
-		assert.NotEmpty(t, catch(t, program, f.name), "no case catches %q", f.name)
 	})
+	// Those get all the cases, one at a time, without this test's own load.
+	for i, f := range faults {
+		if !escaped[i] {
+			continue
+		}
+		var caughtBy string
+		stall := longestStall(func() { caughtBy = catch(t, program, f.name) })
+		if caughtBy == "" && usesTheClock(published[f.name]) && stall > 10*time.Millisecond {
+			t.Logf("the machine stalled for %v, which can hide %q", stall, f.name)
+			continue
+		}
+		assert.NotEmpty(t, caughtBy, "no case catches %q", f.name)
+	}
+}
+
+// usesTheClock reports whether what a case can show depends on real time.
+func usesTheClock(name string) bool {
+	return slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
+		return s.Name == name && (s.IsCheck() || strings.Contains(s.JSON(), `"ms"`))
+	})
+}
+
+// longestStall returns the most by which a short sleep overran while fn ran.
+func longestStall(fn func()) (longest time.Duration) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		fn()
+	}()
+	for {
+		due := time.Now().Add(time.Millisecond)
+		select {
+		case <-done:
+			return longest
+		case <-time.After(time.Millisecond):
+			longest = max(longest, time.Since(due))
+		}
+	}
 }
 
 func TestSearchForTheCaseThatCatchesEachFault(t *testing.T) {

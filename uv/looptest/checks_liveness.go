@@ -25,7 +25,8 @@ var livenessChecks = []checkCase{
 
 	{"idle-loop-ends-at-once", "A loop does not wait for timers that were stopped or unreferenced, however late that was done.", func(t *checkRun) {
 		t.needRealTime()
-		stopped, unreferenced := t.timeout(longDelay, noop), t.timeout(longDelay+ms, noop)
+		const delay = 2 * time.Second // long, since the runner's own cleanup is timed too
+		stopped, unreferenced := t.timeout(delay, noop), t.timeout(delay+ms, noop)
 		t.timeout(5*ms, func() {
 			stopped.Stop()
 			if timer, ok := unreferenced.(Unreferable); ok {
@@ -35,7 +36,7 @@ var livenessChecks = []checkCase{
 			}
 			idle := time.Now()
 			t.atEnd = func() {
-				if took := time.Since(idle); took > longDelay/2 {
+				if took := time.Since(idle); took > delay*3/4 {
 					t.miss(took, "the loop ended %v after it had nothing left to wait for", took.Round(ms))
 				}
 			}

@@ -93,6 +93,10 @@ var timeChecks = []checkCase{
 				}
 			})
 		}
+		t.timeout(400*ms, func() { // one that joins the list of an older timer
+			start := time.Now()
+			t.timeout(1200*ms, func() { t.notEarly("a timer", start, 1200*ms) })
+		})
 		freeSince = time.Now()
 		t.atEnd = func() { t.require(fired == len(delays), "%d of %d timers fired", fired, len(delays)) }
 	}},
