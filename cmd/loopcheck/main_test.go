@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -59,9 +60,9 @@ func TestFuzzPrintsAShrunkDifferenceAsJSON(t *testing.T) {
 }
 
 func TestCheckingAgainstAnotherProgram(t *testing.T) {
-	var output strings.Builder
+	var output, stderr strings.Builder
 	args := []string{"check", "--against", `"` + testkit.Executable() + `" run`, "../../uv/looptest/cases/tick-from-tick.json"}
-	assert.Equal(t, statusAgreed, execute(t.Context(), args, &output, &output))
+	assert.Equal(t, statusAgreed, execute(t.Context(), args, &output, &stderr), &stderr)
 	assert.Equal(t, "1 passed, 0 failed\n", output.String())
 }
 
@@ -72,6 +73,9 @@ func TestOnlyLongRunsShowProgress(t *testing.T) {
 	looptest.PrintProgress(&stderr, 0)(looptest.Progress{Shrinking: true, Ops: 7})
 	assert.Regexp(t, `^\w+: 2 of 9 scenarios\n\w+: shrinking a difference, down to 7 ops\n$`, stderr.String())
 }
+
+// progressLines are what any run may print on a slow machine.
+var progressLines = regexp.MustCompile(`(?m)^\w+: \d+ of \d+ scenarios\n`)
 
 func TestCommandLine(t *testing.T) {
 	testkit.SkipOnWindows(t, "the programs that it compares with, which are shell scripts, cannot run")
@@ -153,6 +157,6 @@ func TestCommandLine(t *testing.T) {
 		var stdout, stderr strings.Builder
 		assert.Equal(t, c.status, execute(t.Context(), strings.Fields(c.args), &stdout, &stderr), c.args)
 		assert.Regexp(t, c.stdout, stdout.String(), c.args)
-		assert.Regexp(t, c.stderr, stderr.String(), c.args)
+		assert.Regexp(t, c.stderr, progressLines.ReplaceAllString(stderr.String(), ""), c.args)
 	}
 }
