@@ -20,7 +20,8 @@ type timeout struct {
 	timer  portable.Timer
 	place  queue.Element[scheduled] // among the pending, unless it is destroyed
 
-	callback goja.Value // null once it is cleared
+	callback goja.Value    // null once it is cleared
+	fn       goja.Callable // callback, or nil if that is not a function
 	args     []goja.Value
 	delay    float64 // in milliseconds; -1 once it is cleared
 	id       int     // zero until a script asks
@@ -33,8 +34,7 @@ type timeout struct {
 var timeoutType = reflect.TypeFor[*timeout]()
 
 func (r *Runtime) newTimeout(c goja.FunctionCall, repeats bool) goja.Value {
-	r.callbackOf(c)
-	t := &timeout{r: r, callback: c.Argument(0), args: argumentsFrom(c, 2), repeats: repeats, destroyed: true}
+	t := &timeout{r: r, fn: r.callbackOf(c), callback: c.Argument(0), args: argumentsFrom(c, 2), repeats: repeats, destroyed: true}
 	t.delay = r.delayOf(c.Argument(1))
 	r.unwindIfEnded()
 	t.object, t.place.Value = r.newInstance(t, r.timeoutClass()), t
@@ -51,12 +51,11 @@ func (t *timeout) start() {
 func (t *timeout) fire() {
 	t.armed = false
 	t.timer.Fired(t.r.loop)
-	fn, ok := goja.AssertFunction(t.callback)
-	if !ok {
+	if t.fn == nil {
 		t.clear()
 		return
 	}
-	_, err := t.r.enter(call{fn, t.object, t.args})
+	_, err := t.r.enter(call{t.fn, t.object, t.args})
 	switch {
 	case t.destroyed:
 	case t.delay < 0 || t.timer.Repeats() && !t.repeats:
@@ -90,7 +89,7 @@ func (t *timeout) destroy() {
 }
 
 func (t *timeout) clear() {
-	t.callback = goja.Null()
+	t.callback, t.fn = goja.Null(), nil
 	if !t.destroyed {
 		t.timer.Stop()
 		t.delay, t.args = -1, nil
@@ -184,6 +183,7 @@ func (t *timeout) Set(key string, value goja.Value) bool {
 	switch key {
 	case "_onTimeout":
 		t.callback = value
+		t.fn, _ = goja.AssertFunction(value)
 	case "_idleTimeout":
 		if value.ToFloat() < 0 {
 			t.delay = -1

@@ -43,10 +43,10 @@ func (e *EventLoop) runtimeEnded(err error) {
 
 // If a native function is a promise's handler, goja runs later jobs inside the calls that
 // it makes. A function of JavaScript around it prevents that.
-var wrapMethods = goja.MustCompile("uvjs", `
-	for (const [name, method] of Object.entries(console)) {
-		if (typeof method === 'function') console[name] = function (...args) { return method.apply(this, args) };
-	}`, true)
+var wrapMethods = goja.MustCompile("uvjs", `(() => {
+	const wrap = (method) => function (...args) { return method.apply(this, args) };
+	for (const name in console) if (typeof console[name] === 'function') console[name] = wrap(console[name]);
+})()`, true)
 
 func (e *EventLoop) setUp(r *uvjs.Runtime) error {
 	vm := r.VM()
