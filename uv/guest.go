@@ -9,7 +9,7 @@ type guestError interface{ DeliverToGuest() }
 
 // deliverPanic reports whether err was the panic of a guest.
 func deliverPanic(err error) bool {
-	failure, ok := err.(*PanicError)
+	failure, ok := err.(*PanicError) //nolint:errorlint // one inside a rejection has had its turn
 	if !ok {
 		return false
 	}

@@ -26,6 +26,7 @@ var scriptWorkloads = map[string]string{
 	"js-awaits":    `(async () => { for (let i = 0; i < n; i++) await i })()`,
 
 	"js-lone-sleeper":    `(async () => { for (let i = 0; i < n; i++) await sleep(1) })()`,
+	"js-zero-sleeps":     `(async () => { for (let i = 0; i < n; i++) await sleep(0) })()`,
 	"js-immediates":      `let sum = 0; for (let i = 0; i < n; i++) setImmediate(() => { sum += i })`,
 	"js-immediate-chain": `(function next() { if (n-- > 0) setImmediate(next) })()`,
 	shortScripts:         `setImmediate(() => {})`,
@@ -40,8 +41,10 @@ var scripts = topic{sections: []section{
 	table{title: "Other scripts on uvjs/eventloop", ours: scriptEventLoop, rows: []row{
 		{"js-immediates", 2e4, 5, gojaLoop, 0},
 		{"js-immediate-chain", 5e4, 1, gojaLoop, 0},
+		{"js-zero-sleeps", 200, 1, gojaLoop, 0},
 		{shortScripts, 500, 1, gojaLoop, 0},
-	}, note: "Between two immediates of a chain libuv polls for I/O, which goja_nodejs never does."},
+	}, note: "Between two immediates of a chain libuv polls for I/O, which goja_nodejs never does. A sleep of 0 is one of 1 ms, " +
+		"as in Node, where goja_nodejs does not sleep. Each short script has a new loop and runtime."},
 }}
 
 var scriptRows = []row{

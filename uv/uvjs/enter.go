@@ -123,12 +123,14 @@ func isOverflow(err error) bool { return wraps[*goja.StackOverflowError](err) }
 
 func isInterrupt(err error) bool { return wraps[*goja.InterruptedError](err) }
 
-// wraps is errors.As that stops at an exception, whose Unwrap would run JavaScript.
 func wraps[T error](err error) bool {
 	_, ok := unwrapTo[T](err)
 	return ok
 }
 
+// unwrapTo is errors.As that stops at an exception, whose Unwrap would run JavaScript.
+//
+//nolint:errorlint // it does the unwrapping
 func unwrapTo[T error](err error) (target T, ok bool) {
 	for ; err != nil; err = errors.Unwrap(err) {
 		target, ok = err.(T)

@@ -65,6 +65,7 @@ func (r *Runtime) scheduleJobs() {
 // runJobs makes an outermost call that does nothing, after which goja runs its jobs.
 func (r *Runtime) runJobs() {
 	if r.ended() != nil {
+		r.finish()
 		return
 	}
 	j := &r.jobs

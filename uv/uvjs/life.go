@@ -68,13 +68,18 @@ func (r *Runtime) detach() {
 // which cannot catch that, and drops its timers, ticks and promise jobs. The loop and
 // its other runtimes go on. Any goroutine may call it, any number of times. It does
 // not wait.
-func (r *Runtime) Stop() { r.end(ErrStopped) }
+func (r *Runtime) Stop() {
+	r.insistMade("uvjs.Runtime.Stop")
+	r.end(ErrStopped)
+}
 
 // Close is [Runtime.Stop] for a runtime that is no longer needed: its exit hooks get
 // no error. They have run when Close returns, unless it is called from inside the
 // script. The script gets no 'exit' event. Later calls do nothing.
 func (r *Runtime) Close() {
-	if module.OwnUnlessStopped(r.loop, "uvjs.Runtime.Close") {
+	const op = "uvjs.Runtime.Close"
+	r.insistMade(op)
+	if module.OwnUnlessStopped(r.loop, op) {
 		r.end(ErrClosed)
 		r.finish()
 	}

@@ -1,6 +1,8 @@
 package uvjs
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -25,14 +27,39 @@ type Module struct {
 type Loader func(r *Runtime, module *goja.Object) error
 
 // Exports returns the loader of a module that is written in Go. Each value is
-// converted by [goja.Runtime.ToValue].
+// converted by [goja.Runtime.ToValue]. A function runs as one given to [Runtime.Do] does,
+// and an error that it returns is thrown as [Runtime.NewError] makes it.
 func Exports(values func(r *Runtime) map[string]any) Loader {
-	return func(r *Runtime, module *goja.Object) error { return module.Set("exports", r.objectOf(values(r))) }
+	return func(r *Runtime, module *goja.Object) error {
+		exports := r.objectOf(values(r))
+		for _, name := range exports.Keys() {
+			fn, isFunction := goja.AssertFunction(exports.Get(name))
+			_, isClass := goja.AssertConstructor(exports.Get(name))
+			if isFunction && !isClass {
+				define(exports, name, r.function(name, 0, r.hostFunction(fn)))
+			}
+		}
+		return module.Set("exports", exports)
+	}
+}
+
+// hostFunction calls fn through enter, and replaces goja's GoError, which would give the
+// script the Go error itself, with all of its methods.
+func (r *Runtime) hostFunction(fn goja.Callable) nativeFunction {
+	return func(c goja.FunctionCall) goja.Value {
+		value, err := r.enter(call{fn, c.This, c.Arguments})
+		if exception, ok := unwrapTo[*goja.Exception](err); ok {
+			err = cmp.Or(exception.Unwrap(), err)
+		}
+		r.rethrow(err)
+		return value
+	}
 }
 
 // Script returns the loader of a CommonJS module, which is compiled once for all
 // runtimes. Stack traces call it filename. Unless binding is nil, the source sees what
-// that returns as its variable binding, converted as by [Exports].
+// that returns as its variable binding, with each value converted by
+// [goja.Runtime.ToValue].
 func Script(filename, source string, binding func(r *Runtime) map[string]any) Loader {
 	compiled := sync.OnceValues(func() (*goja.Program, error) {
 		return compile(filename, "(function(exports, require, module, binding) {"+source+"\n})")
@@ -53,13 +80,8 @@ func Script(filename, source string, binding func(r *Runtime) map[string]any) Lo
 }
 
 func (r *Runtime) objectOf(values map[string]any) *goja.Object {
-	names := make([]string, 0, len(values))
-	for name := range values {
-		names = append(names, name)
-	}
-	slices.Sort(names)
 	object := r.vm.NewObject()
-	for _, name := range names {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value := r.vm.ToValue(values[name])
 		_, given := values[name].(goja.Value)
 		if _, isFunction := goja.AssertFunction(value); isFunction && !given {

@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/dop251/goja"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/uv/uvjs"
 )
 
@@ -50,6 +52,19 @@ func TestModulesAreLoadedOnceAndOnFirstUse(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "103 true add|true|true|6869 /b b=c x", printed)
 	assert.Equal(t, 1, loads)
+}
+
+func TestAGoFunctionsErrorReachesTheScriptWithoutItsGoValue(t *testing.T) {
+	files := uvjs.WithModule(uvjs.Module{Name: "files", Load: uvjs.Exports(func(*uvjs.Runtime) map[string]any {
+		return map[string]any{
+			"open": func() error { return libuv.ENOENT },
+			"File": func(c goja.ConstructorCall) *goja.Object { return c.This },
+		}
+	})})
+	printed, err := outcomeOf(t, `const { open, File } = require('files');
+		try { open() } catch (e) { log(e.name, e.code, e.value, new File() instanceof File); throw e }`, files)
+	assert.Equal(t, "Error ENOENT undefined true", printed)
+	assert.ErrorIs(t, err, libuv.ENOENT)
 }
 
 func TestAScriptThatReplacesBuiltInsBreaksNothingOfTheHosts(t *testing.T) {

@@ -112,10 +112,12 @@ func TestPromisesConvertBothWays(t *testing.T) {
 		assert.NoError(t, r.VM().Set("sleep", func() goja.Value { return uvjs.ToPromise(r, l.Sleep(time.Second)) }))
 		assert.NoError(t, r.VM().Set("read", func() goja.Value { return uvjs.ToPromise(r, uvfs.ReadFile(l, t.TempDir()+"/none")) }))
 		testkit.Task(l, func(tk *uv.Task) {
-			for _, source := range []string{`sleep()`, `7`, `({ then: (f) => f('thenable') })`, `read().catch((e) => e.code)`} {
+			for _, source := range []string{`sleep()`, `7`, `null`, `({ then: (f) => f('thenable') })`, `read().catch((e) => e.code)`} {
 				out.note(testkit.Must(r.Await(tk, eval(r, source))).String())
 			}
 			assert.ErrorIs(t, testkit.ErrorOf(r.Await(tk, eval(r, `read()`))), fs.ErrNotExist)
+
+			assert.EqualError(t, testkit.ErrorOf(r.Await(tk, eval(r, `Promise.reject()`))), "undefined")
 
 			_, err := r.Await(tk, eval(r, `(async function fails() { await 0; throw new TypeError('no') })()`))
 			thrown, _ := errors.AsType[*uvjs.Error](err)
@@ -123,7 +125,7 @@ func TestPromisesConvertBothWays(t *testing.T) {
 			assert.Same(t, thrown.Value, r.NewError(err))
 		})
 	})
-	assert.Equal(t, "undefined|7|thenable|ENOENT", got)
+	assert.Equal(t, "undefined|7|null|thenable|ENOENT", got)
 }
 
 func TestATaskCannotSuspendInsideAScript(t *testing.T) {

@@ -25,6 +25,7 @@ func (r *Runtime) processBinding() map[string]any {
 		"connect":  func(object, hooks *goja.Object) { r.process.object, r.process.hooks = object, hooks },
 		"end": func(status int) {
 			r.end(&ExitError{Code: status})
+			r.scheduleJobs() // which finishes the runtime, if the host has called goja directly
 			r.unwindIfEnded()
 		},
 	}

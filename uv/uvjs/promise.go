@@ -49,14 +49,8 @@ func (r *Runtime) FromPromise(value goja.Value) *uv.Promise[goja.Value] {
 			resolver.Settle(value, err)
 		}
 	}
-	resolve := func(c goja.FunctionCall) goja.Value {
-		settle(c.Argument(0), nil)
-		return nil
-	}
-	reject := func(c goja.FunctionCall) goja.Value {
-		settle(nil, r.explain(r.thrown(c.Argument(0))))
-		return nil
-	}
+	resolve := func(value goja.Value) { settle(value, nil) }
+	reject := func(reason goja.Value) { settle(nil, r.explain(r.thrown(reason))) }
 	err := r.do(func() {
 		await := exported(must(r.vm.RunProgram(awaitProgram)))
 		await(goja.FunctionCall{Arguments: r.values([]any{value, resolve, reject})})

@@ -60,7 +60,8 @@ func (r *Runtime) scheduleRejections() {
 // when the loop reports a rejection, and it hands this reason back.
 func (r *Runtime) afterMicrotasks(fn func()) { uv.Rejected[struct{}](r.loop, reminder(fn)) }
 
-type reminder func() //nolint:errname // it is an error only to be a reason
+// A reminder is an error only so that it can be a reason.
+type reminder func()
 
 func (reminder) Error() string { return "a reminder for a script's runtime" }
 

@@ -191,6 +191,12 @@ func (r *Runtime) check(op string) error {
 	return r.loop.Check(op)
 }
 
+func (r *Runtime) insistMade(op string) {
+	if r == nil || r.vm == nil {
+		panic(uverr.Refuse(op, uverr.ErrZeroValue))
+	}
+}
+
 func (r *Runtime) own(op string) {
 	if err := r.check(op); err != nil {
 		panic(err)

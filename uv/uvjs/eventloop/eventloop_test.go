@@ -180,6 +180,9 @@ func TestAPanicReachesTheCallerOfRun(t *testing.T) {
 	assert.PanicsWithValue(t, "crash", loop.StartInForeground)
 	loop.Run(script(`console.log('again'); setInterval(process.exit)`))
 	assert.False(t, loop.RunOnLoop(nothing))
+	loop.Run(func(vm *goja.Runtime) {
+		assert.Error(t, testkit.ErrorOf(vm.RunString(`setInterval(() => {}); process.exit()`)))
+	})
 	assert.Equal(t, []string{"again"}, *printed)
 }
 
