@@ -35,7 +35,7 @@ func (p *Pipe) bindAbstract(name string) C.int {
 	return p.withSocket(name, unix.Bind)
 }
 
-func (p *Pipe) connectAbstract(r *socketRequest, m native.Memory, name string) C.int {
+func (p *Pipe) connectAbstract(r *socketRequest, m *native.Memory, name string) C.int {
 	if libuvSupportsName(name) {
 		return C.uv_pipe_connect2((*C.uv_connect_t)(m.Request), p.pipe(), (*C.char)(m.Text[0]), C.size_t(len(name)), 0,
 			C.uv_connect_cb(C.gouv_after_connect))

@@ -73,32 +73,31 @@ func (p *Pipe) doSendHandle(op string, data []byte, sent *fdHandle, call func(*C
 // Windows can pass only a [*TCP].
 func (p *Pipe) WriteHandle(data []byte, handle Socket, done func(error)) (*reqs.Write, error) {
 	const op = "uv_write2"
-	var request *native.Request
+	var ticket *native.Ticket
 	var err error
 	refusal := p.doSendHandle(op, data, fdHandleOf(handle), func(sent *C.uv_stream_t) C.int {
-		request, err = p.write2(op, data, handle.socket().object.Retain(), sent, done)
+		ticket, err = p.write2(op, data, handle.socket().object.Retain(), sent, done)
 		return 0
 	})
-	return (*reqs.Write)(request), cmp.Or(refusal, err)
+	return (*reqs.Write)(ticket), cmp.Or(refusal, err)
 }
 
 // write2 wraps uv_write2, and calls release once libuv can no longer look at the sent handle.
-func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_t, done func(error)) (request *native.Request, err error) {
-	r := &socketRequest{op: op, done: func(err error) {
+func (p *Pipe) write2(op string, data []byte, release func(), sent *C.uv_stream_t, done func(error)) (ticket *native.Ticket, err error) {
+	r, m, err := p.prepare(op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}}, func(err error) {
 		release()
 		if done != nil {
 			done(err)
 		}
-	}}
-	m, err := p.prepare(&r.Request, op, &native.Payload{Kind: C.UV_WRITE, Buffers: [][]byte{data}}, r)
+	})
 	if err == nil {
-		request, err = r.started(m, p.noteWrite(C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
+		ticket, err = r.started(p.noteWrite(C.uv_write2((*C.uv_write_t)(m.Request), p.uvStream(),
 			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sent, C.uv_write_cb(C.gouv_after_write))))
 	}
 	if err != nil {
 		release()
 	}
-	return request, err
+	return ticket, err
 }
 
 // TryWriteHandle wraps uv_try_write2: it is TryWrite that also passes a copy of

@@ -66,9 +66,9 @@ func (p *Pipe) Connect(name string, done func(error)) (*reqs.Connect, error) {
 	if spelled, abstract := abstractName(name); abstract {
 		// It may be made as a write, which is the larger of the two requests.
 		payload := &native.Payload{Kind: C.UV_WRITE, Text: [2]string{spelled}}
-		return p.connect(op, name, payload, func(r *socketRequest, m native.Memory) C.int { return p.connectAbstract(r, m, spelled) }, done)
+		return p.connect(op, name, payload, func(r *socketRequest, m *native.Memory) C.int { return p.connectAbstract(r, m, spelled) }, done)
 	}
-	return p.connect(op, name, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{name}}, func(r *socketRequest, m native.Memory) C.int {
+	return p.connect(op, name, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{name}}, func(r *socketRequest, m *native.Memory) C.int {
 		if name == "" { // before 1.48, libuv tries an abstract name or never calls back
 			return p.failToConnect(r, m, libuv.EINVAL)
 		}
@@ -76,14 +76,14 @@ func (p *Pipe) Connect(name string, done func(error)) (*reqs.Connect, error) {
 	}, done)
 }
 
-func (p *Pipe) uvConnect(m native.Memory, path *C.char) C.int {
+func (p *Pipe) uvConnect(m *native.Memory, path *C.char) C.int {
 	C.uv_pipe_connect((*C.uv_connect_t)(m.Request), p.pipe(), path, C.uv_connect_cb(C.gouv_after_connect))
 	return 0
 }
 
 // failToConnect has the request fail with status, in the way of any other connect. It
 // names a folder, which can never be connected to.
-func (p *Pipe) failToConnect(r *socketRequest, m native.Memory, status libuv.Errno) C.int {
+func (p *Pipe) failToConnect(r *socketRequest, m *native.Memory, status libuv.Errno) C.int {
 	r.translate = func(reported libuv.Errno) libuv.Errno {
 		if reported == libuv.ECANCELED {
 			return reported

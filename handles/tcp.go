@@ -119,7 +119,7 @@ func (t *TCP) Connect(address netip.AddrPort, done func(error)) (*reqs.Connect, 
 	if linkLocalCanCrash && address.Addr().Is6() && address.Addr().IsLinkLocalUnicast() && address.Addr().Zone() == "" {
 		return nil, atAddress(uverr.Refuse(op, errNoZone), address)
 	}
-	return t.connect(op, address.String(), &native.Payload{Kind: C.UV_CONNECT}, func(_ *socketRequest, m native.Memory) C.int {
+	return t.connect(op, address.String(), &native.Payload{Kind: C.UV_CONNECT}, func(_ *socketRequest, m *native.Memory) C.int {
 		return C.uv_tcp_connect((*C.uv_connect_t)(m.Request), t.tcp(), (*C.struct_sockaddr)(sockaddr.Ptr()), C.uv_connect_cb(C.gouv_after_connect))
 	}, done)
 }

@@ -19,7 +19,6 @@ import "C"
 
 import (
 	"runtime"
-	"unsafe"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/native"
@@ -42,48 +41,35 @@ type batchFailure struct {
 	status libuv.Errno
 }
 
-// A checkedSend is a send whose result libuv may get wrong.
+// A checkedSend is what it takes to repeat a send that libuv may fail along with another.
 type checkedSend struct {
-	socketRequest
-	udp    *UDP
-	vector unsafe.Pointer // the request's uv_buf_t
-	count  uint32
-
-	buffers [][]byte // keeps what vector points to from the collector
+	udp     *UDP     // nil unless sendsFailTogether
+	buffers [][]byte // keeps what the request points to from the collector
 	room    [1][]byte
 }
 
-func (u *UDP) newSend(buffers [][]byte) (*socketRequest, native.Completion) {
-	if !sendsFailTogether {
-		r := new(socketRequest)
-		return r, r
-	}
-	r := &checkedSend{udp: u}
-	r.buffers = append(r.room[:0], buffers...)
-	return &r.socketRequest, r
+func (c *checkedSend) set(u *UDP, buffers [][]byte) {
+	c.udp, c.buffers = u, append(c.room[:0], buffers...)
 }
 
-func (r *checkedSend) Complete(status libuv.Errno) {
-	u := r.udp
+// checkSend returns the real result of a send, which it repeats if that failed with its batch.
+func (r *socketRequest) checkSend(status libuv.Errno) libuv.Errno {
+	u := r.checked.udp
 	inFailedBatch := u.failedBatch.count > 0 && status == u.failedBatch.status
 	u.failedBatch.count--
 	switch {
 	case status >= 0:
 	case u.IsClosing() && (inFailedBatch || status == libuv.EBADF):
-		status = libuv.ECANCELED
+		return libuv.ECANCELED
 	case inFailedBatch:
-		status = r.sendNow()
+		m := r.Memory()
+		to, _ := destination(r.op, new(native.Sockaddr), r.to) // Send has checked it
+		return libuv.Errno(C.send_now(u.udp(), (*C.uv_buf_t)(m.Buffers), C.uint(m.Count), to))
 	default:
 		queued, _ := u.SendQueue()
 		u.failedBatch = batchFailure{min(queued, maxBatch-1), status}
 	}
-	r.buffers, r.room[0] = nil, nil
-	r.socketRequest.Complete(status)
-}
-
-func (r *checkedSend) sendNow() libuv.Errno {
-	to, _ := destination(r.op, new(native.Sockaddr), r.to) // Send has checked it
-	return libuv.Errno(C.send_now(r.udp.udp(), (*C.uv_buf_t)(r.vector), C.uint(r.count), to))
+	return status
 }
 
 // retainForQueuedSends follows uv_close, and works round sendsOutliveClose. It keeps the

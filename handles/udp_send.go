@@ -3,9 +3,14 @@ package handles
 /*
 #cgo noescape gouv_udp_try_send
 #cgo nocallback gouv_udp_try_send
-#cgo noescape uv_udp_send
-#cgo nocallback uv_udp_send
+#cgo noescape queue_send
+#cgo nocallback queue_send
 #include "uv_handles.h"
+
+// As queue_write does, this takes C's memory as numbers.
+static int queue_send(uintptr_t req, uintptr_t udp, uintptr_t buffers, unsigned count, struct sockaddr* to) {
+  return uv_udp_send((uv_udp_send_t*)req, (uv_udp_t*)udp, (uv_buf_t*)buffers, count, to, gouv_after_send);
+}
 */
 import "C"
 
@@ -42,22 +47,20 @@ func (u *UDP) Sendv(buffers [][]byte, to netip.AddrPort, done func(error)) (*req
 	if err != nil {
 		return nil, err
 	}
-	r, completion := u.newSend(buffers)
-	r.op, r.to, r.done = op, to, done
-	m, err := u.prepare(&r.Request, op, &native.Payload{Kind: C.UV_UDP_SEND, Buffers: buffers}, completion)
+	r, m, err := u.prepare(op, &native.Payload{Kind: C.UV_UDP_SEND, Buffers: buffers}, done)
 	if err != nil {
 		return nil, err
 	}
+	r.to = to
+	if sendsFailTogether {
+		r.checked.set(u, buffers)
+	}
 	status := C.int(C.UV_EINVAL)
 	if len(buffers) > 0 {
-		status = C.uv_udp_send((*C.uv_udp_send_t)(m.Request), u.udp(),
-			(*C.uv_buf_t)(m.Buffers), C.uint(m.Count), sockaddr, C.uv_udp_send_cb(C.gouv_after_send))
+		status = C.queue_send(addressOf(m.Request), addressOf(u.object.Ptr()), addressOf(m.Buffers), C.uint(m.Count), sockaddr)
 	}
-	if checked, ok := completion.(*checkedSend); ok {
-		checked.vector, checked.count = m.Buffers, m.Count
-	}
-	request, err := r.started(m, status)
-	return (*reqs.UDPSend)(request), err
+	ticket, err := r.started(status)
+	return (*reqs.UDPSend)(ticket), err
 }
 
 // TrySend wraps uv_udp_try_send: it sends p at once, or returns [libuv.EAGAIN].

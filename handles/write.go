@@ -46,8 +46,7 @@ func (s *stream) Write(p []byte, done func(error)) (*reqs.Write, error) {
 // Writev is Write for several buffers, any of which may be empty. With no buffer at
 // all, the error is [libuv.EINVAL].
 func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error) {
-	r := &socketRequest{op: "uv_write", done: done}
-	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_WRITE, Buffers: buffers}, r)
+	r, m, err := s.prepare("uv_write", &native.Payload{Kind: C.UV_WRITE, Buffers: buffers}, done)
 	var status C.int
 	switch {
 	case err != nil:
@@ -63,13 +62,13 @@ func (s *stream) Writev(buffers [][]byte, done func(error)) (*reqs.Write, error)
 	default:
 		status = s.noteWrite(C.queue_write(addressOf(m.Request), addressOf(s.object.Ptr()), addressOf(m.Buffers), C.uint(m.Count)))
 	}
-	request, err := r.started(m, status)
-	return (*reqs.Write)(request), err
+	ticket, err := r.started(status)
+	return (*reqs.Write)(ticket), err
 }
 
 // writeAtOnce writes to a file that libuv must never wait for, as it would after a short
 // or a failed write. The request then only carries the result.
-func (s *stream) writeAtOnce(r *socketRequest, m native.Memory, buffers [][]byte) C.int {
+func (s *stream) writeAtOnce(r *socketRequest, m *native.Memory, buffers [][]byte) C.int {
 	failure := s.writeAll(slices.Clone(buffers))
 	r.translate = func(status libuv.Errno) libuv.Errno { return cmp.Or(failure, status) }
 	return s.writeNothing(m)
@@ -96,7 +95,7 @@ func (s *stream) writeAll(rest [][]byte) libuv.Errno {
 }
 
 // writeNothing starts a write that completes in the next pending phase, with no waiting.
-func (s *stream) writeNothing(m native.Memory) C.int {
+func (s *stream) writeNothing(m *native.Memory) C.int {
 	(*C.uv_buf_t)(m.Buffers).len = 0
 	return C.queue_write(addressOf(m.Request), addressOf(s.object.Ptr()), addressOf(m.Buffers), 1)
 }
@@ -151,8 +150,7 @@ func (s *stream) WriteQueueSize() (bytes int) {
 // are out. done may be nil. While the stream is connecting, the error is
 // [libuv.ENOTCONN].
 func (s *stream) Shutdown(done func(error)) (*reqs.Shutdown, error) {
-	r := &socketRequest{op: "uv_shutdown", done: done}
-	m, err := s.prepare(&r.Request, r.op, &native.Payload{Kind: C.UV_SHUTDOWN}, r)
+	r, m, err := s.prepare("uv_shutdown", &native.Payload{Kind: C.UV_SHUTDOWN}, done)
 	if err != nil {
 		return nil, err
 	}
@@ -160,6 +158,6 @@ func (s *stream) Shutdown(done func(error)) (*reqs.Shutdown, error) {
 	if !s.connecting && !s.listening() && s.fd() >= 0 {
 		status = s.noteWrite(C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown)))
 	}
-	request, err := r.started(m, status)
-	return (*reqs.Shutdown)(request), err
+	ticket, err := r.started(status)
+	return (*reqs.Shutdown)(ticket), err
 }

@@ -18,7 +18,7 @@ func (r *request) submit(
 	if err != nil {
 		return err
 	}
-	return r.state.Started(op, m, start(m))
+	return r.state.Started(op, start(*m))
 }
 
 // submitted returns r, or nil if it could not be started.
@@ -39,25 +39,25 @@ func (r *request) Pending() bool { return r.state.Pending() }
 
 // Write is a uv_write_t, which a stream of package handles starts. Closing the
 // stream is the only way to cancel it.
-type Write native.Request
+type Write native.Ticket
 
 // Pending reports whether the request's callback has yet to be called.
-func (r *Write) Pending() bool { return (*native.Request)(r).Pending() }
+func (r *Write) Pending() bool { return (*native.Ticket)(r).Pending() }
 
 // Connect is a uv_connect_t, started and cancelled as a [Write] is.
-type Connect native.Request
+type Connect native.Ticket
 
 // Pending reports whether the request's callback has yet to be called.
-func (r *Connect) Pending() bool { return (*native.Request)(r).Pending() }
+func (r *Connect) Pending() bool { return (*native.Ticket)(r).Pending() }
 
 // Shutdown is a uv_shutdown_t, started and cancelled as a [Write] is.
-type Shutdown native.Request
+type Shutdown native.Ticket
 
 // Pending reports whether the request's callback has yet to be called.
-func (r *Shutdown) Pending() bool { return (*native.Request)(r).Pending() }
+func (r *Shutdown) Pending() bool { return (*native.Ticket)(r).Pending() }
 
 // UDPSend is a uv_udp_send_t, started and cancelled as a [Write] is.
-type UDPSend native.Request
+type UDPSend native.Ticket
 
 // Pending reports whether the request's callback has yet to be called.
-func (r *UDPSend) Pending() bool { return (*native.Request)(r).Pending() }
+func (r *UDPSend) Pending() bool { return (*native.Ticket)(r).Pending() }

@@ -35,6 +35,9 @@ func Finish(loopID uintptr, id registry.ID, status uverr.Errno) (free bool) {
 	}
 	l.finish(object, status)
 	l.objects.Remove(id)
+	if recycler, ok := object.Last.(Recycler); ok {
+		return !recycler.Recycle()
+	}
 	return object.retained == 0
 }
 

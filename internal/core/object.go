@@ -59,6 +59,13 @@ type Event struct {
 	Data, Extra unsafe.Pointer
 }
 
+// A Recycler is the Last of a request that may be used again.
+type Recycler interface {
+	// Recycle is called when the loop has finished with the request, except after a Goexit.
+	// It reports whether it keeps the C memory, which is otherwise freed.
+	Recycle() (kept bool)
+}
+
 // A Constructor allocates and initialises a C object with id in its data
 // field. On failure it leaves nothing allocated.
 type Constructor func(loop unsafe.Pointer, id registry.ID) (unsafe.Pointer, uverr.Errno)

@@ -79,7 +79,7 @@ func (job Job) Start(loop *libuv.Loop, done func(Result)) error {
 		s.data, s.size = (*C.uv_buf_t)(m.Buffers).base, C.size_t(len(job.Data))
 	}
 	r.state = s
-	return r.Started(op, m, libuv.Errno(C.gouv_queue_transfer((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request))))
+	return r.Started(op, libuv.Errno(C.gouv_queue_transfer((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request))))
 }
 
 func (r *running) Complete(status libuv.Errno) {

@@ -2,6 +2,7 @@ package native
 
 /*
 #cgo nocallback gouv_req_new
+#cgo nocallback gouv_req_free
 #include "uv.h"
 */
 import "C"
@@ -31,6 +32,8 @@ type Memory struct {
 	Text             [2]unsafe.Pointer
 	Buffers          unsafe.Pointer // at least one uv_buf_t
 	Count            uint32
+
+	size int // of the allocation
 }
 
 const (
@@ -48,9 +51,33 @@ var requestSizes = func() (sizes [C.UV_REQ_TYPE_MAX]int) {
 	return sizes
 }()
 
-// layOut allocates the request. It leaves out empty buffers, after which libuv
+// allocate gives m a zeroed request with id in its data field, in at least size bytes. It uses
+// the memory that m has, if that is enough.
+func (m *Memory) allocate(kind int, id registry.ID, size int) (ok bool) {
+	if size <= m.size {
+		clear(unsafe.Slice((*byte)(m.Request), requestSizes[kind]))
+		*(*registry.ID)(unsafe.Pointer(&(*C.uv_req_t)(m.Request).data)) = id
+		return true
+	}
+	m.free()
+	m.Request = unsafe.Pointer(C.gouv_req_new(C.uv_req_type(kind), C.uintptr_t(id), C.size_t(size)))
+	if m.Request == nil {
+		return false
+	}
+	m.size = size
+	return true
+}
+
+func (m *Memory) free() {
+	if m.Request != nil {
+		C.gouv_req_free((*C.uv_req_t)(m.Request))
+		*m = Memory{}
+	}
+}
+
+// layOut puts the request in m. It leaves out empty buffers, after which libuv
 // waits for a descriptor that it may not be able to poll.
-func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok bool) {
+func (p *Payload) layOut(m *Memory, id registry.ID, pinner *runtime.Pinner) (ok bool) {
 	count, total := 0, 0
 	for _, buffer := range p.Buffers {
 		count, total = count+(len(buffer)+MaxBuffer-1)/MaxBuffer, total+len(buffer)
@@ -65,9 +92,9 @@ func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok b
 	bytesAt := buffersAt + count*C.sizeof_uv_buf_t
 	size := bytesAt + total + len(p.Text[0]) + len(p.Text[1]) + 2
 
-	m.Request = unsafe.Pointer(C.gouv_req_new(C.uv_req_type(p.Kind), C.uintptr_t(id), C.size_t(size)))
-	if m.Request == nil {
-		return m, false
+	allocated := m.allocate(p.Kind, id, size)
+	if !allocated {
+		return false
 	}
 	m.Scratch, m.Buffers, m.Count = unsafe.Add(m.Request, requestSizes[p.Kind]), unsafe.Add(m.Request, buffersAt), uint32(count)
 	// The write barrier reads what a pointer replaces, so that must not be garbage.
@@ -92,17 +119,18 @@ func (p *Payload) layOut(id registry.ID, pinner *runtime.Pinner) (m Memory, ok b
 		m.Text[i], rest[len(text)] = unsafe.Pointer(&rest[0]), 0
 		rest = rest[copy(rest, text)+1:]
 	}
-	return m, true
+	return true
 }
 
 // With lays the payload out for one synchronous call.
 func (p *Payload) With(call func(Memory) libuv.Errno) libuv.Errno {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
-	m, ok := p.layOut(0, &pinner)
+	var m Memory
+	ok := p.layOut(&m, 0, &pinner)
 	if !ok {
 		return libuv.ENOMEM
 	}
-	defer C.gouv_req_free((*C.uv_req_t)(m.Request))
+	defer m.free()
 	return call(m)
 }

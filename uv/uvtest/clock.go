@@ -73,9 +73,13 @@ func startClock(l *uv.Loop, automatic bool) error {
 	return errors.Join(prepare.Start(c.beforePoll), check.Start(c.afterPoll))
 }
 
-func (c *clock) Begin(probe.Callback) { c.active = true }
-func (*clock) Pause()                 {}
-func (*clock) End()                   {}
+func (c *clock) Begin(callback probe.Callback) {
+	c.active = true
+	delete(c.workSeenAt, callback.Key) // a later request may have the same key
+}
+
+func (*clock) Pause() {}
+func (*clock) End()   {}
 
 // String says where the clock stands, which explains a timer that never fires or an interval
 // that never stops.
