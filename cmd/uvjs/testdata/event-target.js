@@ -15,6 +15,7 @@ console.log(target.dispatchEvent(new CustomEvent('a', { detail: 1, cancelable: t
 removal.abort();
 console.log(target.dispatchEvent(new CustomEvent('a', { detail: 2 })));
 console.log(codeOf(() => target.dispatchEvent({})), codeOf(() => new Event()), codeOf(() => new AbortSignal()));
+console.log([[[new CustomEvent('a')]]], CustomEvent.length);
 
 // A result of any has aborted before its source's listeners run, and its own run after those.
 const [one, other] = [new AbortController(), new AbortController()];

@@ -65,6 +65,11 @@ class Event {
     if (this.#state.dispatching) return;
     Object.assign(this.#state, { type: `${type}`, bubbles: Boolean(bubbles), cancelable: Boolean(cancelable) });
   }
+
+  [Symbol.for('nodejs.util.inspect.custom')](depth, options, inspect) {
+    const { type, defaultPrevented, cancelable, timeStamp, constructor: { name } } = this;
+    return depth < 0 ? name : `${name} ${inspect({ type, defaultPrevented, cancelable, timeStamp }, options)}`;
+  }
 }
 
 ['NONE', 'CAPTURING_PHASE', 'AT_TARGET', 'BUBBLING_PHASE'].forEach((name, value) => {

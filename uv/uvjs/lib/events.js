@@ -71,7 +71,7 @@ function onlyOnce(emitter, name, listener) {
 }
 
 // lastIndexOf finds a listener, or its wrapper. Wrappers remove themselves from the
-// front, where a search from the end would take quadratic time.
+// front, where a search from the end would be slowest.
 function lastIndexOf(list, listener) {
   if (list[0] === listener && listener.listener) return 0;
   return list.findLastIndex((each) => each === listener || each.listener === listener);
@@ -162,7 +162,7 @@ Object.assign(prototype, {
     const index = lastIndexOf(list, listener);
     if (index < 0) return this;
 
-    const removed = index === 0 ? list.shift() : list.splice(index, 1)[0];
+    const [removed] = list.splice(index, 1);
     if (list.length === 1) events[name] = list[0];
     if (list.length === 0) {
       delete events[name];

@@ -51,12 +51,34 @@ function waterMark(name, value) {
   return value;
 }
 
+// A Queue stands in for an array, whose shift moves every element in goja.
+class Queue {
+  #first;
+  #last;
+  length = 0;
+
+  push(value) {
+    const link = { value, next: undefined };
+    if (this.length === 0) this.#first = link;
+    else this.#last.next = link;
+    this.#last = link;
+    return ++this.length;
+  }
+
+  shift() {
+    const { value, next } = this.#first;
+    this.#first = next;
+    if (--this.length === 0) this.#last = undefined;
+    return value;
+  }
+}
+
 function on(source, name, options = {}) {
   checkOptions(options);
   const high = waterMark('options.highWaterMark', options.highWaterMark ?? Number.MAX_SAFE_INTEGER);
   const low = waterMark('options.lowWaterMark', options.lowWaterMark ?? 1);
-  const unread = []; // events that came before their call of next
-  const readers = []; // calls of next that came before their event
+  const unread = new Queue(); // events that came before their call of next
+  const readers = new Queue(); // calls of next that came before their event
   let paused = false;
   let ended = false;
   let failure; // holds the reason, until a call of next takes it
@@ -82,7 +104,7 @@ function on(source, name, options = {}) {
     ended = true;
     for (const remove of removers.splice(0)) remove();
     const result = { value: undefined, done: true };
-    for (const reader of readers.splice(0)) reader.resolve(result);
+    while (readers.length > 0) readers.shift().resolve(result);
     return Promise.resolve(result);
   }
 

@@ -2,6 +2,9 @@
 // util.inspect and util.format, for the values that scripts commonly print. Unlike
 // Node's, they have no colours, and do not set long arrays in columns.
 
+const { Buffer } = require('buffer');
+const { URL, URLSearchParams } = require('url');
+
 const custom = Symbol.for('nodejs.util.inspect.custom');
 const maxItems = 100;
 const escapes = { '\b': '\\b', '\t': '\\t', '\n': '\\n', '\f': '\\f', '\r': '\\r', '\\': '\\\\' };
@@ -97,6 +100,8 @@ function inspect(root, options = undefined) {
       const result = value[custom](left, { ...options, depth: left }, inspect);
       if (result !== value) return typeof result === 'string' ? result : show(result);
     }
+    if (value instanceof URL) return `URL { href: ${quote(value.href)} }`;
+    if (value instanceof URLSearchParams) return `URLSearchParams { ${quote(String(value))} }`;
     if (parents.includes(value)) {
       if (!circular.includes(value)) circular.push(value);
       return `[Circular *${circular.indexOf(value) + 1}]`;
