@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -15,22 +16,30 @@ const maxPayload = MaxMessage + 1
 func appendMessage[T any](frame []byte, message T) ([]byte, error) {
 	switch plain := any(&message).(type) {
 	case *string:
-		return appendLimited(append(frame, verbatim), *plain)
+		return appendVerbatim(frame, *plain)
 	case *[]byte:
-		return appendLimited(append(frame, verbatim), *plain)
+		return appendVerbatim(frame, *plain)
 	}
-	text, err := json.Marshal(&message)
-	if err != nil {
+	buffer := bytes.NewBuffer(frame) // json.Marshal would make a copy for each message
+	if err := json.NewEncoder(buffer).Encode(&message); err != nil {
 		return nil, err
 	}
-	return appendLimited(frame, text)
+	buffer.Truncate(buffer.Len() - len("\n"))
+	return buffer.Bytes(), checkSize(buffer.Len() - len(frame))
 }
 
-func appendLimited[B string | []byte](frame []byte, body B) ([]byte, error) {
-	if len(body) > MaxMessage {
-		return nil, fmt.Errorf("%w: it has %d bytes", ErrTooLarge, len(body))
+func appendVerbatim[B string | []byte](frame []byte, body B) ([]byte, error) {
+	if err := checkSize(len(body)); err != nil {
+		return nil, err
 	}
-	return append(frame, body...), nil
+	return append(append(frame, verbatim), body...), nil
+}
+
+func checkSize(size int) error {
+	if size > MaxMessage {
+		return fmt.Errorf("%w: it has %d bytes", ErrTooLarge, size)
+	}
+	return nil
 }
 
 func decode[T any](payload []byte, message *T) error {
