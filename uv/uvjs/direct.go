@@ -19,15 +19,38 @@ func (r *Runtime) runTicksAhead() {
 	j.ticksFirst = false
 }
 
-// expectDirectCall queues a job that has a handler, ahead of any that have none and so
-// would run unannounced. It also asks for the jobs to be run at the checkpoint, since
-// goja runs none after some of its calls, such as New and Set.
+// inJob reports whether a promise job is running. After a direct call, goja does not
+// announce the one that calls a thenable, and only the stack shows it.
+func (r *Runtime) inJob() bool {
+	if r.jobs.running || r.jobs.inHandler {
+		return true
+	}
+	if r.calls.depth > 0 {
+		return false
+	}
+	stack := r.vm.CaptureCallStack(0, nil)
+	return len(stack) > 0 && stack[len(stack)-1].FuncName() == "then"
+}
+
+// expectDirectCall follows a sign that the host calls goja directly. It asks for the jobs
+// to be run at the checkpoint, since goja runs none after some of its calls, such as New.
 func (r *Runtime) expectDirectCall() {
 	j := &r.jobs
 	if r.calls.depth > 0 || j.marked || j.inHandler || r.ended() != nil {
 		return
 	}
-	j.marked = true
+	j.direct = true
 	r.scheduleJobs()
+	r.markQueue()
+}
+
+// markQueue queues a job that has a handler. Some jobs have none, and goja would run those
+// unannounced if they came first.
+func (r *Runtime) markQueue() {
+	j := &r.jobs
+	j.marked = true
 	exported(j.settled.Get("then"))(goja.FunctionCall{This: j.settled, Arguments: []goja.Value{j.nothing}})
 }
+
+// keepsQueueMarked reports whether the mark is worth its cost after every callback.
+func (r *Runtime) keepsQueueMarked() bool { return r.jobs.direct && r.process.object != nil }

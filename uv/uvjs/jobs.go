@@ -25,7 +25,8 @@ type jobs struct {
 	ticksFirst bool // some of the ticks belong before the jobs that goja has
 	ticksAhead int  // how many have run before their place in the loop's queue
 
-	marked bool // goja's queue has a job that does nothing: see expectDirectCall
+	marked bool // goja's queue has a job that does nothing: see markQueue
+	direct bool // the host may call goja directly
 
 	// Goja has no call that queues a job, but a handler of a settled promise is just that.
 	settled  *goja.Object
@@ -75,6 +76,8 @@ func (r *Runtime) runJobs() {
 	j.scheduled = false
 	if err != nil {
 		r.jobsLost(err)
+	} else if r.keepsQueueMarked() {
+		r.markQueue()
 	}
 	_ = r.afterCall(nil)
 }
@@ -96,7 +99,7 @@ func (r *Runtime) nextTick(c goja.FunctionCall) goja.Value {
 		r.loop.NextTick(j.runNextTick)
 	}
 	j.ticks.Push(tick{call{fn: fn, args: argumentsFrom(c, 1)}, r.host.Snapshot()})
-	j.ticksFirst = j.ticksFirst || !j.running && !j.inHandler
+	j.ticksFirst = j.ticksFirst || !r.inJob()
 	return nil
 }
 
@@ -124,6 +127,9 @@ func (t *jobTracker) Resumed(values any) {
 	r, j := (*Runtime)(t), &t.jobs
 	r.unwindIfEnded() // goja looks for an interrupt only in JavaScript, and a handler may be native
 	j.outside = r.host.Snapshot()
+	if !j.running && r.keepsQueueMarked() {
+		r.scheduleJobs() // to mark the queue again
+	}
 	if j.ticksFirst {
 		r.runTicksAhead()
 	}

@@ -38,8 +38,7 @@ func (r *Runtime) begin() {
 // followLoop ties the runtime's end to its loop's.
 func (r *Runtime) followLoop() {
 	l := r.loop
-	endWithLoop := func() { r.end(stopCause(l)) }
-	stopWatchingLoop := context.AfterFunc(l.Context(), endWithLoop)
+	stopWatchingLoop := context.AfterFunc(l.Context(), func() { r.end(stopCause(l)) })
 	stopWatchingContext := context.AfterFunc(r.life.ctx, func() {
 		r.vm.Interrupt(context.Cause(r.life.ctx))
 		_ = l.Post(r.finish) // if the loop refuses, its clean-up does this
@@ -49,10 +48,7 @@ func (r *Runtime) followLoop() {
 		func() { stopWatchingContext() },
 		l.OnBeforeExit(r.emitBeforeExit),
 		l.OnExit(r.exitWithLoop),
-		l.AddCleanup(func() {
-			endWithLoop()
-			r.finish()
-		}),
+		l.AddCleanup(func() { r.endOnLoop(stopCause(l)) }),
 	}
 }
 
@@ -80,9 +76,17 @@ func (r *Runtime) Close() {
 	const op = "uvjs.Runtime.Close"
 	r.insistMade(op)
 	if module.OwnUnlessStopped(r.loop, op) {
-		r.end(ErrClosed)
-		r.finish()
+		r.endOnLoop(ErrClosed)
 	}
+}
+
+// endOnLoop takes both steps.
+func (r *Runtime) endOnLoop(cause error) {
+	if r.calls.depth == 0 {
+		r.detach() // first, or the context would start a goroutine to tell the loop
+	}
+	r.end(cause)
+	r.finish()
 }
 
 // end may be called from any goroutine. The first cause counts.

@@ -2,7 +2,9 @@ package uvjs_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -58,6 +60,39 @@ func TestEveryWayIntoJavaScriptKeepsNodesOrder(t *testing.T) {
 			})
 			assert.Equal(t, nodesOrder, got, "%s in %s", way, place)
 		}
+	}
+}
+
+// randomCode returns statements that queue ticks and all kinds of promise job.
+func randomCode(random *rand.Rand, depth int) string {
+	forms := []string{
+		`process.nextTick(() => { %s });`, `queueMicrotask(() => { %s });`, `Promise.resolve().catch(log).then(() => { %s });`,
+		`Promise.resolve({ then() { %s } });`, `(async () => Promise.resolve())().then(() => { %s });`, `(async () => { await 0; %s })();`,
+	}
+	code := fmt.Sprintf("log(%d);", random.IntN(1000))
+	for range random.IntN(depth + 1) {
+		code += fmt.Sprintf(forms[random.IntN(len(forms))], randomCode(random, depth-1))
+	}
+	return code
+}
+
+func TestADirectCallHasTheOrderOfAnyOther(t *testing.T) {
+	for seed := range uint64(30) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		sources := []string{randomCode(random, 4), randomCode(random, 4), randomCode(random, 4)}
+		trace := func(direct bool) string {
+			var out transcript
+			assert.NoError(t, uv.Run(func(l *uv.Loop) {
+				r := out.newRuntime(l)
+				eval(r, `process`)
+				run := map[bool]func(string) (goja.Value, error){false: r.RunString, true: r.VM().RunString}[direct]
+				for _, source := range sources {
+					assert.NoError(t, l.Post(func() { testkit.Must(run(source)) }))
+				}
+			}))
+			return out.String()
+		}
+		assert.Equal(t, trace(false), trace(true), sources)
 	}
 }
 

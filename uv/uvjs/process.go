@@ -89,10 +89,7 @@ func (r *Runtime) exitAfterCheckpoint() {
 	})
 }
 
-func (r *Runtime) exit() {
-	r.end(&ExitError{Code: r.exitCode(0)})
-	r.finish()
-}
+func (r *Runtime) exit() { r.endOnLoop(&ExitError{Code: r.exitCode(0)}) }
 
 // emitExit emits 'exit', if that has not happened, with status unless it is undefined.
 func (r *Runtime) emitExit(status goja.Value) error {

@@ -123,7 +123,7 @@ func (r *Runtime) Loop() *uv.Loop { return r.loop }
 // and of asynchronous context as they are. The package's guide says what follows a
 // call that is made on it directly.
 func (r *Runtime) VM() *goja.Runtime {
-	if r.loop.IsCurrent() && r.process.object != nil {
+	if r.loop.IsCurrent() && (!r.jobs.direct || r.keepsQueueMarked()) {
 		r.expectDirectCall()
 	}
 	return r.vm

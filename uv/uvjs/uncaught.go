@@ -89,10 +89,7 @@ func (r *Runtime) uncaught(err error, origin string) {
 }
 
 // fail ends the runtime with an error of the script's.
-func (r *Runtime) fail(status int, err error) {
-	r.end(&ExitError{Code: status, Err: err})
-	r.finish()
-}
+func (r *Runtime) fail(status int, err error) { r.endOnLoop(&ExitError{Code: status, Err: err}) }
 
 func (r *Runtime) survivesThrow() (survives bool) {
 	if r.process.object != nil {
