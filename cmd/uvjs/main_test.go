@@ -121,6 +121,11 @@ func TestAMissingOrBrokenScriptIsExplained(t *testing.T) {
 	}
 }
 
+func TestAPrintedErrorHasOnlyTheScriptsFrames(t *testing.T) {
+	script := scriptOf(t, "function fail() {\nreturn new Error('printed') }\nconsole.log([0].map(fail)[0])")
+	assert.Regexp(t, `^Error: printed\n    at fail \(.*script.js:2:8\)\n    at .*script.js:3:\d+\n$`, outcomeOf(t, testkit.Program(t, script)).stdout)
+}
+
 func TestWrongArgumentsGetTheUsage(t *testing.T) {
 	for _, args := range [][]string{nil, {"--inspect", "script.js"}} {
 		got := outcomeOf(t, testkit.Program(t, args...))

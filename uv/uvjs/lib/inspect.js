@@ -31,13 +31,19 @@ function className(value) {
   return Object.getPrototypeOf(value).constructor?.name || 'Object';
 }
 
+// tidyStack gives goja's stack Node's form, without the frames of Go and of the built-in modules.
+function tidyStack(stack) {
+  const own = stack.replace(/\n\tat (.* \()?(native\)?|uvjs:.*)(?=\n)/g, '');
+  return own.replace(/\n\tat (.*?)(\(\d+\))?(\)?)(?=\n)/g, '\n    at $1$3').trimEnd();
+}
+
 // summary is the text of a value that is more than its properties.
 function summary(value) {
   if (typeof value === 'function') {
     if (Function.prototype.toString.call(value).startsWith('class')) return `[class ${value.name || '(anonymous)'}]`;
     return `[${className(value)}${value.name ? `: ${value.name}` : ' (anonymous)'}]`;
   }
-  if (value instanceof Error) return String(value.stack || `[${value}]`).trimEnd().replaceAll('\n\tat ', '\n    at ');
+  if (value instanceof Error) return tidyStack(String(value.stack || `[${value}]`));
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? 'Invalid Date' : value.toISOString();
   if (value instanceof RegExp) return String(value);
   if (value instanceof Number || value instanceof Boolean) return `[${className(value)}: ${value}]`;
@@ -155,4 +161,4 @@ function format(...args) {
   return [text, ...args.map(plain)].join(' ');
 }
 
-module.exports = { format, inspect };
+module.exports = { format, inspect, tidyStack };
