@@ -26,7 +26,7 @@ func (m millis) duration() time.Duration {
 type timers struct {
 	byDelay    map[millis]*timerList
 	byExpiry   listHeap
-	recent     [16]*timerList // a cache of byDelay, by the delay's low bits
+	recent     [64]*timerList // a cache of byDelay, by the delay's low bits
 	dormant    *timerList     // dropped but still in byDelay, as its delay tends to recur
 	unused     []timerList
 	lastID     uint64
