@@ -51,7 +51,7 @@ func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
 		}
 		var caughtBy string
 		stall := longestStall(func() { caughtBy = catch(t, program, f.name) })
-		if caughtBy == "" && usesTheClock(published[f.name]) && stall > 10*time.Millisecond {
+		if caughtBy == "" && canHide(stall, f, published[f.name]) {
 			t.Logf("the machine stalled for %v, which can hide %q", stall, f.name)
 			continue
 		}
@@ -59,10 +59,15 @@ func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
 	}
 }
 
-// usesTheClock reports whether what a case can show depends on real time.
-func usesTheClock(name string) bool {
-	return slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
-		return s.Name == name && (s.IsCheck() || strings.Contains(s.JSON(), `"ms"`))
+// canHide reports whether a stall of the machine can hide a fault from its case.
+// The faults of time are off by milliseconds. Others that need the clock wait for
+// a long timer or a slow job.
+func canHide(stall time.Duration, f fault, caseName string) bool {
+	if f.group == "Time" {
+		return stall > 10*time.Millisecond
+	}
+	return stall > 150*time.Millisecond && slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
+		return s.Name == caseName && (s.IsCheck() || strings.Contains(s.JSON(), `"ms"`))
 	})
 }
 

@@ -87,6 +87,12 @@ var ioChecks = []checkCase{
 	{"slow-job-delays-nothing", "Timers, immediates and other I/O do not wait for a slow job.", func(t *checkRun) {
 		t.needRealTime()
 		finish := make(chan struct{})
+		notAfterJob := func(what string, since time.Time) {
+			if took := time.Since(since); took > ioLimit/2 {
+				t.miss(took, "%s came only when a job of %v had finished", what, ioLimit)
+			}
+		}
+		start := time.Now()
 		err := feature[Jobs](t.in.loop).Work(func() error {
 			select {
 			case <-finish:
@@ -95,14 +101,13 @@ var ioChecks = []checkCase{
 			return nil
 		}, func(error) {})
 		t.require(err == nil, "Work: %w", err)
+		notAfterJob("the return from Work", start)
 		kinds := t.supported(phaseKinds)
 		left := len(kinds)
 		oneByOne(kinds, func(k callbackKind, next func()) {
 			asked := time.Now()
 			k.schedule(t, func() {
-				if took := time.Since(asked); took > ioLimit/2 {
-					t.miss(took, "%s came only when a job of %v had finished", k.name, ioLimit)
-				}
+				notAfterJob(k.name, asked)
 				left--
 				if left == 0 {
 					close(finish)
@@ -146,10 +151,12 @@ var ioChecks = []checkCase{
 func requireWakeUp(t *checkRun, name string, after func(time.Duration, func())) {
 	t.needRealTime()
 	const delay = 20 * ms // the loop is waiting by then
-	start, long := time.Now(), t.timeout(longDelay, noop)
-	after(delay, func() {
-		t.notLate(name, start, delay)
-		long.Stop()
+	after(0, func() {     // the first may have threads to start
+		start, long := time.Now(), t.timeout(longDelay, noop)
+		after(delay, func() {
+			t.notLate(name, start, delay)
+			long.Stop()
+		})
 	})
 }
 
