@@ -58,11 +58,9 @@ func standInBinding(r *uvjs.Runtime) map[string]any {
 			return testkit.ErrorOf(reqs.QueueWork(l.Raw(), func() { time.Sleep(duration(ms)) }, func(error) { done() }))
 		},
 		"post": func(fn goja.Value) error {
-			release, done := l.Hold(), callback(l.EmptySnapshot(), fn)
-			return l.Post(func() {
-				release()
-				done()
-			})
+			release := l.Hold()
+			defer release() // it takes effect after the post, in the same turn
+			return l.Post(callback(l.EmptySnapshot(), fn))
 		},
 	}
 }
