@@ -12,6 +12,9 @@ import (
 //go:embed lib
 var lib embed.FS
 
+// libPrefix begins the names that stack traces have for those files.
+const libPrefix = "uvjs:"
+
 // builtins are the modules that every script has. None of them reaches outside the runtime.
 var builtins []Module
 
@@ -39,7 +42,7 @@ func init() { // as a variable's value, they would refer to themselves
 }
 
 func fromLib(name string, binding func(*Runtime) map[string]any) Loader {
-	return Script("uvjs:"+name, string(must(lib.ReadFile("lib/"+name+".js"))), binding)
+	return Script(libPrefix+name, string(must(lib.ReadFile("lib/"+name+".js"))), binding)
 }
 
 func fromNodejs(load require.ModuleLoader) Loader {

@@ -110,11 +110,11 @@ func (r *Runtime) describe(value goja.Value, frames []goja.StackFrame) *Error {
 // maxFrames keeps the report of endless recursion short.
 const maxFrames = 20
 
-// stackOf leaves out the frames that are not JavaScript of the script's or a module's.
+// stackOf leaves out the frames of native functions and of the built-in modules.
 func stackOf(frames []goja.StackFrame) (stack []string) {
 	for _, frame := range frames {
 		at := frame.Position()
-		if at.Line == 0 || frame.SrcName() == frameFile {
+		if at.Line == 0 || frame.SrcName() == frameFile || strings.HasPrefix(frame.SrcName(), libPrefix) {
 			continue
 		}
 		place := fmt.Sprintf("%s:%d:%d", cmp.Or(at.Filename, "<eval>"), at.Line, at.Column)

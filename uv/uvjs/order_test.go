@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -69,11 +70,12 @@ func randomCode(random *rand.Rand, depth int) string {
 		`process.nextTick(() => { %s });`, `queueMicrotask(() => { %s });`, `Promise.resolve().catch(log).then(() => { %s });`,
 		`Promise.resolve({ then() { %s } });`, `(async () => Promise.resolve())().then(() => { %s });`, `(async () => { await 0; %s })();`,
 	}
-	code := fmt.Sprintf("log(%d);", random.IntN(1000))
+	var code strings.Builder
+	fmt.Fprintf(&code, "log(%d);", random.IntN(1000))
 	for range random.IntN(depth + 1) {
-		code += fmt.Sprintf(forms[random.IntN(len(forms))], randomCode(random, depth-1))
+		fmt.Fprintf(&code, forms[random.IntN(len(forms))], randomCode(random, depth-1))
 	}
-	return code
+	return code.String()
 }
 
 func TestADirectCallHasTheOrderOfAnyOther(t *testing.T) {

@@ -106,12 +106,10 @@ function asError(reason) {
   return Object.assign(error, { name: 'UnhandledPromiseRejection', code: 'ERR_UNHANDLED_REJECTION' });
 }
 
-// tidyStack gives an error's stack Node's form, since listeners log and parse it. Goja indents
-// with a tab, adds the number of the instruction, and lists the frames of the host.
+// tidyStack is for the listeners of 'uncaughtException', which log and parse an error's stack.
 function tidyStack(error) {
   if (!(error instanceof Error) || typeof error.stack !== 'string') return;
-  const scripts = error.stack.replace(/\n\tat (native|uvjs:\d.*)(?=\n)/g, '');
-  Reflect.set(error, 'stack', scripts.replace(/\n\tat (.*?)(\(\d+\))?(\)?)(?=\n)/g, '\n    at $1$3').trimEnd());
+  Reflect.set(error, 'stack', require('internal/inspect').tidyStack(error.stack));
 }
 
 binding.connect(process, {
