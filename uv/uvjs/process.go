@@ -81,7 +81,7 @@ func (r *Runtime) exitWithLoop(error) {
 // exitAfterCheckpoint lets the promise jobs of the listeners run, and be reported.
 func (r *Runtime) exitAfterCheckpoint() {
 	r.afterMicrotasks(func() {
-		if r.rejections.scheduled {
+		if r.rejections.scheduled || r.jobs.scheduled {
 			r.exitAfterCheckpoint()
 		} else {
 			r.exit()

@@ -36,7 +36,7 @@ func TestProcessEmitsNodesEvents(t *testing.T) {
 		"a listener gets the script's stack": {`process.on('uncaughtException', (e) => log(e.stack));
 setTimeout(function late() { throw new Error('e') })`, "Error: e\n    at late (test.js:2:36)"},
 		"a handled throw turns the loop once more": {survives + `setImmediate(log, 'ran').unref(); throw 1`, "1 uncaughtException|ran"},
-		"rejections are reported after exit":       {`process.on('unhandledRejection', (r) => log(r)).on('exit', () => { Promise.reject(1) })`, "1"},
+		"rejections are reported after exit":       {`process.on('unhandledRejection', (r) => queueMicrotask(() => log(r))).on('exit', () => { Promise.reject(1) })`, "1"},
 		"a throw in exit drops its jobs":           {survives + `process.on('exit', () => { queueMicrotask(log); throw 1 })`, "1 uncaughtException"},
 		"recursion in a callback is a RangeError": {survives + `setTimeout(function f() { f() }); setTimeout(log, 2, 'alive')`,
 			"Maximum call stack size exceeded uncaughtException|alive"},
