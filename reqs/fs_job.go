@@ -43,7 +43,7 @@ func (q Query[T]) startJob(loop *libuv.Loop, done func(T, error)) (*FS, error) {
 		failure error
 	)
 	run := func() { result, failure = q.perform() }
-	return &r, r.queue(loop, q.op, &run, native.CompletionFunc(func(status libuv.Errno) {
+	return &r, r.state.QueueJob(loop, q.op, &run, native.CompletionFunc(func(status libuv.Errno) {
 		q.end(status == 0)
 		done(result, cmp.Or(uverr.Err(q.op, q.subject(), status), failure))
 	}))

@@ -1,18 +1,9 @@
 package reqs
 
-/*
-#cgo nocallback gouv_queue_work
-#include "uv.h"
-*/
-import "C"
-
 import (
-	"unsafe"
-
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/coro"
-	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/internal/pool"
 	"github.com/go-libuv/libuv/internal/uverr"
 )
@@ -33,17 +24,7 @@ func QueueWork(loop *libuv.Loop, job func(), done func(error)) (*Work, error) {
 	}
 	j := &queuedJob{job: job, done: done}
 	j.run = j.contain
-	return submitted(&j.Work, j.queue(loop, op, &j.run, j))
-}
-
-// queue has a pool thread call *run, which must neither panic nor call Goexit.
-func (r *request) queue(loop *libuv.Loop, op string, run *func(), completion native.Completion) error {
-	payload := native.Payload{Kind: C.UV_WORK, Scratch: int(unsafe.Sizeof(run))}
-	return r.submit(loop, op, &payload, func(m native.Memory) libuv.Errno {
-		r.state.Pin(unsafe.Pointer(run)) // a pool thread cannot read the loop's registry
-		*(**func())(m.Scratch) = run
-		return libuv.Errno(C.gouv_queue_work((*C.uv_loop_t)(m.Loop), (*C.uv_work_t)(m.Request)))
-	}, completion)
+	return submitted(&j.Work, j.state.QueueJob(loop, op, &j.run, j))
 }
 
 type queuedJob struct {

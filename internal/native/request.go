@@ -69,10 +69,6 @@ func (r *Request) Started(op string, status libuv.Errno) error {
 	return r.object.Commit(op, r.memory.Request, status)
 }
 
-// Pin keeps C's pointer to a Go value valid until the request completes.
-func (r *Request) Pin(pointer unsafe.Pointer) { r.pinner.Pin(pointer) }
-
-// lastCallback keeps Finish and Recycle out of a Request's own methods.
 type lastCallback Request
 
 func (r *lastCallback) Finish(status libuv.Errno) {

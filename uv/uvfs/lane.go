@@ -4,10 +4,11 @@ import (
 	"container/list"
 	"time"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/internal/uverr"
-	"github.com/go-libuv/libuv/reqs"
 )
 
 // A lane is the loop's side of a queue. It gives each operation a job in its turn, waits
@@ -76,18 +77,29 @@ func (q *lane) startJob(op *operation) {
 		}()
 		return
 	}
-	job, err := reqs.QueueWork(l.Raw(), func() { q.perform(op) }, func(cancelled error) {
-		if cancelled != nil {
-			q.proceed(op, q.startJob)
-		} else {
-			q.proceed(op, q.park)
-		}
-	})
-	if err != nil {
+	j := &job{lane: q, op: op, run: func() { q.perform(op) }}
+	if err := j.QueueJob(l.Raw(), "uv_queue_work", &j.run, j); err != nil {
 		q.fail(op, err)
 		return
 	}
-	op.interrupt = func() { _ = job.Cancel() } // fails if it has begun
+	op.interrupt = func() { _ = j.Cancel() } // fails if it has begun
+}
+
+// A job performs an operation on the pool. It does without the coroutine that guards users'
+// jobs, whose new stack would have to grow each time.
+type job struct {
+	native.Request
+	lane *lane
+	op   *operation
+	run  func()
+}
+
+func (j *job) Complete(status libuv.Errno) {
+	if status == libuv.ECANCELED {
+		j.lane.proceed(j.op, j.lane.startJob)
+	} else {
+		j.lane.proceed(j.op, j.lane.park)
+	}
 }
 
 // proceed follows a job or a wait. It settles op, or takes the next step if op has yet to finish.
