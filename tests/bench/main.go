@@ -28,10 +28,10 @@ var (
 	profile  = flag.String("cpuprofile", "", "with -child, write a CPU profile to this `file`")
 )
 
-const inTheManual = `^((tick|microtask|then|immediate)-chain|await-(settled|interleaved|call)|immediate-burst|timer-(set-clear|fire)|` +
+const inTheManual = `^(service|js-(timers|debounce|intervals|sleeps|sleep-all|lone-sleeper|awaits)|timer-capture|(tick|microtask|then|immediate)-chain|await-(settled|interleaved|call)|immediate-burst|timer-(set-clear|fire)|` +
 	`async-call|local-(tick|await|timer)|cancel|with-timeout|queue|events|single-flight|recv|lane|` +
 	`tcp-(round-trip|try-write|server)|udp-packet|stat|read-4KiB|append-4KiB|stream-(read|copy)|range-lines|pipeline-gzip|` +
-	`http-(hello|pipelined|reply-1MiB)|fetch-(hello|stream-1MiB)|websocket-(echo|burst)|spawn.*)$`
+	`http-(hello|browser|pipelined|off-loop|bridge|reply-1MiB)|fetch-(hello|stream-1MiB)|websocket-(echo|burst)|spawn.*)$`
 
 func main() {
 	log.SetFlags(0)

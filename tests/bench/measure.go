@@ -14,9 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/dop251/goja"
-	"github.com/dop251/goja_nodejs/eventloop"
-
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/uv"
 )
@@ -55,9 +52,15 @@ func sampleOf(who contender, name string, size, rounds int) sample {
 		return best
 	case plainC:
 		return sampleProcess(name, size, rounds, cProgram())
+	case gojaLoop, scriptHost, scriptEventLoop:
+		return sampleProcess(name, size, rounds, must(os.Executable()), "-child", string(who))
 	}
-	return sampleProcess(name, size, rounds, must(os.Executable()), "-child", string(who))
+	return sampleProcess(name, size, rounds, withoutGoja(), "-child", string(who))
 }
+
+// withoutGoja is this program for the contenders that run no scripts. The collector would
+// scan the engine's tables in each of their cycles.
+var withoutGoja = sync.OnceValue(func() string { return build("bench-nogoja", `go build -tags nogoja -o "$0" .`) })
 
 // sampleProcess runs a contender in a process and a folder of its own.
 func sampleProcess(name string, size, rounds int, program string, args ...string) (s sample) {
@@ -106,9 +109,6 @@ func measure(who contender, name string, size, rounds int) sample {
 }
 
 func roundOf(who contender, name string) func(size int) {
-	if source, isScript := scriptWorkloads[name]; isScript {
-		return scriptRound(who, name, source)
-	}
 	finished := make(chan struct{}, 1)
 	done := func() { finished <- struct{}{} }
 	switch who {
@@ -128,13 +128,8 @@ func roundOf(who contender, name string) func(size int) {
 			start(loop, size)
 			must(loop.Run(libuv.RunDefault))
 		}
-	case gojaLoop:
-		l := eventloop.NewEventLoop()
-		l.Start()
-		return func(size int) {
-			l.RunOnLoop(func(*goja.Runtime) { gojaWorkloads[name](l, size, done) })
-			<-finished
-		}
+	case gojaLoop, scriptHost, scriptEventLoop:
+		return gojaRound(who, name)
 	case bareCoroutine:
 		return callCoroutine
 	default:

@@ -3,35 +3,9 @@ package main
 import (
 	"iter"
 	"runtime"
-	"time"
-
-	"github.com/dop251/goja"
-	"github.com/dop251/goja_nodejs/eventloop"
 
 	"github.com/go-libuv/libuv/uv"
 )
-
-// gojaWorkloads use the Go API of goja_nodejs's loop, and run no JavaScript.
-var gojaWorkloads = map[string]func(l *eventloop.EventLoop, n int, done func()){
-	"timer-set-clear": func(l *eventloop.EventLoop, n int, done func()) {
-		for range n {
-			l.ClearTimeout(l.SetTimeout(func(*goja.Runtime) {}, time.Hour))
-		}
-		l.RunOnLoop(func(*goja.Runtime) { done() }) // the calls above only queue their work
-	},
-	"timer-fire": func(l *eventloop.EventLoop, n int, done func()) {
-		step := countdown(n, done)
-		fire := func(*goja.Runtime) { step() }
-		for i := range n {
-			l.SetTimeout(fire, shortDelay(i))
-		}
-	},
-	"post": func(l *eventloop.EventLoop, n int, done func()) {
-		step := countdown(n, done)
-		run := func(*goja.Runtime) { step() }
-		postFromGoroutines(n, func() { l.RunOnLoop(run) })
-	},
-}
 
 // handOff is an await built from a goroutine and two channels. A loop has to be
 // locked to its thread, which is what makes that slow.

@@ -1,13 +1,5 @@
 package main
 
-import (
-	"github.com/dop251/goja"
-	theirs "github.com/dop251/goja_nodejs/eventloop"
-
-	"github.com/go-libuv/libuv/uv/uvjs"
-	"github.com/go-libuv/libuv/uv/uvjs/eventloop"
-)
-
 const (
 	scriptHost      contender = "uvjs"
 	scriptEventLoop contender = "uvjs/eventloop"
@@ -55,34 +47,4 @@ var scriptRows = []row{
 	{"js-sleep-all", 1e4, 2, gojaLoop, 0.9},
 	{"js-lone-sleeper", 100, 1, gojaLoop, 0.9},
 	{"js-awaits", 5e4, 2, gojaLoop, 0.9},
-}
-
-// scriptRound runs a script to its end, on a new loop.
-func scriptRound(who contender, name, body string) func(size int) {
-	program := goja.MustCompile(name, `const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-		(n) => { `+body+` }`, true)
-	run := func(size int) {
-		start := func(vm *goja.Runtime) {
-			workload, _ := goja.AssertFunction(must(vm.RunProgram(program)))
-			must(workload(nil, vm.ToValue(size)))
-		}
-		switch who {
-		case scriptHost:
-			check(uvjs.Run(func(r *uvjs.Runtime) error {
-				return r.Do(func(vm *goja.Runtime) error { start(vm); return nil })
-			}))
-		case scriptEventLoop:
-			eventloop.NewEventLoop().Run(start)
-		default:
-			theirs.NewEventLoop().Run(start)
-		}
-	}
-	if name != shortScripts {
-		return run
-	}
-	return func(size int) {
-		for range size {
-			run(1)
-		}
-	}
 }
