@@ -24,8 +24,8 @@ type twins struct {
 
 func deriveTwins(l *uv.Loop, random *rand.Rand, parent twins, key int) twins {
 	standard, cancelStandard := context.WithCancelCause(parent.standard)
-	child := twins{standard: standard, cancel: func() {}}
-	var cancel func()
+	cancel := func() {}
+	child := twins{standard: standard, cancel: func() { cancel(); cancelStandard(nil) }}
 	switch random.IntN(6) {
 	case 0:
 		child.ours, cancel = l.WithCancel(parent.ours)
@@ -33,16 +33,17 @@ func deriveTwins(l *uv.Loop, random *rand.Rand, parent twins, key int) twins {
 		child.ours, cancel = l.WithTimeout(parent.ours, time.Hour)
 	case 2:
 		child.ours, cancel = l.WithTimeout(parent.ours, 0)
-		child.standard, _ = context.WithTimeout(standard, 0) //nolint:govet // it has ended
+		ended, release := context.WithTimeout(standard, 0)
+		defer release()
+		child.standard = ended
 	case 3:
 		ours, cancel := context.WithCancelCause(parent.ours)
 		return twins{ours, standard, func() { cancel(errBoom); cancelStandard(errBoom) }, parent.ours}
 	case 4:
-		return twins{context.WithValue(parent.ours, twinKey(key), key), context.WithValue(standard, twinKey(key), key), child.cancel, nil}
+		return twins{context.WithValue(parent.ours, twinKey(key), key), context.WithValue(standard, twinKey(key), key), cancel, nil}
 	default:
-		return twins{context.WithoutCancel(parent.ours), context.WithoutCancel(standard), child.cancel, nil}
+		return twins{context.WithoutCancel(parent.ours), context.WithoutCancel(standard), cancel, nil}
 	}
-	child.cancel = func() { cancel(); cancelStandard(nil) }
 	return child
 }
 

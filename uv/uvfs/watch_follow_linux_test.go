@@ -177,6 +177,7 @@ func TestAFolderThatWasAwayWhenItsEventCameIsListedAgain(t *testing.T) {
 			check(os.Mkdir("top/sub/new", 0o700))
 			check(os.Rename(moved, "away"))
 			g.take()
+			g.take() // the move back may have come in the last poll
 			put("top/sub/new/file", "")
 			assert.Equal(t, []string{"rename sub/new/file"}, g.take())
 		})
