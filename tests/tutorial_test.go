@@ -22,6 +22,7 @@ func TestTheTutorialDoesWhatItSays(t *testing.T) {
 	outsideModule(t, dir)
 	goCommand(t, dir, "mod", "edit", "-tool="+modulePath+"/cmd/uvvet")
 	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -mod=mod -ldflags=-s")
+	goCommand(t, dir, "list", "-deps", "tool") // adds to go.mod what the tool needs, which go tool does not
 
 	files, commands := map[string]string{}, 0
 	save := func(name, source string) {
@@ -75,11 +76,11 @@ func applyDiff(t *testing.T, files map[string]string, diff string) (name, source
 }
 
 func assertPrints(t *testing.T, dir, commandLine, want string) {
-	goCommand(t, dir, "list", "-deps", "-test", ".", "tool") // so that no download is reported below
 	words := strings.Fields(commandLine)
 	command := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	command.Dir = dir
 	// The mistakes fail, and the output shows how.
 	output, _ := command.CombinedOutput()
+	output = regexp.MustCompile(`(?m)^go: downloading .*\n`).ReplaceAll(output, nil)
 	assert.Regexp(t, "(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*")+"$", string(output), commandLine)
 }
