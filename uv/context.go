@@ -18,7 +18,7 @@ func (l *Loop) WithCancel(parent context.Context) (context.Context, context.Canc
 	insist(l.made(), op, errZeroLoop)
 	insist(parent != nil, op, uverr.ErrNilContext)
 	c := new(loopContext)
-	c.init(l, parent)
+	c.init(parent, l)
 	return c, c.cancel
 }
 
@@ -37,7 +37,7 @@ func (l *Loop) WithTimeout(parent context.Context, d time.Duration) (context.Con
 		timeout
 	})
 	c, t := &both.loopContext, &both.timeout
-	c.init(l, parent)
+	c.init(parent, l)
 	c.timeout, t.deadline = t, time.Now().Add(d)
 	if deadline, ok := parent.Deadline(); ok && deadline.Before(t.deadline) {
 		t.deadline = deadline

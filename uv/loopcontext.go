@@ -94,7 +94,7 @@ func (l *Loop) ownContext(ctx context.Context) *loopContext {
 	return nil
 }
 
-func (c *loopContext) init(l *Loop, parent context.Context) {
+func (c *loopContext) init(parent context.Context, l *Loop) {
 	c.loop, c.parent, c.above = l, parent, l.ownContext(parent)
 	if c.above != nil {
 		c.foreign = c.above.foreign

@@ -44,15 +44,15 @@ func readPlainRequest(reader *bufio.Reader, limit int) *http.Request {
 // parseTarget is [url.ParseRequestURI], which it calls unless the path needs no escapes.
 func parseTarget(target string) (*url.URL, error) {
 	path, query, hasQuery := strings.Cut(target, "?")
-	for _, c := range []byte(path) {
-		if !('a' <= c && c <= 'z' || '-' <= c && c <= '9' || 'A' <= c && c <= 'Z' || c == '_') {
-			return url.ParseRequestURI(target)
-		}
-	}
-	if hasQuery && (query == "" || strings.ContainsFunc(query, isControl)) {
+	if strings.ContainsFunc(path, mayNeedEscape) || hasQuery && (query == "" || strings.ContainsFunc(query, isControl)) {
 		return url.ParseRequestURI(target)
 	}
 	return &url.URL{Path: path, RawQuery: query}, nil
+}
+
+func mayNeedEscape(c rune) bool {
+	plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '/' || c == '.' || c == '-' || c == '_'
+	return !plain
 }
 
 func isControl(c rune) bool { return c < ' ' || c == 0x7f }
