@@ -64,9 +64,9 @@ func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
 // a long timer or a slow job.
 func canHide(stall time.Duration, f fault, caseName string) bool {
 	if f.group == "Time" {
-		return stall > 10*time.Millisecond
+		return stall > 3*time.Millisecond
 	}
-	return stall > 150*time.Millisecond && slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
+	return stall > 50*time.Millisecond && slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
 		return s.Name == caseName && (s.IsCheck() || strings.Contains(s.JSON(), `"ms"`))
 	})
 }

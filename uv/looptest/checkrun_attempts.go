@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -36,11 +37,11 @@ func (c config) attemptCheck(ctx context.Context, subject Subject, s *Scenario) 
 	c.timeout = max(c.timeout, c.timeout+longestWait) // the sum may overflow
 	result := Result{Scenario: s, Status: Passed, Want: s.Expect, Got: s.Expect}
 	for attempt, unexplained := 1, 0; attempt <= maxAttempts; attempt++ {
-		longestStall := watchForStalls()
+		stalls := watchForStalls()
 		got := c.observe(context.WithValue(ctx, attemptKey{}, attempt), subject, s, extraTraceBytes)
-		stall := longestStall()
+		stalled := stalls()
 		if miss, ok := errors.AsType[*timingMiss](got.err); ok {
-			if miss.stall > 2*stall {
+			if miss.stall > 2*stalled {
 				unexplained++
 			}
 			if unexplained < maxUnexplained {
@@ -64,23 +65,25 @@ func (c config) attemptCheck(ctx context.Context, subject Subject, s *Scenario) 
 
 var errNeedsRunner = fmt.Errorf("a check needs a looptest.Runner: %w", errors.ErrUnsupported)
 
-// watchForStalls sleeps in short steps on a goroutine. The function that it
-// returns stops that, and gives the most by which a step overran.
-func watchForStalls() (longest func() time.Duration) {
+// watchForStalls sleeps in short steps on a goroutine. The function that it returns stops
+// that, and gives the sum of the three longest overruns: a loop that has other threads, or is
+// in another process, waits for a core several times on the way to one callback.
+func watchForStalls() (stalled func() time.Duration) {
 	const step = 5 * time.Millisecond
 	stop, result := make(chan struct{}), make(chan time.Duration)
 	last := time.Now()
 	go func() {
-		var worst time.Duration
-		for {
+		var longest [3]time.Duration // shortest first
+		for stopped := false; !stopped; last = time.Now() {
 			select {
 			case <-time.After(step):
-				worst, last = max(worst, time.Since(last)-step), time.Now()
 			case <-stop:
-				result <- max(worst, time.Since(last)-step)
-				return
+				stopped = true
 			}
+			longest[0] = max(longest[0], time.Since(last)-step)
+			slices.Sort(longest[:])
 		}
+		result <- longest[0] + longest[1] + longest[2]
 	}()
 	return func() time.Duration {
 		close(stop)
