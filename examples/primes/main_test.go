@@ -28,7 +28,8 @@ type stopper struct {
 
 func (s stopper) Write(line []byte) (int, error) {
 	_, count, _ := strings.Cut(string(line), ": ")
-	if s.counts[count] = true; len(s.counts) == 3 {
+	s.counts[count] = true
+	if len(s.counts) == 3 {
 		s.loop.Stop()
 	}
 	return len(line), nil

@@ -7,22 +7,22 @@ const readline = require('readline');
 
 const [workload, serialization] = process.argv.slice(2);
 const WINDOW = 16;
-const parcel = (Content) => ({ Number: 12345, Content });
+const envelope = (Content) => ({ Number: 12345, Content });
 const thousand = (item) => Array.from({ length: 1000 }, (_, i) => item(i));
 const message = {
-  'cluster-message': parcel('a'.repeat(20)),
-  'cluster-message-64KiB': parcel('a'.repeat(64 << 10)),
-  'cluster-message-prose': parcel('She said "héllo" to <b>all</b> who came by that day.\n'.repeat(1200)),
-  'cluster-message-bytes-64KiB': parcel(Buffer.alloc(64 << 10)),
-  'cluster-message-numbers': parcel(thousand((i) => i / 7)),
+  'cluster-message': envelope('a'.repeat(20)),
+  'cluster-message-64KiB': envelope('a'.repeat(64 << 10)),
+  'cluster-message-prose': envelope('She said "héllo" to <b>all</b> who came by that day.\n'.repeat(1200)),
+  'cluster-message-bytes-64KiB': envelope(Buffer.alloc(64 << 10)),
+  'cluster-message-numbers': envelope(thousand((i) => i / 7)),
   'cluster-message-string-64KiB': 'a'.repeat(64 << 10),
-  'cluster-message-records': parcel(thousand((ID) => ({ ID, Name: `record ${ID}`, Active: ID % 2 === 0, Tags: ['one', 'two'] }))),
+  'cluster-message-records': envelope(thousand((ID) => ({ ID, Name: `record ${ID}`, Active: ID % 2 === 0, Tags: ['one', 'two'] }))),
 }[workload];
 
 // JSON would make a Buffer an array of numbers, so it goes in base64, as ours does.
 const base64 = serialization === 'json' && Buffer.isBuffer(message?.Content);
-const pack = (m) => (base64 ? parcel(m.Content.toString('base64')) : m);
-const unpack = (m) => (base64 ? parcel(Buffer.from(m.Content, 'base64')) : m);
+const pack = (m) => (base64 ? envelope(m.Content.toString('base64')) : m);
+const unpack = (m) => (base64 ? envelope(Buffer.from(m.Content, 'base64')) : m);
 
 if (cluster.isWorker) {
   if (message) process.on('message', (m) => process.send(pack(unpack(m))));

@@ -19,7 +19,7 @@ import (
 // window is how many messages are on their way to each worker, or back.
 const window = 16
 
-type parcel[T any] struct {
+type envelope[T any] struct {
 	Number  int
 	Content T
 }
@@ -33,13 +33,13 @@ type record struct {
 
 // These match cluster.js.
 var workloads = map[string]func(*uv.Loop){
-	"cluster-message":              parcels(strings.Repeat("a", 20)),
-	"cluster-message-64KiB":        parcels(strings.Repeat("a", 64<<10)),
-	"cluster-message-prose":        parcels(strings.Repeat("She said \"héllo\" to <b>all</b> who came by that day.\n", 1200)),
-	"cluster-message-bytes-64KiB":  parcels(make([]byte, 64<<10)),
-	"cluster-message-numbers":      parcels(thousand(func(i int) float64 { return float64(i) / 7 })),
+	"cluster-message":              echoesOf(strings.Repeat("a", 20)),
+	"cluster-message-64KiB":        echoesOf(strings.Repeat("a", 64<<10)),
+	"cluster-message-prose":        echoesOf(strings.Repeat("She said \"héllo\" to <b>all</b> who came by that day.\n", 1200)),
+	"cluster-message-bytes-64KiB":  echoesOf(make([]byte, 64<<10)),
+	"cluster-message-numbers":      echoesOf(thousand(func(i int) float64 { return float64(i) / 7 })),
 	"cluster-message-string-64KiB": echoes(strings.Repeat("a", 64<<10)),
-	"cluster-message-records": parcels(thousand(func(i int) record {
+	"cluster-message-records": echoesOf(thousand(func(i int) record {
 		return record{i, fmt.Sprint("record ", i), i%2 == 0, []string{"one", "two"}}
 	})),
 	"cluster-round-robin": greetings(cluster.RoundRobin),
@@ -59,7 +59,7 @@ func thousand[T any](item func(i int) T) (items []T) {
 	return items
 }
 
-func parcels[T any](content T) func(*uv.Loop) { return echoes(parcel[T]{12345, content}) }
+func echoesOf[T any](content T) func(*uv.Loop) { return echoes(envelope[T]{12345, content}) }
 
 func echoes[T any](message T) func(*uv.Loop) {
 	topic := cluster.Topic[T]("echoes")
