@@ -10,8 +10,10 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,6 +33,7 @@ type client struct {
 	service *service
 	tls     *tls.Config
 	http    *http.Client
+	unused  *sync.Map // when each connection that has had no request was dialled, by its address
 }
 
 func (c client) pick() (secure int, path, text string) {
@@ -41,7 +44,16 @@ func (c client) pick() (secure int, path, text string) {
 func (c client) behave() {
 	secure, path, text := c.pick()
 	start := time.Now()
-	response, err := c.http.Post(c.service.urls[secure]+path, "", strings.NewReader(text))
+	// The header timeout counts from the dial, and net/http keeps the connections that it turns out not to need.
+	ctx := httptrace.WithClientTrace(c.t.Context(), &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+		if dialled, ok := c.unused.LoadAndDelete(got.Conn.LocalAddr().String()); ok && dialled.(time.Time).Before(start) {
+			if age := start.Sub(dialled.(time.Time)); age > patience/2 {
+				c.t.Logf("a connection had its first request after %v", age)
+			}
+			start = dialled.(time.Time)
+		}
+	}})
+	response, err := c.http.Do(testkit.Must(http.NewRequestWithContext(ctx, http.MethodPost, c.service.urls[secure]+path, strings.NewReader(text))))
 	var answer []byte
 	if err == nil {
 		answer, err = io.ReadAll(response.Body)

@@ -3,8 +3,10 @@
 package soak
 
 import (
+	"context"
 	"flag"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"os"
 	"runtime"
@@ -92,13 +94,22 @@ func TestSoak(t *testing.T) {
 }
 
 func load(t *testing.T, s *service, id testkit.Identity, round int, d time.Duration) (requests int64) {
+	var unused sync.Map
 	transport := &http.Transport{TLSClientConfig: id.Client, MaxIdleConnsPerHost: 4}
+	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		start := time.Now()
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err == nil {
+			unused.Store(conn.LocalAddr().String(), start)
+		}
+		return conn, err
+	}
 	defer transport.CloseIdleConnections()
 	var made atomic.Int64
 	var clients sync.WaitGroup
 	end := time.Now().Add(d)
 	for i := range 26 {
-		c := client{rand.New(rand.NewPCG(uint64(round), uint64(i))), t, s, id.Client, &http.Client{Transport: transport}}
+		c := client{rand.New(rand.NewPCG(uint64(round), uint64(i))), t, s, id.Client, &http.Client{Transport: transport}, &unused}
 		clients.Go(func() {
 			for ; time.Now().Before(end) && !t.Failed(); made.Add(1) {
 				switch {
