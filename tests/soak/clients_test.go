@@ -47,9 +47,6 @@ func (c client) behave() {
 	// The header timeout counts from the dial, and net/http keeps the connections that it turns out not to need.
 	ctx := httptrace.WithClientTrace(c.t.Context(), &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		if dialled, ok := c.unused.LoadAndDelete(got.Conn.LocalAddr().String()); ok && dialled.(time.Time).Before(start) {
-			if age := start.Sub(dialled.(time.Time)); age > patience/2 {
-				c.t.Logf("a connection had its first request after %v", age)
-			}
 			start = dialled.(time.Time)
 		}
 	}})
