@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"os"
 	"slices"
@@ -16,10 +15,12 @@ import (
 	"github.com/go-libuv/libuv/uv/uvexec"
 )
 
+const restartOp = "cluster.Primary.Restart"
+
 // Restart replaces the workers one at a time. It forks a successor with the same
 // additions to its environment, and waits until that is online and listens wherever the
-// old one does. It then disconnects the old one, and waits for its exit, or kills it
-// after [Config.Timeout].
+// old one does, or did when it ended. It then disconnects the old one, and waits for its
+// exit, or kills it after [Config.Timeout].
 //
 // If a successor exits or runs out of time before it is ready, the promise is rejected
 // and the remaining workers stay. A restart that is asked for during another follows it.
@@ -29,10 +30,9 @@ func (p *Primary) Restart() *uv.Promise[struct{}] { return p.RestartContext(cont
 // with an error that matches the cause. A successor that is not ready is killed, and an old
 // worker that is leaving goes on doing so.
 func (p *Primary) RestartContext(ctx context.Context) *uv.Promise[struct{}] {
-	const op = "cluster.Primary.Restart"
-	module.Own(p.loop, op)
+	module.Own(p.loop, restartOp)
 	if ctx == nil {
-		return uv.Rejected[struct{}](p.loop, uverr.Refuse(op, uverr.ErrNilContext))
+		return uv.Rejected[struct{}](p.loop, uverr.Refuse(restartOp, uverr.ErrNilContext))
 	}
 	return p.loop.Async(func(t *uv.Task) error {
 		if err := p.restarts.LockContext(ctx, t); err != nil {
@@ -89,7 +89,7 @@ func (w *Worker) whenReadyToReplace(ctx context.Context, old *Worker) *uv.Promis
 		_ = w.Kill(os.Kill) // or else it is dead already
 	}
 	check := func() {
-		if w.listensOnAllPortsOf(old) && ctx.Err() == nil {
+		if w.online && w.listensOnAllPortsOf(old) && ctx.Err() == nil {
 			stopWaiting()
 			w.inRestart = false
 			r.Resolve(struct{}{})
@@ -97,7 +97,13 @@ func (w *Worker) whenReadyToReplace(ctx context.Context, old *Worker) *uv.Promis
 	}
 	limit := w.primary.config.Timeout
 	w.timeout = look.After(w.loop, limit, func() { giveUp(fmt.Errorf("its successor was not ready within %v", limit)) })
-	stops = []func(){w.timeout.Stop, w.loop.OnDone(ctx, giveUp), w.OnOnline(check), w.OnListening(func(net.Addr) { check() })}
+	stops = []func(){
+		w.timeout.Stop,
+		w.loop.OnDone(ctx, giveUp),
+		w.OnOnline(check),
+		w.OnListening(func(net.Addr) { check() }),
+		module.ListenFor(w.loop, restartOp, &old.onUnlisten, check),
+	}
 	w.OnExit(func(exit uvexec.Exit) {
 		stopWaiting()
 		if w.primary.shutDown {
@@ -108,15 +114,17 @@ func (w *Worker) whenReadyToReplace(ctx context.Context, old *Worker) *uv.Promis
 	return promise
 }
 
-// listensOnAllPortsOf reports whether w listens on every port of other.
+// listensOnAllPortsOf reports whether w listens on every port that other has, or had when it
+// left or died.
 func (w *Worker) listensOnAllPortsOf(other *Worker) bool {
-	own := slices.Collect(maps.Values(w.bindings))
+	missing := slices.Clone(other.lastPorts)
 	for _, theirs := range other.bindings {
-		if !slices.ContainsFunc(own, func(b *binding) bool { return b.listening && b.port == theirs.port }) {
-			return false
-		}
+		missing = append(missing, theirs.port.endpoint)
 	}
-	return true
+	for _, own := range w.bindings {
+		missing = slices.DeleteFunc(missing, func(at endpoint) bool { return own.listening && at == own.port.endpoint })
+	}
+	return len(missing) == 0
 }
 
 // retire disconnects the worker, kills it after the timeout, and returns a promise for its

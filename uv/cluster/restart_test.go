@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -136,14 +137,34 @@ func TestLosingAWorkerAndItsSuccessorIsOneDeath(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "fate")
 		old, _ := r.listening("FATE=" + file)
 		require.NoError(t, os.WriteFile(file, []byte("block"), 0o600))
-		restart := r.Restart()
-		failed := uv.AllSettled(r.loop, restart)
+		failed := uv.AllSettled(r.loop, r.Restart())
+		successor := r.Workers()[1]
+		online, wentOnline := uv.WithResolvers[int](r.loop)
+		successor.OnOnline(func() { wentOnline.Resolve(0) })
+
+		// The successor is held back, so that the old one has no ports when it joins.
+		require.NoError(t, successor.Kill(syscall.SIGSTOP))
 		r.kill(old)
 		assert.True(t, old.Retired(), "its successor is on the way")
-		successor := r.Workers()[0]
+		require.NoError(t, successor.Kill(syscall.SIGCONT))
+		testkit.Must(online.Await(r.task))
+
 		r.kill(successor)
 		assert.False(t, successor.Retired())
-		assert.Error(t, testkit.Must(failed.Await(r.task))[0].Err)
+		assert.ErrorContains(t, testkit.Must(failed.Await(r.task))[0].Err, "ended before it was ready", "it never listened")
+	})
+}
+
+func TestASuccessorNeedNotListenWhereTheOldWorkerHasStopped(t *testing.T) {
+	withPrimary(t, cluster.Config{Args: greeter, Timeout: math.MaxInt64}, func(r rig) {
+		file := filepath.Join(t.TempDir(), "fate")
+		old, _ := r.listening("FATE=" + file)
+		require.NoError(t, os.WriteFile(file, []byte("idle"), 0o600))
+		restart := r.Restart()
+		assert.Equal(t, "idle", r.note(r.Workers()[1]))
+		testkit.Must(orders.Send(old, "close"))
+		testkit.Must(restart.Await(r.task))
+		assert.Equal(t, []int{2}, r.ids())
 	})
 }
 

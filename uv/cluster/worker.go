@@ -31,6 +31,7 @@ type Worker struct {
 	child        *uvexec.Child
 	socketSender socketSender
 	bindings     map[uint32]*binding // by the number of the worker's listener
+	lastPorts    []endpoint          // where it listened when it left or died
 
 	online, leaving, disconnected bool
 	dead, exited                  bool // the process has ended; the exit event has been emitted
@@ -40,9 +41,9 @@ type Worker struct {
 	timeout    *look.Timer           // of the latest wait for it to get ready, or to exit
 	retirement *uv.Promise[struct{}] // nil until the primary waits for its exit
 
-	onOnline, onDisconnect module.Signal
-	onListening            events.Emitter[net.Addr]
-	onExit                 events.Emitter[uvexec.Exit]
+	onOnline, onUnlisten, onDisconnect module.Signal
+	onListening                        events.Emitter[net.Addr]
+	onExit                             events.Emitter[uvexec.Exit]
 }
 
 // handleControl acts on a control message from the worker.
@@ -65,6 +66,7 @@ func (w *Worker) handleControl(message controlMessage) {
 	case message.Act == actUnlisten:
 		delete(w.bindings, b.listener)
 		b.port.remove(b, false)
+		w.onUnlisten.Emit(struct{}{})
 	}
 }
 
@@ -110,6 +112,7 @@ func (w *Worker) leave() {
 
 func (w *Worker) dropBindings() {
 	for _, b := range w.bindings {
+		w.lastPorts = append(w.lastPorts, b.port.endpoint)
 		b.port.remove(b, true)
 	}
 	clear(w.bindings)

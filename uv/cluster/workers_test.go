@@ -54,6 +54,12 @@ var roles = map[string]func(l *uv.Loop){
 	// It greets each connection with its id, and then echoes.
 	"greeter": func(l *uv.Loop) {
 		m := join(l)
+		if fate() == "idle" {
+			note(m, "idle")
+			l.Hold()
+			m.OnDisconnect(l.Stop)
+			return
+		}
 		listening := m.Listen(os.Args[2], os.Args[3], func(s *uvnet.Socket) {
 			_, _ = s.Send(fmt.Appendln(nil, m.ID()))
 			s.OnData(func(p []byte) { _, _ = s.Send(p) })
@@ -180,9 +186,13 @@ func join(l *uv.Loop) *cluster.Member {
 		}
 	}
 	orders.On(m, obey)
-	fate, _ := os.ReadFile(os.Getenv("FATE"))
-	obey(string(fate))
+	obey(fate())
 	return m
+}
+
+func fate() string {
+	text, _ := os.ReadFile(os.Getenv("FATE"))
+	return string(text)
 }
 
 func note(m *cluster.Member, values ...any) { testkit.Must(notes.Send(m, fmt.Sprint(values...))) }
