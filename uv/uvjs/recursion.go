@@ -35,10 +35,41 @@ func (r *Runtime) limitRecursion() {
 		r.refuseDepth(c.Argument(0).ToFloat() > maxNesting && nestsDeeperThan(c.This, maxNesting))
 		return flat(c)
 	})
-	r.wrap(r.vm.Get("JSON").ToObject(r.vm), "parse", 2, func(parse nativeFunction, c goja.FunctionCall) goja.Value {
+	json := r.vm.Get("JSON").ToObject(r.vm)
+	r.wrap(json, "stringify", 3, func(stringify nativeFunction, c goja.FunctionCall) goja.Value {
+		c.Arguments = []goja.Value{c.Argument(0), r.limitingReplacer(c.Argument(1)), c.Argument(2)}
+		return counted(stringify, c)
+	})
+	r.wrap(json, "parse", 2, func(parse nativeFunction, c goja.FunctionCall) goja.Value {
 		text := c.Argument(0).ToString()
 		r.refuseDepth(jsonNestsDeeperThan(text.String(), maxNesting))
 		return parse(goja.FunctionCall{This: c.This, Arguments: []goja.Value{text, c.Argument(1)}})
+	})
+}
+
+// limitingReplacer returns a replacer for JSON.stringify that does what the script's does, and
+// refuses deep nesting. It sees each value once, so no getter runs twice. A list of keys cannot
+// be combined with a function, and is returned as it is.
+func (r *Runtime) limitingReplacer(replacer goja.Value) goja.Value {
+	replace, isFunction := goja.AssertFunction(replacer)
+	if _, isObject := replacer.(*goja.Object); isObject && !isFunction {
+		return replacer
+	}
+	var path []goja.Value // from the outermost object to the last one seen
+	return r.vm.ToValue(func(c goja.FunctionCall) goja.Value {
+		r.unwindIfEnded()
+		value := c.Argument(1)
+		if isFunction {
+			value = must(replace(c.This, c.Arguments...))
+		}
+		if _, isObject := value.(*goja.Object); isObject {
+			for len(path) > 0 && !path[len(path)-1].SameAs(c.This) {
+				path = path[:len(path)-1]
+			}
+			path = append(path, value)
+			r.refuseDepth(len(path) > maxNesting)
+		}
+		return value
 	})
 }
 
