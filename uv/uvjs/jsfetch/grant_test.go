@@ -77,6 +77,12 @@ func (s *servers) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/cut":
 		w.Header().Set("Content-Length", "100")
 		fmt.Fprint(w, "short")
+	case "/slow":
+		for i := range 5 {
+			fmt.Fprint(w, i)
+			w.(http.Flusher).Flush()
+			time.Sleep(5 * time.Millisecond)
+		}
 	case "/endless":
 		w.(http.Flusher).Flush()
 		fallthrough
@@ -122,6 +128,19 @@ func TestNodePrintsWhatIsRecorded(t *testing.T) {
 	node := exec.CommandContext(t.Context(), testkit.Node(t), "testdata/tour.js")
 	node.Env = append(os.Environ(), startServers(t).env...)
 	assert.Equal(t, tourOutput, string(testkit.Must(node.Output())))
+}
+
+func TestSlowRepliesArriveWholeOnABusyLoop(t *testing.T) {
+	s := startServers(t)
+	for name, config := range clients(t) {
+		assert.Equal(t, "01234,01234,01234 TimeoutError\n", s.printed(t, config, `
+			const busy = setInterval(() => { for (const end = Date.now() + 20; Date.now() < end;); });
+			const text = (path, signal) => fetch(process.env.SERVER + path, { signal }).then((response) => response.text());
+			const stuck = text('/endless', AbortSignal.timeout(50)).catch((error) => error.name);
+			Promise.all([text('/slow'), text('/slow'), text('/slow')])
+				.then(async (texts) => console.log(String(texts), await stuck))
+				.finally(() => clearInterval(busy))`), name)
+	}
 }
 
 func TestAllowSeesEveryRequestAndItsSecretGoesNoFurther(t *testing.T) {
