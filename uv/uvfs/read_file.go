@@ -50,17 +50,13 @@ func readFile(ctx context.Context, l *uv.Loop, caller, name string) *uv.Promise[
 	promise, resolver := uv.WithResolvers[[]byte](l)
 	r := &wholeRead{ctx: ctx, loop: l, name: name, resolver: resolver}
 	// A job cannot be interrupted, but it has no buffer of the caller's.
-	if ctx != context.Background() {
-		r.unwatch = l.OnDone(ctx, func(cause error) { r.settle(nil, cause) })
-	}
+	r.unwatch = l.OnDone(ctx, func(cause error) { r.settle(nil, cause) })
 	r.open()
 	return promise
 }
 
 func (r *wholeRead) settle(content []byte, err error) {
-	if r.unwatch != nil {
-		r.unwatch()
-	}
+	r.unwatch()
 	r.resolver.Settle(content, pathError("read", r.name, err))
 }
 

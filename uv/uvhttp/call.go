@@ -116,9 +116,7 @@ func (x *call) connect(t *uv.Task) error {
 		}
 		x.trace.GotConn(info)
 	}
-	if x.ctx != context.Background() {
-		x.undo = append(x.undo, tr.loop.OnDone(x.ctx, x.fail))
-	}
+	x.undo = append(x.undo, tr.loop.OnDone(x.ctx, x.fail))
 	return context.Cause(x.ctx)
 }
 
