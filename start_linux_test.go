@@ -54,7 +54,7 @@ func TestALibraryLeavesItsHostAlone(t *testing.T) {
 	}
 	for mode, name := range map[string]string{"c-shared": "library.so", "c-archive": "library.a"} {
 		const script = `go build -buildmode="$1" -o "$2" ./testdata/library &&
-			cc -o "$2.host" testdata/host.c "$2" -pthread $(pkg-config --libs libuv) && "$2.host"`
+			cc -o "$2.host" testdata/host.c "$2" -pthread $(pkg-config --libs libuv) && env --default-signal "$2.host"`
 		output, err := exec.CommandContext(t.Context(), "sh", "-c", script, "sh", mode, filepath.Join(t.TempDir(), name)).CombinedOutput()
 		require.NoError(t, err, "%s", output)
 		assert.Equal(t, "child 7\n", string(output), mode)

@@ -64,6 +64,13 @@ func (s *session) outcome() string {
 	return s.ProcessState.String()
 }
 
+// A shell's background job ignores SIGINT, and nohup SIGHUP. Go forgets that once a test has
+// listened for the signal, though it ignores it again afterwards.
+var ignoredAtStart = map[os.Signal]bool{
+	syscall.SIGINT: signal.Ignored(syscall.SIGINT),
+	syscall.SIGHUP: signal.Ignored(syscall.SIGHUP),
+}
+
 func TestTheEndOfALoopAndFatalSignalsRestoreTheTerminal(t *testing.T) {
 	for name, way := range map[string]struct {
 		key     string
@@ -82,7 +89,7 @@ func TestTheEndOfALoopAndFatalSignalsRestoreTheTerminal(t *testing.T) {
 		"SIGQUIT":        {signal: syscall.SIGQUIT, outcome: "exit status 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if way.signal != nil && signal.Ignored(way.signal) {
+			if ignoredAtStart[way.signal] {
 				t.Skip("the test was started with the signal ignored, which a child inherits")
 			}
 			s := startRaw(t)
