@@ -107,28 +107,6 @@ func (r *Runtime) describe(value goja.Value, frames []goja.StackFrame) *Error {
 	return e
 }
 
-// maxFrames keeps the report of endless recursion short.
-const maxFrames = 20
-
-// stackOf leaves out the frames of native functions and of the built-in modules.
-func stackOf(frames []goja.StackFrame) (stack []string) {
-	for _, frame := range frames {
-		at := frame.Position()
-		if at.Line == 0 || frame.SrcName() == frameFile || strings.HasPrefix(frame.SrcName(), libPrefix) {
-			continue
-		}
-		place := fmt.Sprintf("%s:%d:%d", cmp.Or(at.Filename, "<eval>"), at.Line, at.Column)
-		if name := frame.FuncName(); name != "<anonymous>" {
-			place = name + " (" + place + ")"
-		}
-		stack = append(stack, place)
-		if len(stack) == maxFrames {
-			break
-		}
-	}
-	return stack
-}
-
 // NewError returns err as a value to throw at the script: a Go function does that by
 // panicking with it. It is an Error with err's text, and with Node's code if err is one
 // of libuv's. Unlike [goja.Runtime.NewGoError], it shows the script no Go value and no

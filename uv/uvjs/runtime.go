@@ -68,6 +68,7 @@ func New(l *uv.Loop, opts ...Option) (*Runtime, error) {
 
 func (r *Runtime) setUp(*goja.Runtime) error {
 	r.limitRecursion()
+	r.offerCaptureStackTrace()
 	r.defineGlobals()
 	for _, setUp := range r.config.setUps {
 		if err := setUp(r); err != nil {
