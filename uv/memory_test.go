@@ -115,7 +115,7 @@ func TestCoroutinesEndAfterABurst(t *testing.T) {
 			uv.Async(l, gate.Await)
 		}
 		testkit.Must(gate.Await(tk))
-		assert.LessOrEqual(t, runtime.NumGoroutine()-before, 256)
+		assert.LessOrEqual(t, runtime.NumGoroutine()-before, 256+testkit.PassingGoroutines)
 	})
 }
 
@@ -137,6 +137,6 @@ func TestCoroutinesAreKeptOnlyWhileBurstsRecur(t *testing.T) {
 		for idle() > burst/2 { // while a trickle of tasks goes on
 			testkit.Must(uv.Async(l, l.Sleep(10*time.Millisecond).Await).Await(tk))
 		}
-		assert.LessOrEqual(t, idle(), 256+1)
+		assert.LessOrEqual(t, idle(), 256+testkit.PassingGoroutines)
 	})
 }

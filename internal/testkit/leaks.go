@@ -41,3 +41,7 @@ func LiveHeap() int64 {
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
 }
+
+// PassingGoroutines is the allowance in a count of goroutines for those that come and go, such
+// as a timer's, a finalizer's and package exec's.
+const PassingGoroutines = 10

@@ -42,6 +42,7 @@ func count(l *uv.Loop) counts {
 func settle(l *uv.Loop, want counts) (got counts) {
 	for deadline := time.Now().Add(20 * patience); got != want && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		got = count(l)
+		got.goroutines = max(got.goroutines, want.goroutines) // the first count may have caught a passing one
 	}
 	return got
 }

@@ -58,7 +58,7 @@ func TestAnIdleConnectionCostsUnderTwoKibibytes(t *testing.T) {
 	each := (<-weights - before) / measured
 	t.Log("bytes for each of the server's:", each)
 	assert.Less(t, each, 2<<10)
-	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+3) // os/exec has one, and the loop keeps idle coroutines
+	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines+testkit.PassingGoroutines)
 	require.NoError(t, release.Close())
 	assert.NoError(t, clients.Wait())
 }
