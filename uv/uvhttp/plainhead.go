@@ -31,23 +31,31 @@ func readPlainRequest(reader *bufio.Reader, limit int) *http.Request {
 	if version != http11 || !httpguts.ValidHeaderFieldName(method) || !strings.HasPrefix(target, "/") {
 		return nil
 	}
-	u, err := parseTarget(target)
-	if err != nil {
+	both := new(struct { // in one allocation
+		request http.Request
+		url     url.URL
+	})
+	r := &both.request
+	r.URL = parseTarget(target, &both.url)
+	if r.URL == nil {
 		return nil
 	}
-	return &http.Request{
-		Method: method, RequestURI: target, URL: u, Proto: http11, ProtoMajor: 1, ProtoMinor: 1,
-		Host: h.host, Header: h.header, Close: h.closes, ContentLength: max(h.length, 0), Body: h.take(reader),
-	}
+	r.Method, r.RequestURI, r.Proto, r.ProtoMajor, r.ProtoMinor = method, target, http11, 1, 1
+	r.Host, r.Header, r.Close = h.host, h.header, h.closes
+	r.ContentLength, r.Body = max(h.length, 0), h.take(reader)
+	return r
 }
 
-// parseTarget is [url.ParseRequestURI], which it calls unless the path needs no escapes.
-func parseTarget(target string) (*url.URL, error) {
+// parseTarget is [url.ParseRequestURI], with nil for an error. For a path that needs no
+// escapes, it only fills in spare.
+func parseTarget(target string, spare *url.URL) *url.URL {
 	path, query, hasQuery := strings.Cut(target, "?")
 	if strings.ContainsFunc(path, mayNeedEscape) || hasQuery && (query == "" || strings.ContainsFunc(query, isControl)) {
-		return url.ParseRequestURI(target)
+		parsed, _ := url.ParseRequestURI(target)
+		return parsed
 	}
-	return &url.URL{Path: path, RawQuery: query}, nil
+	spare.Path, spare.RawQuery = path, query
+	return spare
 }
 
 func mayNeedEscape(c rune) bool {
