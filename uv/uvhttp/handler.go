@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 
 	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/module"
@@ -97,9 +98,19 @@ func OffLoop(h http.Handler) Handler {
 			r = withLoop(r, t.Loop())
 		}
 		_, err := uv.Go(t.Loop(), func(context.Context) (struct{}, error) {
+			growStack()
 			h.ServeHTTP(w, r)
 			return struct{}{}, nil
 		}).Await(t)
 		abortOn(err)
 	}
+}
+
+// growStack gives a new goroutine the stack that any handler needs. Growing costs time for each
+// frame that is on the stack, so it is cheapest now, and in one step.
+//
+//go:noinline
+func growStack() {
+	var room [4 << 10]byte
+	runtime.KeepAlive(&room)
 }
