@@ -21,8 +21,10 @@ import (
 //   - It leaves alone the handles that it did not make, even if uv_walk shows them.
 //   - Where one of its callbacks enters Go, the Go function uses [Loop.Callback].
 //
-// [Loop.Close] returns [EBUSY] until C has closed its handles. A loop of package uv closes
-// those that are left after its clean-ups, with no callback, and waits for C's requests.
+// [Loop.Close] returns [EBUSY] until C has closed its handles. After its clean-ups, a loop of
+// package uv closes the streams and UDP handles that are left, so a request's callback must
+// ask uv_is_closing before it closes one of those. It stops the other handles, waits for C's
+// requests, and then closes the rest. None of that has a close callback.
 //
 // A uv_signal_t of C's hears only SIGCHLD, and the signals that a handle of Go's watches too.
 func (l *Loop) Pointer() (loop unsafe.Pointer) {

@@ -52,6 +52,9 @@ func LeakedLoops() int {
 	return len(leaked.loops)
 }
 
+// Abandoned reports whether a Goexit has cut uv_run short.
+func (l *Loop) Abandoned() bool { return l.teardown != nil }
+
 // abandon ends the loop after a Goexit in a callback. It must run before the Goexit leaves
 // that callback, as libuv links handles into lists on the C stack. It starts again if one of
 // the last callbacks also calls Goexit.
@@ -66,8 +69,12 @@ func (l *Loop) abandon() {
 		l.host.Abandon()
 	}
 	l.Abort()
-	l.closeForeign()
+	l.endForeign()
 	l.drain()
+	if len(l.openForeignHandles()) > 0 && !l.alive() {
+		l.endForeign()
+		l.drain()
+	}
 	for object := range l.objects.All() {
 		if object.Handle == nil {
 			l.finishLost(object)

@@ -24,6 +24,24 @@ static size_t list_handles(uv_loop_t* loop, void* handles, size_t capacity) {
 }
 
 static uintptr_t data_of(uv_handle_t* handle) { return (uintptr_t)handle->data; }
+
+// Keeps a handle from calling back, or from keeping the loop alive. Only closing a stream or a
+// UDP handle does that, as it also ends their requests.
+static void stop_handle(uv_handle_t* handle) {
+  uv_unref(handle);
+  switch (handle->type) {
+    case UV_CHECK: uv_check_stop((uv_check_t*)handle); break;
+    case UV_FS_EVENT: uv_fs_event_stop((uv_fs_event_t*)handle); break;
+    case UV_FS_POLL: uv_fs_poll_stop((uv_fs_poll_t*)handle); break;
+    case UV_IDLE: uv_idle_stop((uv_idle_t*)handle); break;
+    case UV_POLL: uv_poll_stop((uv_poll_t*)handle); break;
+    case UV_PREPARE: uv_prepare_stop((uv_prepare_t*)handle); break;
+    case UV_SIGNAL: uv_signal_stop((uv_signal_t*)handle); break;
+    case UV_TIMER: uv_timer_stop((uv_timer_t*)handle); break;
+    case UV_ASYNC: case UV_PROCESS: break;  // which cannot be stopped
+    default: uv_close(handle, NULL);
+  }
+}
 */
 import "C"
 
@@ -84,20 +102,32 @@ func (l *Loop) CloseAll() {
 	for turn := 0; turn < closingTurns && slices.ContainsFunc(l.ForeignHandles(), ForeignHandle.closing); turn++ {
 		l.Run(C.UV_RUN_NOWAIT)
 	}
-	l.closeForeign()
-	for l.Len() > 0 || C.uv_loop_alive((*C.uv_loop_t)(l.ptr)) != 0 {
+	l.endForeign()
+	for l.Len() > 0 || l.alive() {
 		l.Run(C.UV_RUN_ONCE)
-		l.closeForeign()
+		l.endForeign()
 	}
 }
 
-func (l *Loop) closeForeign() {
-	for _, h := range l.ForeignHandles() {
-		if !h.closing() {
-			C.uv_close(h.ptr, nil)
-		}
+// endForeign stops C's open handles, and closes them if the loop has nothing else to wait for.
+// Until then a request of C's may use one, or close it in its callback.
+func (l *Loop) endForeign() {
+	for _, h := range l.openForeignHandles() {
+		C.stop_handle(h.ptr)
+	}
+	if l.alive() {
+		return
+	}
+	for _, h := range l.openForeignHandles() {
+		C.uv_close(h.ptr, nil)
 	}
 }
+
+func (l *Loop) openForeignHandles() []ForeignHandle {
+	return slices.DeleteFunc(l.ForeignHandles(), ForeignHandle.closing)
+}
+
+func (l *Loop) alive() bool { return C.uv_loop_alive((*C.uv_loop_t)(l.ptr)) != 0 }
 
 // CallFromC runs fn as a callback of the loop, for C code that libuv has called. If it was Go
 // that called the C code, fn belongs to the callback under way, and is only called.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
+	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/tests/foreign"
 	"github.com/go-libuv/libuv/uv"
@@ -70,6 +71,29 @@ func TestRunClosesWhatCLeavesAndWaitsForItsRequests(t *testing.T) {
 	}))
 	assert.True(t, worked && closed)
 	assertFree(t, port)
+}
+
+func TestARequestOfCStillHasItsHandlesWhenTheLoopEnds(t *testing.T) {
+	testkit.NoLeaks(t)
+	closed := false
+	require.NoError(t, uv.Run(func(l *uv.Loop) {
+		foreign.WorkWithHandles(l.Raw().Pointer(), func() { closed = true })
+		foreign.StartTimer(l.Raw().Pointer(), true, func() { t.Error("the timer was not stopped") })
+		l.Stop()
+	}))
+	assert.True(t, closed)
+}
+
+func TestAGoexitInACallbackOfGoClosesTheHandlesOfC(t *testing.T) {
+	testkit.NoLeaks(t)
+	leaked := core.LeakedLoops()
+	testkit.Elsewhere(func() {
+		_ = uv.Run(func(l *uv.Loop) {
+			foreign.StartTimer(l.Raw().Pointer(), true, func() {})
+			l.SetImmediate(runtime.Goexit)
+		})
+	})
+	assert.Equal(t, leaked, core.LeakedLoops())
 }
 
 func TestTheMonitorListsTheHandlesOfC(t *testing.T) {

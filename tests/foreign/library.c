@@ -40,6 +40,30 @@ void queue_work(uv_loop_t* loop, uintptr_t callback) {
   uv_queue_work(loop, req, work, after_work);
 }
 
+static uv_async_t progress;
+static uv_timer_t deadline;
+
+static void report_progress(uv_work_t* req) {
+  work(req);
+  uv_async_send(&progress);
+}
+
+static void on_progress_closed(uv_handle_t* h) { goCallback((uintptr_t)h->data); }
+
+static void after_progress(uv_work_t* req, __attribute__((unused)) int status) {
+  free(req);
+  if (uv_is_closing((uv_handle_t*)&deadline) || uv_is_closing((uv_handle_t*)&progress)) return;
+  uv_close((uv_handle_t*)&deadline, NULL);
+  uv_close((uv_handle_t*)&progress, on_progress_closed);
+}
+
+void work_with_handles(uv_loop_t* loop, uintptr_t callback) {
+  uv_async_init(loop, &progress, NULL);
+  progress.data = (void*)callback;
+  uv_timer_init(loop, &deadline);
+  uv_queue_work(loop, malloc(sizeof(uv_work_t)), report_progress, after_progress);
+}
+
 enum { CHAIN = 3 };
 static uv_idle_t chain[CHAIN];
 

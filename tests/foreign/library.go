@@ -9,6 +9,7 @@ package foreign
 void start_timer(uv_loop_t* loop, uintptr_t callback, unsigned repeat);
 int listen_on_loopback(uv_loop_t* loop);
 void queue_work(uv_loop_t* loop, uintptr_t callback);
+void work_with_handles(uv_loop_t* loop, uintptr_t callback);
 void close_in_turn(uv_loop_t* loop, uintptr_t callback);
 void imitate_ids(uv_loop_t* loop);
 void call_now(uintptr_t callback);
@@ -39,6 +40,12 @@ func Listen(loop unsafe.Pointer) (port int) { return int(C.listen_on_loopback((*
 
 // QueueWork has C sleep on the pool, and then call fn.
 func QueueWork(loop unsafe.Pointer, fn func()) { C.queue_work((*C.uv_loop_t)(loop), callbackOf(fn)) }
+
+// WorkWithHandles has C run a job that uses two handles, and closes them in its callback. It
+// then calls fn, unless somebody else has closed one.
+func WorkWithHandles(loop unsafe.Pointer, fn func()) {
+	C.work_with_handles((*C.uv_loop_t)(loop), callbackOf(fn))
+}
 
 // CloseInTurn has C open three handles, close each from the close callback of the one before,
 // and then call fn.
