@@ -185,6 +185,40 @@ func TestAClosedHandleLeavesThePollerThoughItsFileStaysOpen(t *testing.T) {
 	require.NoError(t, poll.Start(handles.Readable, func(handles.Events, error) { assert.NoError(t, poll.Close(nil)) }))
 	testkit.Run(t, loop)
 	assert.False(t, hasEvents(loop))
+
+	for name, end := range map[string]func(*handles.TCP, func()) error{"Close": (*handles.TCP).Close, "CloseReset": (*handles.TCP).CloseReset} {
+		tcp, peer := tcpPair(t, loop)
+		require.NoError(t, must(handles.NewTCP(loop)).Open(tcp)) // keeps the socket open
+		must(peer.TryWrite([]byte("only the first byte is read")))
+		require.NoError(t, tcp.ReadStartInto(func(int) []byte { return make([]byte, 1) }, func([]byte, error) {
+			assert.NoError(t, end(tcp, nil))
+		}))
+		testkit.Run(t, loop)
+		require.False(t, hasEvents(loop), name)
+	}
+}
+
+func TestARefusedResetLeavesTheHandleOnThePoller(t *testing.T) {
+	if !testkit.Isolated(t, "UV_USE_IO_URING=1") {
+		return
+	}
+	loop := testkit.NewLoop(t)
+	shuttingDown, peer := tcpPair(t, loop)
+	r, w, err := handles.PipePair()
+	require.NoError(t, err)
+	noSocket, writer := must(handles.NewTCP(loop)), adopt(t, loop, w, false)
+	require.NoError(t, noSocket.Open(r))
+	require.NoError(t, r.Close())
+	fromPeer, fromWriter := read(t, shuttingDown), read(t, noSocket)
+	must(loop.Run(libuv.RunNoWait))
+
+	must(shuttingDown.Shutdown(nil))
+	assert.ErrorIs(t, shuttingDown.CloseReset(nil), libuv.EINVAL)
+	assert.ErrorIs(t, noSocket.CloseReset(nil), libuv.ENOTSOCK)
+	must(peer.TryWrite([]byte("heard")))
+	must(writer.TryWrite([]byte("heard")))
+	fromPeer.expect(t, loop, "heard")
+	fromWriter.expect(t, loop, "heard")
 }
 
 // hasEvents reports whether the loop's next poll would return at once.

@@ -22,18 +22,7 @@ type allocator struct {
 func (h *handle) provideBuffer(a *allocator, event core.Event, least int) {
 	h.takeBuffer(a)
 	h.allocating = true
-	returned := false
-	defer func() {
-		if returned {
-			return
-		}
-		if value := recover(); value != nil {
-			panic(value)
-		}
-		h.allocating = false // after a Goexit no read follows, and the handle must close
-	}()
 	a.buffer = a.allocate(int(event.Status))
-	returned = true
 	if len(a.buffer) >= least {
 		a.pinner.Pin(&a.buffer[0])
 		data, size := bytesOf(a.buffer)
@@ -41,6 +30,10 @@ func (h *handle) provideBuffer(a *allocator, event core.Event, least int) {
 		provided.base, provided.len = data, C.gouv_length(size) //nolint:unconvert // narrower on Windows
 	}
 }
+
+// aboutToRead reports whether libuv has asked for a buffer that it has yet to use. It crashes
+// if reading stops meanwhile. After a Goexit, no read follows.
+func (h *handle) aboutToRead() bool { return h.allocating && !h.object.Loop().Abandoned() }
 
 // takeBuffer returns the buffer that libuv has finished with, if there is one.
 func (h *handle) takeBuffer(a *allocator) []byte {

@@ -21,17 +21,11 @@ type fdHandle struct {
 	handle
 	adoption descriptor.Adoption // zero unless the descriptor came from outside
 
-	shared     bool // the file may stay open after the handle has closed its descriptor
 	unpollable bool // the poller refuses the file, and libuv would abort if it had to wait for it
 }
 
-func (f *fdHandle) beforeClose() {
-	if f.shared {
-		f.leavePoller()
-	}
-}
-
-func (f *fdHandle) afterClose() { f.adoption.End() }
+func (f *fdHandle) beforeClose() { f.leavePoller() }
+func (f *fdHandle) afterClose()  { f.adoption.End() }
 
 // fd returns the descriptor, or an error, which is negative.
 func (f *fdHandle) fd() int { return int(C.gouv_fileno(f.native())) }
@@ -74,7 +68,7 @@ func (f *fdHandle) adopt(op string, source syscall.Conn, open func(fd int) C.int
 		}
 		status := open(adoption.FD)
 		if status == 0 {
-			f.adoption, f.shared, f.unpollable = adoption, true, unpollable
+			f.adoption, f.unpollable = adoption, unpollable
 		}
 		return status
 	})

@@ -31,8 +31,7 @@ type handle struct {
 	callback func() // for the types whose events carry nothing
 	onClose  func()
 
-	// libuv has asked for a buffer, and crashes if reading stops before it has used it.
-	allocating bool
+	allocating bool // from the allocation callback until the read callback
 }
 
 // A wrapper is one of the exported handle types. handle has defaults for its unexported
@@ -130,7 +129,7 @@ func (h *handle) Close(onClose func()) error {
 // close is the one way to close a handle.
 func (h *handle) close(op string, onClose func(), call func(C.uv_close_cb) C.int) error {
 	err := h.object.End(op, func() libuv.Errno {
-		if h.allocating {
+		if h.aboutToRead() {
 			return libuv.EBUSY
 		}
 		status := call(C.uv_close_cb(C.gouv_on_close))

@@ -101,7 +101,6 @@ func (l *listener) openAcceptor() error {
 		return err
 	}
 	acceptor.hide()
-	acceptor.shared = true
 	status := acceptor.openDescriptor(fd)
 	if status < 0 {
 		descriptor.Close(fd)

@@ -21,7 +21,7 @@ var errNoData = errors.New("a handle must be sent with at least one byte")
 func (p *Pipe) acceptHandle(target *fdHandle) C.int {
 	status := p.accept(target)
 	if status == 0 {
-		target.shared, target.unpollable = true, !target.canPoll(target.fd())
+		target.unpollable = !target.canPoll(target.fd())
 	}
 	if status == 0 && target.kind != libuv.UDPHandle { // the sender's may be blocking
 		C.uv_stream_set_blocking((*C.uv_stream_t)(target.object.Ptr()), 0)
@@ -63,7 +63,6 @@ func (p *Pipe) doSendHandle(op string, data []byte, sent *fdHandle, call func(*C
 			return C.UV_ENOTSUP
 		}
 		sent.adoption.Share()
-		sent.shared = true
 		return call((*C.uv_stream_t)(sent.object.Ptr()))
 	})
 }

@@ -59,7 +59,7 @@ func newPoll(loop *libuv.Loop, op string, file syscall.Conn, init func(*C.uv_loo
 		return nil, err
 	}
 	p := new(Poll)
-	p.adoption, p.shared = adoption, true
+	p.adoption = adoption
 	err = p.open(loop, op, libuv.PollHandle, p, func(loop *C.uv_loop_t, h unsafe.Pointer) C.int {
 		return init(loop, (*C.uv_poll_t)(h), adoption.FD)
 	})

@@ -25,13 +25,27 @@ func (h *handle) unpoll(fd int) {
 }
 
 // With io_uring turned on, these releases take a descriptor off the poller only after it
-// has been closed. That fails, and if the file is still open, its events never end.
-var unpollComesLate = libuvBetween(45, 48)
+// has been closed. That fails, and if the file is still open elsewhere, its events never end.
+var ringUnpollsLate = libuvBetween(45, 48)
+
+func unpollComesLate() bool { return ringUnpollsLate && C.gouv_io_uring_is_allowed() != 0 }
 
 // leavePoller takes the descriptor off the poller just before uv_close, where libuv would be
 // too late.
 func (f *fdHandle) leavePoller() {
-	if unpollComesLate {
+	if unpollComesLate() {
 		f.unpoll(f.fd())
+	}
+}
+
+// leavePollerForReset is leavePoller before uv_tcp_close_reset. That leaves the handle open
+// during a shutdown, or if it cannot set the socket's option, and then it must stay on the poller.
+func (t *TCP) leavePollerForReset() {
+	if !unpollComesLate() || t.shutdown != nil && t.shutdown.Pending() {
+		return
+	}
+	err := unix.SetsockoptLinger(t.fd(), unix.SOL_SOCKET, unix.SO_LINGER, &unix.Linger{Onoff: 1})
+	if err == nil {
+		t.unpoll(t.fd())
 	}
 }

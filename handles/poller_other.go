@@ -17,4 +17,5 @@ func (*handle) canPoll(fd int) bool {
 	return kind != libuv.FileHandle
 }
 
-func (*fdHandle) leavePoller() {}
+func (*fdHandle) leavePoller()    {}
+func (*TCP) leavePollerForReset() {}

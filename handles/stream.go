@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
+	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/internal/uverr"
 	"github.com/go-libuv/libuv/reqs"
 )
@@ -42,8 +43,9 @@ type Stream interface {
 type stream struct {
 	fdHandle
 	onRead    func([]byte, error)
-	allocator *allocator // nil unless it reads into the caller's buffers
-	listener  *listener  // nil unless it is a server
+	allocator *allocator     // nil unless it reads into the caller's buffers
+	listener  *listener      // nil unless it is a server
+	shutdown  *native.Ticket // nil until one has been started
 
 	// libuv loses the requests that overlap a connect.
 	carriesData bool
@@ -103,6 +105,9 @@ func (s *stream) afterClose() {
 		s.listener.close()
 	}
 	s.fdHandle.afterClose()
+	if s.allocator != nil {
+		s.takeBuffer(s.allocator)
+	}
 	s.onRead, s.allocator, s.listener = nil, nil, nil
 }
 
@@ -124,8 +129,8 @@ func (s *stream) ReadStart(onRead func(p []byte, err error)) error { return s.re
 // buffer that was not needed.
 //
 // An empty buffer gives onRead [libuv.ENOBUFS], in every turn until reading stops.
-// Inside allocate, Close and ReadStop return [libuv.EBUSY]. A console on Windows gives
-// [libuv.ENOTSUP].
+// From allocate until onRead, and so in the ticks between them, Close and ReadStop return
+// [libuv.EBUSY]. A console on Windows gives [libuv.ENOTSUP].
 func (s *stream) ReadStartInto(allocate func(suggested int) []byte, onRead func(p []byte, err error)) error {
 	if allocate == nil {
 		return uverr.Refuse("uv_read_start", libuv.ErrNilCallback)
@@ -166,7 +171,7 @@ func (s *stream) readStart(allocator *allocator) C.int {
 // ReadStop wraps uv_read_stop.
 func (s *stream) ReadStop() error {
 	return s.do("uv_read_stop", func() C.int {
-		if s.allocating {
+		if s.aboutToRead() {
 			return C.UV_EBUSY
 		}
 		s.reading = false

@@ -187,5 +187,8 @@ func (t *TCP) SetSimultaneousAccepts(enable bool) error {
 // CloseReset wraps uv_tcp_close_reset: it is Close that resets the connection.
 // After an error, as during a Shutdown, the handle is still open.
 func (t *TCP) CloseReset(onClose func()) error {
-	return t.close("uv_tcp_close_reset", onClose, func(cb C.uv_close_cb) C.int { return C.uv_tcp_close_reset(t.tcp(), cb) })
+	return t.close("uv_tcp_close_reset", onClose, func(cb C.uv_close_cb) C.int {
+		t.leavePollerForReset()
+		return C.uv_tcp_close_reset(t.tcp(), cb)
+	})
 }

@@ -41,7 +41,7 @@ func (u *UDP) RecvStart(onRecv func(Datagram, error)) error { return u.recvStart
 //
 // A handle that receives in batches takes 64 KiB of the buffer for each datagram, and
 // hands it back after the last. A buffer with no room for one gives [libuv.ENOBUFS].
-// Inside allocate, Close and RecvStop return [libuv.EBUSY].
+// From allocate until onRecv, Close and RecvStop return [libuv.EBUSY].
 func (u *UDP) RecvStartInto(allocate func(suggested int) []byte, onRecv func(Datagram, error)) error {
 	if allocate == nil {
 		return uverr.Refuse("uv_udp_recv_start", libuv.ErrNilCallback)
@@ -114,7 +114,7 @@ func callersBuffer(provided []byte, event core.Event, data []byte) []byte {
 // RecvStop wraps uv_udp_recv_stop.
 func (u *UDP) RecvStop() error {
 	return u.do("uv_udp_recv_stop", func() C.int {
-		if u.allocating {
+		if u.aboutToRead() {
 			return C.UV_EBUSY
 		}
 		return C.gouv_udp_recv_stop(u.udp())

@@ -158,6 +158,9 @@ func (s *stream) Shutdown(done func(error)) (*reqs.Shutdown, error) {
 	if !s.connecting && !s.listening() && s.fd() >= 0 {
 		status = s.noteWrite(C.uv_shutdown((*C.uv_shutdown_t)(m.Request), s.uvStream(), C.uv_shutdown_cb(C.gouv_after_shutdown)))
 	}
+	if status == 0 {
+		s.shutdown = r.ticket
+	}
 	ticket, err := r.started(status)
 	return (*reqs.Shutdown)(ticket), err
 }

@@ -1,6 +1,7 @@
 package handles_test
 
 import (
+	"errors"
 	"io"
 	"runtime"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/handles"
 	"github.com/go-libuv/libuv/internal/testkit"
+	"github.com/go-libuv/libuv/uv"
 )
 
 func TestAStreamReadsIntoTheCallersBuffersAndHandsEachBack(t *testing.T) {
@@ -63,6 +65,32 @@ func TestAnAllocationThatFailsLosesNoData(t *testing.T) {
 		}
 		read(t, r).expect(t, loop, "kept")
 	})
+}
+
+func TestAGoexitBetweenTheAllocationAndTheReadClosesTheHandle(t *testing.T) {
+	if !testkit.Isolated(t) { // on Windows, the loop is leaked
+		return
+	}
+	for _, allocate := range []func(*uv.Loop){func(*uv.Loop) { runtime.Goexit() }, func(l *uv.Loop) { l.NextTick(runtime.Goexit) }} {
+		a, b, err := handles.SocketPair()
+		require.NoError(t, err)
+		closed := false
+		testkit.Elsewhere(func() {
+			_ = uv.Run(func(l *uv.Loop) {
+				r, w := must(handles.NewTCP(l.Raw())), must(handles.NewTCP(l.Raw()))
+				assert.NoError(t, errors.Join(r.Open(a), w.Open(b), a.Close(), b.Close()))
+				must(w.Write([]byte("x"), nil))
+				assert.NoError(t, r.ReadStartInto(func(int) []byte {
+					allocate(l)
+					return make([]byte, 1)
+				}, func([]byte, error) { t.Error("it was read") }))
+				l.AddCleanup(func() { assert.NoError(t, r.Close(func() { closed = true })) })
+			})
+			t.Error("Run returned")
+		})
+		assert.True(t, closed)
+		runtime.GC() // which objects to a buffer that is still pinned
+	}
 }
 
 func TestAReadIntoAReusedBufferAllocatesNothing(t *testing.T) {
