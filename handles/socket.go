@@ -10,6 +10,7 @@ import (
 	"net/netip"
 
 	"github.com/go-libuv/libuv"
+	"github.com/go-libuv/libuv/internal/core"
 	"github.com/go-libuv/libuv/internal/native"
 	"github.com/go-libuv/libuv/internal/uverr"
 )
@@ -78,12 +79,23 @@ func atAddress(err error, address netip.AddrPort) error {
 	return uverr.At(err, address.String())
 }
 
+// An addressBuffer is where libuv puts a socket's address. A loop has one, as what is passed
+// to C would otherwise be allocated for each call.
+type addressBuffer struct {
+	sockaddr native.Sockaddr
+	size     C.int
+}
+
 // address makes a C call that fills in an address.
-func (h *handle) address(op string, read func(*C.struct_sockaddr, *C.int) C.int) (netip.AddrPort, error) {
-	var sockaddr native.Sockaddr
-	size := C.int(native.SockaddrSize)
-	err := h.do(op, func() C.int { return read((*C.struct_sockaddr)(sockaddr.Ptr()), &size) })
-	return native.AddrPort(sockaddr.Ptr()), err
+func (h *handle) address(op string, read func(*C.struct_sockaddr, *C.int) C.int) (address netip.AddrPort, err error) {
+	err = h.do(op, func() C.int {
+		buffer := core.Shared[addressBuffer](h.object.Loop())
+		*buffer = addressBuffer{size: native.SockaddrSize}
+		status := read((*C.struct_sockaddr)(buffer.sockaddr.Ptr()), &buffer.size)
+		address = native.AddrPort(buffer.sockaddr.Ptr())
+		return status
+	})
+	return address, err
 }
 
 // doWithInt is do for a C call that takes a number from least up.

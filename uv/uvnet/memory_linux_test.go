@@ -83,6 +83,7 @@ func TestIdleConnectionsCostUnderAKibibyteEach(t *testing.T) {
 	})
 	clients := testkit.Child(t, serverVariable+"="+server.Addr().String())
 	release := testkit.Must(clients.StdinPipe())
+	runtime.GC() // or its first run would count, which takes more memory on more cores
 	connections, before, goroutines := count, testkit.Memory("RssAnon"), runtime.NumGoroutine()
 	require.NoError(t, clients.Start())
 	<-all
