@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"uv/uvfs", "uv/uvnet", "uv/uvdns", "uv/uvexec", "uv/uvproc", "uv/uvhttp", "uv/uvws", "uv/worker", "uv/cluster"},
 	{"uv/uvjs", "uv/uvjs/"},
 	{"uv/monitor", "uv/uvtest", "uv/uvvet"},
-	{"uv/looptest"},
+	{"uv/looptest", "internal/stall"},
 	{"internal/adapter", "internal/testkit", "internal/dnstest"},
 	{"cmd/", "examples/", "tests", "tests/"},
 }

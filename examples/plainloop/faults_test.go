@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/go-libuv/libuv/internal/stall"
 	"github.com/go-libuv/libuv/internal/testkit"
 	"github.com/go-libuv/libuv/uv/looptest"
 )
@@ -49,44 +50,27 @@ func TestTheCasesCatchTheFaultsThatTheManualSays(t *testing.T) {
 		if !escaped[i] {
 			continue
 		}
-		var caughtBy string
-		stall := longestStall(func() { caughtBy = catch(t, program, f.name) })
-		if caughtBy == "" && canHide(stall, f, published[f.name]) {
-			t.Logf("the machine stalled for %v, which can hide %q", stall, f.name)
+		stopWatching := stall.Watch(time.Millisecond)
+		caughtBy := catch(t, program, f.name)
+		stalls := stopWatching()
+		if caughtBy == "" && canHide(stalls, f, published[f.name]) {
+			t.Logf("the machine stalled for %v, which can hide %q", stalls, f.name)
 			continue
 		}
 		assert.NotEmpty(t, caughtBy, "no case catches %q", f.name)
 	}
 }
 
-// canHide reports whether a stall of the machine can hide a fault from its case.
-// The faults of time are off by milliseconds. Others that need the clock wait for
-// a long timer or a slow job.
-func canHide(stall time.Duration, f fault, caseName string) bool {
+// canHide reports whether the machine's stalls can hide a fault from its case.
+// The faults of time are off by milliseconds, which one stall makes up for. Others
+// that need the clock wait for a long timer or a slow job, which the kit may excuse.
+func canHide(stalls stall.Record, f fault, caseName string) bool {
 	if f.group == "Time" {
-		return stall > 3*time.Millisecond
+		return stalls.Longest() > 3*time.Millisecond
 	}
-	return stall > 50*time.Millisecond && slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
+	return stalls.Explains(100*time.Millisecond) && slices.ContainsFunc(looptest.Cases(), func(s *looptest.Scenario) bool {
 		return s.Name == caseName && (s.IsCheck() || strings.Contains(s.JSON(), `"ms"`))
 	})
-}
-
-// longestStall returns the most by which a short sleep overran while fn ran.
-func longestStall(fn func()) (longest time.Duration) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		fn()
-	}()
-	for {
-		due := time.Now().Add(time.Millisecond)
-		select {
-		case <-done:
-			return longest
-		case <-time.After(time.Millisecond):
-			longest = max(longest, time.Since(due))
-		}
-	}
 }
 
 func TestSearchForTheCaseThatCatchesEachFault(t *testing.T) {

@@ -79,8 +79,8 @@ func (t *checkRun) require(ok bool, format string, args ...any) {
 
 // miss ends the run with a [timingMiss] that a stall of the given length would
 // explain. Time one step, and never a series of them, whose stalls would add up.
-func (t *checkRun) miss(stall time.Duration, format string, args ...any) {
-	panic(abort{&timingMiss{stall, fmt.Sprintf(format, args...)}})
+func (t *checkRun) miss(lateness time.Duration, format string, args ...any) {
+	panic(abort{&timingMiss{lateness, fmt.Sprintf(format, args...)}})
 }
 
 // feature returns an optional interface, or ends the run as unsupported.

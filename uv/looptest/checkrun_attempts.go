@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
+
+	"github.com/go-libuv/libuv/internal/stall"
 )
 
 // A timingMiss is a failure that load on the machine could have caused.
 type timingMiss struct {
-	stall   time.Duration // how long the machine would have had to stall
-	problem string
+	lateness time.Duration // how long the machine would have had to stall
+	problem  string
 }
 
 func (m *timingMiss) Error() string { return m.problem }
@@ -37,11 +38,11 @@ func (c config) attemptCheck(ctx context.Context, subject Subject, s *Scenario) 
 	c.timeout = max(c.timeout, c.timeout+longestWait) // the sum may overflow
 	result := Result{Scenario: s, Status: Passed, Want: s.Expect, Got: s.Expect}
 	for attempt, unexplained := 1, 0; attempt <= maxAttempts; attempt++ {
-		stalls := watchForStalls()
+		stopWatching := stall.Watch(5 * ms)
 		got := c.observe(context.WithValue(ctx, attemptKey{}, attempt), subject, s, extraTraceBytes)
-		stalled := stalls()
+		stalls := stopWatching()
 		if miss, ok := errors.AsType[*timingMiss](got.err); ok {
-			if miss.stall > 2*stalled {
+			if !stalls.Explains(miss.lateness) {
 				unexplained++
 			}
 			if unexplained < maxUnexplained {
@@ -64,29 +65,3 @@ func (c config) attemptCheck(ctx context.Context, subject Subject, s *Scenario) 
 }
 
 var errNeedsRunner = fmt.Errorf("a check needs a looptest.Runner: %w", errors.ErrUnsupported)
-
-// watchForStalls sleeps in short steps on a goroutine. The function that it returns stops
-// that, and gives the sum of the three longest overruns: a loop that has other threads, or is
-// in another process, waits for a core several times on the way to one callback.
-func watchForStalls() (stalled func() time.Duration) {
-	const step = 5 * time.Millisecond
-	stop, result := make(chan struct{}), make(chan time.Duration)
-	last := time.Now()
-	go func() {
-		var longest [3]time.Duration // shortest first
-		for stopped := false; !stopped; last = time.Now() {
-			select {
-			case <-time.After(step):
-			case <-stop:
-				stopped = true
-			}
-			longest[0] = max(longest[0], time.Since(last)-step)
-			slices.Sort(longest[:])
-		}
-		result <- longest[0] + longest[1] + longest[2]
-	}()
-	return func() time.Duration {
-		close(stop)
-		return <-result
-	}
-}
