@@ -5,7 +5,6 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja_nodejs/buffer"
-	"github.com/dop251/goja_nodejs/require"
 	"github.com/dop251/goja_nodejs/url"
 )
 
@@ -20,8 +19,8 @@ var builtins []Module
 
 func init() { // as a variable's value, they would refer to themselves
 	builtins = []Module{
-		{Name: "buffer", Globals: []string{"Buffer"}, Load: fromNodejs(buffer.Require)},
-		{Name: "url", Globals: []string{"URL", "URLSearchParams"}, Load: fromNodejs(url.Require)},
+		{Name: "buffer", Globals: []string{"Buffer"}, Load: loadBuffer},
+		{Name: "url", Globals: []string{"URL", "URLSearchParams"}, Load: loadURL},
 		{Name: "console", Globals: []string{"console"}, Load: fromLib("console", nil)},
 		{Name: "process", Globals: []string{"process"}, Load: fromLib("process", (*Runtime).processBinding)},
 		{Name: "timers", Load: loadTimers},
@@ -45,11 +44,31 @@ func fromLib(name string, binding func(*Runtime) map[string]any) Loader {
 	return Script(libPrefix+name, string(must(lib.ReadFile("lib/"+name+".js"))), binding)
 }
 
-func fromNodejs(load require.ModuleLoader) Loader {
-	return func(r *Runtime, module *goja.Object) error {
-		load(r.vm, module)
-		return nil
-	}
+func loadURL(r *Runtime, module *goja.Object) error {
+	url.Require(r.vm, module)
+	return nil
+}
+
+// loadBuffer guards alloc, in which goja_nodejs would repeat a fill of no bytes for ever,
+// where nothing can interrupt it.
+func loadBuffer(r *Runtime, module *goja.Object) error {
+	buffer.Require(r.vm, module)
+	class := module.Get("exports").ToObject(r.vm).Get("Buffer").ToObject(r.vm)
+	r.wrap(class, "alloc", 3, func(alloc nativeFunction, c goja.FunctionCall) goja.Value {
+		fill, encoding := c.Argument(1), c.Argument(2)
+		if !goja.IsString(encoding) {
+			encoding = goja.Undefined()
+		}
+		switch {
+		case !goja.IsString(fill) || len(buffer.DecodeBytes(r.vm, fill, encoding)) > 0:
+		case fill.String() == "":
+			c.Arguments = c.Arguments[:1]
+		default:
+			panic(r.callExport("internal/errors", "invalidValue", "value", fill))
+		}
+		return alloc(c)
+	})
+	return nil
 }
 
 // Goja lacks these symbols. Like its own well-known ones, they serve all runtimes.

@@ -36,12 +36,14 @@ func (r *Runtime) inJob() bool {
 // to be run at the checkpoint, since goja runs none after some of its calls, such as New.
 func (r *Runtime) expectDirectCall() {
 	j := &r.jobs
-	if r.calls.depth > 0 || j.marked || j.inHandler || r.ended() != nil {
+	if r.calls.depth > 0 || r.ended() != nil {
 		return
 	}
-	j.direct = true
 	r.scheduleJobs()
-	r.markQueue()
+	if !j.marked && !j.inHandler {
+		j.direct = true
+		r.markQueue()
+	}
 }
 
 // markQueue queues a job that has a handler. Some jobs have none, and goja would run those

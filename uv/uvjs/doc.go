@@ -22,6 +22,14 @@
 // call back through Do or Call, unless it is one of [Exports]: within a direct call there,
 // goja would run later jobs out of turn.
 //
+// The runtime cannot see a direct call begin or end, so use Do where these things matter:
+//
+//   - Goja runs no jobs after a constructor, a getter or a setter. They run at the end of a
+//     callback that has called [Runtime.VM]. Otherwise they may wait for the next call into
+//     the script, or until the loop has run out of work.
+//   - A task must not await inside a direct call. Nothing refuses that, and it corrupts goja.
+//   - The end of a runtime interrupts one direct call, and one more after each call of VM.
+//
 // # The end of a runtime
 //
 // process.exit, an error that nobody catches, and a panic in Go code that the script has

@@ -69,27 +69,32 @@ func (r *Runtime) enter(next call) (goja.Value, error) {
 	c.next = next
 	err := r.guard(c.inFrame)
 	value := c.value
-	if err == nil {
+	if err == nil || isInterrupt(err) && isInterrupt(c.err) { // the inner one has the script's stack
 		err = c.err
 	}
 	c.value, c.err = nil, nil
 	return value, r.afterCall(err)
 }
 
-// guard runs fn, which uses goja, and returns whatever it panics with. A panic of Go's
-// ends the runtime, whose state cannot be trusted after that.
+// guard runs fn, which uses goja, and returns whatever it panics with. A panic of Go's,
+// or a Goexit, ends the runtime, whose state cannot be trusted after that.
 func (r *Runtime) guard(fn func()) (err error) {
 	values, pinned := r.host.Snapshot(), r.host.Pin(true)
 	r.calls.depth++
+	returned := false
 	defer func() {
 		r.calls.depth--
 		r.host.Pin(pinned)
 		if value := recover(); value != nil {
 			err = r.recovered(value)
+		} else if !returned {
+			r.end(&ExitError{Code: statusUncaught, Err: uv.ErrGoexit})
 		}
 		r.host.Restore(values)
 	}()
-	if exception := r.vm.Try(fn); exception != nil {
+	exception := r.vm.Try(fn)
+	returned = true
+	if exception != nil {
 		return exception
 	}
 	return nil

@@ -47,9 +47,9 @@ func (e *Error) Unwrap() error { return e.cause }
 type ExitError struct {
 	// Code is the status that Node would exit with.
 	Code int
-	// Err is the [*Error] that nobody caught, or the [*uv.PanicError] of Go code that
-	// the script called. It is nil if the script called process.exit, or set
-	// process.exitCode.
+	// Err is the [*Error] that nobody caught, or the [*uv.PanicError] or
+	// [uv.ErrGoexit] of Go code that the script called. It is nil if the script called
+	// process.exit, or set process.exitCode.
 	Err error
 }
 

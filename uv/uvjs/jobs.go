@@ -72,12 +72,14 @@ func (r *Runtime) runJobs() {
 	j := &r.jobs
 	j.running, j.ticksFirst = true, false
 	err := r.guard(j.leaveGoja)
-	j.running, j.inHandler = false, false
+	j.running = false
+	j.inHandler, j.marked = false, false // an interrupt may have left these set
+	if err == nil && r.keepsQueueMarked() {
+		r.markQueue() // while this still counts as scheduled, or the mark would schedule it again
+	}
 	j.scheduled = false
 	if err != nil {
 		r.jobsLost(err)
-	} else if r.keepsQueueMarked() {
-		r.markQueue()
 	}
 	_ = r.afterCall(nil)
 }
@@ -88,7 +90,7 @@ func (r *Runtime) jobsLost(err error) {
 	if r.config.link != nil {
 		r.uncaught(err, fromException)
 	} else {
-		r.fail(statusUncaught, r.explain(err))
+		r.exitWithError(r.explain(err))
 	}
 }
 

@@ -107,6 +107,7 @@ func TestCloseDropsAllThatTheScriptWaitsFor(t *testing.T) {
 		assert.ErrorIs(t, testkit.ErrorOf(r.RunString(`log('no')`)), uvjs.ErrClosed)
 		for range 2 { // goja forgets an interrupt once it has reported it
 			assert.ErrorIs(t, testkit.ErrorOf(r.VM().RunString(`setTimeout(log, 1, 'no')`)), uvjs.ErrClosed)
+			assert.ErrorIs(t, testkit.ErrorOf(r.VM().RunString(`1`)), uvjs.ErrClosed)
 		}
 	})
 	assert.Equal(t, "call|exit hook|closed|"+uvjs.ErrClosed.Error(), got)
@@ -120,6 +121,26 @@ func TestAPanicInGoEndsOnlyTheRuntimeThatCalledIt(t *testing.T) {
 		assert.ErrorAs(t, err, new(*uv.PanicError), source)
 		assert.ErrorIs(t, err, assert.AnError, source)
 	}
+}
+
+func TestAGoexitInsideACallEndsTheRuntime(t *testing.T) {
+	var ended error
+	inVirtualTime(t, func(l *uv.Loop, out *transcript) {
+		r := out.newRuntime(l)
+		r.OnExit(func(err error) { ended = err })
+		assert.NoError(t, r.VM().Set("quit", runtime.Goexit))
+		l.Async(func(*uv.Task) error { return testkit.ErrorOf(r.RunString(`quit()`)) }).OnSettled(func(struct{}, error) {})
+	})
+	assert.ErrorIs(t, ended, uv.ErrGoexit)
+}
+
+func TestAnInterruptHasTheScriptsStack(t *testing.T) {
+	inVirtualTime(t, func(l *uv.Loop, out *transcript) {
+		r := out.newRuntime(l)
+		assert.NoError(t, r.VM().Set("stop", r.Stop))
+		_, err := r.RunScript("test.js", `(function stuck() { stop(); for (;;); })()`)
+		assert.ErrorContains(t, err, "at stuck (test.js:1:")
+	})
 }
 
 func TestIdleRuntimesHaveNoGoroutinesAndClosedOnesNoMemory(t *testing.T) {

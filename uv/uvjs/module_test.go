@@ -75,3 +75,10 @@ func TestAScriptThatReplacesBuiltInsBreaksNothingOfTheHosts(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "job|timer", printed)
 }
+
+func TestABufferIsNotFilledForEverWithNothing(t *testing.T) {
+	scriptsPrint(t, map[string]struct{ source, want string }{
+		"empty text":         {`log(Buffer.alloc(2, ''), Buffer.alloc(3, 'ab'), Buffer.alloc(1, 7))`, "<Buffer 00 00> <Buffer 61 62 61> <Buffer 07>"},
+		"text without bytes": {`try { Buffer.alloc(2, 'zz', 'hex') } catch (e) { log(e.code) }`, "ERR_INVALID_ARG_VALUE"},
+	})
+}

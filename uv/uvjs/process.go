@@ -62,6 +62,7 @@ func (r *Runtime) warn(name, message string) {
 }
 
 func (r *Runtime) emitBeforeExit() {
+	r.scheduleJobs() // in case a direct call has queued one unseen
 	if r.process.object != nil {
 		r.emitOnLoop(func() { r.callHook("beforeExit") })
 	}

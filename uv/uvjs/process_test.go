@@ -38,6 +38,9 @@ setTimeout(function late() { throw new Error('e') })`, "Error: e\n    at late (t
 		"a handled throw turns the loop once more": {survives + `setImmediate(log, 'ran').unref(); throw 1`, "1 uncaughtException|ran"},
 		"rejections are reported after exit":       {`process.on('unhandledRejection', (r) => queueMicrotask(() => log(r))).on('exit', () => { Promise.reject(1) })`, "1"},
 		"a throw in exit drops its jobs":           {survives + `process.on('exit', () => { queueMicrotask(log); throw 1 })`, "1 uncaughtException"},
+		"a stack that throws is left alone": {survives + `throw Object.defineProperty(new Error('e'), 'stack', { get() { throw 1 } })`,
+			"e uncaughtException"},
+		"exit(undefined) forgets exitCode": {`process.exitCode = 3; process.on('exit', log); process.exit(undefined)`, "0"},
 		"recursion in a callback is a RangeError": {survives + `setTimeout(function f() { f() }); setTimeout(log, 2, 'alive')`,
 			"Maximum call stack size exceeded uncaughtException|alive"},
 	})
@@ -56,10 +59,11 @@ func TestAScriptEndsWithNodesStatus(t *testing.T) {
 		`(async () => { throw new Error('late') })()`: {1, "Error: late"},
 		`let (`:             {1, "SyntaxError"},
 		`process.exit('x')`: {1, "ERR_INVALID_ARG_TYPE"},
-		`Promise.resolve().then(function f() { f() })`:                         {1, "RangeError: Maximum call stack size exceeded\n    at f (test.js"},
-		`process.on('exit', () => { process.exitCode = 9 }); throw 1`:          {9, "1"},
-		`process.on('uncaughtException', () => { throw 'again' }); throw 1`:    {7, "again"},
-		`throw Object.assign(new Error(), { toString() { throw new Error } })`: {1, "cannot be shown"},
+		`Promise.resolve().then(function f() { f() })`:                                             {1, "RangeError: Maximum call stack size exceeded\n    at f (test.js"},
+		`process.on('exit', () => { process.exitCode = 8 }); queueMicrotask(function f() { f() })`: {8, "RangeError"},
+		`process.on('exit', () => { process.exitCode = 9 }); throw 1`:                              {9, "1"},
+		`process.on('uncaughtException', () => { throw 'again' }); throw 1`:                        {7, "again"},
+		`throw Object.assign(new Error(), { toString() { throw new Error } })`:                     {1, "cannot be shown"},
 	} {
 		_, err := outcomeOf(t, source)
 		exit, ok := errors.AsType[*uvjs.ExitError](err)

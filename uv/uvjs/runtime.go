@@ -124,7 +124,15 @@ func (r *Runtime) Loop() *uv.Loop { return r.loop }
 // and of asynchronous context as they are. The package's guide says what follows a
 // call that is made on it directly.
 func (r *Runtime) VM() *goja.Runtime {
-	if r.loop.IsCurrent() && (!r.jobs.direct || r.keepsQueueMarked()) {
+	if !r.loop.IsCurrent() || r.calls.depth > 0 {
+		return r.vm
+	}
+	switch cause := r.ended(); {
+	case cause != nil:
+		r.vm.Interrupt(cause) // goja forgets an interrupt once it has reported it
+	case r.jobs.direct && !r.keepsQueueMarked():
+		r.scheduleJobs()
+	default:
 		r.expectDirectCall()
 	}
 	return r.vm

@@ -84,6 +84,11 @@ func (r *Runtime) uncaught(err error, origin string) {
 		link.Uncaught(err)
 		return
 	}
+	r.exitWithError(err)
+}
+
+// exitWithError emits 'exit', whose listeners may change the status, and ends the runtime.
+func (r *Runtime) exitWithError(err error) {
 	_ = r.emitExit(r.vm.ToValue(statusUncaught)) // as in Node, the first error is the one to report
 	r.fail(r.exitCode(statusUncaught), err)
 }

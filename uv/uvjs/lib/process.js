@@ -37,7 +37,8 @@ function emitExit(code) {
 }
 
 function exit(code) {
-  emitExit(code);
+  if (arguments.length > 0) setExitCode(code);
+  emitExit();
   binding.end(exitCode ?? 0);
 }
 
@@ -108,8 +109,11 @@ function asError(reason) {
 
 // tidyStack is for the listeners of 'uncaughtException', which log and parse an error's stack.
 function tidyStack(error) {
-  if (!(error instanceof Error) || typeof error.stack !== 'string') return;
-  Reflect.set(error, 'stack', require('internal/inspect').tidyStack(error.stack));
+  try {
+    if (error instanceof Error && typeof error.stack === 'string') error.stack = require('internal/inspect').tidyStack(error.stack);
+  } catch {
+    // It is frozen, or has a getter that throws. The listeners get it as it is.
+  }
 }
 
 binding.connect(process, {
