@@ -117,7 +117,7 @@ func TestACancelledReceiveLosesNoMessageAndKeepsNoMemory(t *testing.T) {
 	giveUp(100)
 	before := testkit.LiveHeap()
 	giveUp(5000)
-	assert.Less(t, testkit.LiveHeap()-before, int64(64<<10))
+	assert.Less(t, testkit.LiveHeap()-before, int64(256<<10)) // the runtime keeps spare goroutines for each core
 	p.send(text("a"))
 	on(p.loop, func(tk *uv.Task) { assert.Equal(t, uvws.Text("a"), testkit.Must(p.ours.Receive(background, tk))) })
 }
