@@ -8,9 +8,14 @@
 //
 //   - Such an error, or a rejection that has no handler, is printed to standard error,
 //     unless the script listens for it on process.
-//   - Timers count whole milliseconds, and at least one.
+//   - Timers count whole milliseconds, and at least one. A script's timer throws if it is
+//     given no function.
+//   - Recursion ends at 10,000 calls, unless [goja.Runtime.SetMaxCallStackSize] allows more.
 //   - A script's timers are Node's objects, so Go cannot export one as a [*Timer].
-//   - process.exit acts as [EventLoop.Terminate], and the next start has a new runtime.
+//   - process.exit terminates the loop. The next start, or [EventLoop.Terminate], runs the
+//     jobs that are left on a new runtime.
+//   - The Enable of a registry, or of goja_nodejs's process, is not needed for require or
+//     process to exist. It replaces ours, so the script loses events or nextTick.
 //   - A loop that is running has a thread, and one that is not has nothing to free. For
 //     many scripts at once, put many runtimes of uvjs on one loop.
 package eventloop
@@ -37,9 +42,12 @@ type EventLoop struct {
 
 	// These belong to the loop while it runs.
 	runtime *uvjs.Runtime // nil until the first start
+	modules *require.RequireModule
 	link    portable.Link
 	timers  queue.List[*timer]
 	runNext func()
+
+	terminating sync.Mutex // for the fields above, while Terminate uses them off the loop
 
 	mu      sync.Mutex
 	stopped sync.Cond
@@ -220,6 +228,8 @@ func (e *EventLoop) askToStop() {
 // again. Do not start it meanwhile.
 func (e *EventLoop) Terminate() {
 	e.Stop()
+	e.terminating.Lock()
+	defer e.terminating.Unlock()
 	e.mu.Lock()
 	e.terminated = true
 	jobsLeft := e.jobs.Len() > 0

@@ -1,7 +1,9 @@
 package eventloop_test
 
 import (
+	"encoding/base64"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -190,4 +192,57 @@ func TestALoopRunsInsideAnothersCallback(t *testing.T) {
 	inner, printed := newLoop(t)
 	eventloop.NewEventLoop().Run(func(*goja.Runtime) { inner.Run(script(`setTimeout(console.log, 1, 'inner')`)) })
 	assert.Equal(t, []string{"inner"}, *printed)
+}
+
+func TestRequireAndTheGlobalsAgree(t *testing.T) {
+	loop, printed := newLoop(t)
+	loop.Run(script(`console.log(Buffer === require('buffer').Buffer, URL === require('node:url').URL, typeof require('util').promisify)`))
+	assert.Equal(t, []string{"true true function"}, *printed)
+}
+
+func TestAMissingModuleIsTheRegistrysError(t *testing.T) {
+	loop, _ := newLoop(t)
+	loop.Run(func(vm *goja.Runtime) {
+		assert.ErrorIs(t, testkit.ErrorOf(vm.RunString(`require('./none')`)), require.InvalidModuleError)
+		assert.ErrorIs(t, testkit.ErrorOf(vm.RunString(`require('node:none')`)), require.NoSuchBuiltInModuleError)
+	})
+}
+
+func TestAConsoleMayBeAValueOfGo(t *testing.T) {
+	var text strings.Builder
+	methods := map[string]any{"WriteString": text.WriteString}
+	for _, value := range []any{&text, methods} {
+		registry := require.NewRegistry()
+		registry.RegisterNativeModule(console.ModuleName, func(_ *goja.Runtime, module *goja.Object) {
+			assert.NoError(t, module.Set("exports", value))
+		})
+		eventloop.NewEventLoop(eventloop.WithRegistry(registry)).Run(script(`console.WriteString('a')`))
+	}
+	assert.Equal(t, "aa", text.String())
+	assert.IsType(t, text.WriteString, methods["WriteString"], "other loops may share the map")
+}
+
+func TestAScriptsSourceMapIsFollowed(t *testing.T) {
+	const sourceMap = `{"version": 3, "sources": ["original.ts"], "names": [], "mappings": "AASA"}`
+	source := "throw 1\n//# sourceMappingURL=data:application/json;base64," + base64.StdEncoding.EncodeToString([]byte(sourceMap))
+	loop, _ := newLoop(t)
+	loop.Run(func(vm *goja.Runtime) {
+		assert.ErrorContains(t, testkit.ErrorOf(vm.RunScript("built.js", source)), "original.ts:10")
+	})
+}
+
+func TestSeveralGoroutinesMayTerminateAtOnce(t *testing.T) {
+	loop, _ := newLoop(t)
+	for range 10 {
+		loop.Run(func(vm *goja.Runtime) {
+			script(`for (let i = 0; i < 1000; i++) setTimeout(() => {}, 1e7)`)(vm)
+			loop.StopNoWait()
+		})
+		var callers sync.WaitGroup
+		for range 3 {
+			callers.Go(loop.Terminate)
+		}
+		callers.Wait()
+		assert.Zero(t, loop.Stop())
+	}
 }

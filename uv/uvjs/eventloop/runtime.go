@@ -7,7 +7,6 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja_nodejs/console"
-	"github.com/dop251/goja_nodejs/require"
 
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvjs"
@@ -15,7 +14,8 @@ import (
 )
 
 func (e *EventLoop) newRuntime(l *uv.Loop) error {
-	r, err := uvjs.New(l, portable.Option[uvjs.Option](&e.link), uvjs.WithSetUp(e.setUp))
+	r, err := uvjs.New(l, portable.Option[uvjs.Option](&e.link), uvjs.WithSetUp(e.setUp),
+		uvjs.WithModule(e.fromRegistry("buffer"), e.fromRegistry("url")))
 	if err != nil {
 		return err
 	}
@@ -42,46 +42,33 @@ func (e *EventLoop) runtimeEnded(err error) {
 }
 
 // If a native function is a promise's handler, goja runs later jobs inside the calls that
-// it makes. A function of JavaScript around it prevents that.
+// it makes. A function of JavaScript around it prevents that. A console that is a value of
+// Go refuses a configurable property, and so stays as it is.
 var wrapMethods = goja.MustCompile("uvjs", `(() => {
 	const wrap = (method) => function (...args) { return method.apply(this, args) };
-	for (const name in console) if (typeof console[name] === 'function') console[name] = wrap(console[name]);
+	for (const name in console) {
+		if (typeof console[name] === 'function') Reflect.defineProperty(console, name, { value: wrap(console[name]), configurable: true });
+	}
 })()`, true)
 
 func (e *EventLoop) setUp(r *uvjs.Runtime) error {
 	vm := r.VM()
+	vm.SetParserOptions() // source maps are followed, as in goja_nodejs
 	builtin, _ := goja.AssertFunction(vm.Get("require"))
-	modules := e.registry.Enable(vm)
-	err := vm.Set("require", func(c goja.FunctionCall) goja.Value {
-		exports, err := modules.Require(c.Argument(0).String())
-		//nolint:errorlint // wrapped, they are from a require inside the module
-		if err == require.InvalidModuleError || err == require.NoSuchBuiltInModuleError {
-			exports, err = builtin(nil, c.Argument(0))
-		}
-		if err != nil {
-			panic(throwable(vm, err))
-		}
-		return exports
-	})
-	if err != nil {
+	e.modules = e.registry.Enable(vm)
+	if err := e.setUpConsole(vm); err != nil {
 		return err
 	}
+	return vm.Set("require", func(c goja.FunctionCall) goja.Value { return e.require(vm, builtin, c.Argument(0).String()) })
+}
+
+func (e *EventLoop) setUpConsole(vm *goja.Runtime) error {
 	if !e.console {
 		return vm.GlobalObject().Delete("console")
 	}
 	console.Enable(vm)
-	_, err = vm.RunProgram(wrapMethods)
+	_, err := vm.RunProgram(wrapMethods)
 	return err
-}
-
-func throwable(vm *goja.Runtime, err error) any {
-	if exception, ok := errors.AsType[*goja.Exception](err); ok {
-		return exception
-	}
-	if isInterrupt(err) {
-		return err
-	}
-	return vm.NewGoError(err)
 }
 
 func isInterrupt(err error) bool { return errors.As(err, new(*goja.InterruptedError)) }
