@@ -29,6 +29,8 @@
 //     the script, or until the loop has run out of work.
 //   - A task must not await inside a direct call. Nothing refuses that, and it corrupts goja.
 //   - The end of a runtime interrupts one direct call, and one more after each call of VM.
+//   - If the host itself interrupts a job of a direct call, later direct calls in that callback
+//     may run their jobs before their ticks.
 //
 // # The end of a runtime
 //
