@@ -123,6 +123,12 @@ func TestADifferenceNamesItsRule(t *testing.T) {
 		{"phase-order", "poll,poll", `"poll", from an I/O callback, must not appear here`},
 		{"phase-order", "Debugger attached", "only the lines of logs and reports"},
 		{"two-sleeping-loops", "left 1,right 1,main,right 2,left 2", "timers of one delay"},
+		{"empty-race-and-all-settled", "race fulfilled []", "with no inputs stays pending"},
+		{"combinators-keep-the-order-of-inputs", "allSettled fulfilled []", "wrong value: allSettled waits for every input"},
+		{"any-and-all-settled", "step 1", "is missing: any takes the first value"},
+		{"rejection-handled-late-once", "unhandledRejection boom,first,second,rejectionHandled boom", "every checkpoint ends by reporting rejections"},
+		{"unhandled-rejection-after-close", "timeout,unhandledRejection boom", "every checkpoint ends by reporting rejections"},
+		{"exit-listener-added-at-exit", "first,second,never", "the listeners that were added before it"},
 		{"handle-phase-order", "prepare,idle", "a turn runs idle, prepare, async"},
 		{"handles-close-in-reverse", "closed a,closed b,closed c", "last closed first"},
 		{"stop-before-run", "timer,uv_run alive", "callbacks run only inside uv_run"},
@@ -131,6 +137,21 @@ func TestADifferenceNamesItsRule(t *testing.T) {
 		report, err := looptest.Check(t.Context(), prints(strings.Split(c.got, ",")), []*looptest.Scenario{recorded(c.name)})
 		require.NoError(t, err)
 		assert.Contains(t, report[0].Rule, c.rule)
+	}
+}
+
+func TestTheRuleAfterATimersThrowFitsTheNextDelay(t *testing.T) {
+	for delay, rule := range map[string]string{"2": "of the same delay runs before", "3": "of any delay runs before"} {
+		scenarios, err := looptest.Parse("throw.json", []byte(`{"main": [
+			{"op": "interval", "ms": 2, "times": 1, "do": [
+				{"op": "microtask", "do": [{"op": "log", "text": "microtask"}]}, {"op": "throw", "reason": "boom"}]},
+			{"op": "timeout", "ms": `+delay+`, "do": [{"op": "log", "text": "timer"}]},
+			{"op": "busy", "ms": 5}
+		], "expect": ["uncaughtException boom", "timer", "microtask"]}`))
+		require.NoError(t, err)
+		report, err := looptest.Check(t.Context(), prints{"uncaughtException boom", "microtask", "timer"}, scenarios)
+		require.NoError(t, err)
+		assert.Contains(t, report[0].Rule, rule)
 	}
 }
 

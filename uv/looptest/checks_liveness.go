@@ -64,6 +64,27 @@ var livenessChecks = []checkCase{
 		t.atEnd = func() { t.require(fired, "the loop ended while a referenced timer was pending") }
 	}},
 
+	{"unref-of-immediate-counts-once", "A second Unref of an immediate changes nothing.", func(t *checkRun) {
+		twice := feature[Unreferable](feature[Immediates](t.in.loop).SetImmediate(noop))
+		twice.Unref()
+		twice.Unref()
+		ran := false
+		t.immediate(func() { ran = true })
+		t.atEnd = func() { t.require(ran, "the loop ended while a referenced immediate was queued") }
+	}},
+
+	{"timeout-refreshes-itself", "A timeout that is refreshed in its own callback fires once more.", func(t *checkRun) {
+		var timer Refreshable
+		runs := 0
+		timer = feature[Refreshable](t.timeout(ms, func() {
+			runs++
+			if runs == 1 {
+				timer.Refresh()
+			}
+		}))
+		t.atEnd = func() { t.require(runs == 2, "its count of runs was %d, not 2", runs) }
+	}},
+
 	{"stop-tells-whether-a-timeout-was-pending", stopRule, func(t *checkRun) {
 		requireStopResults(t, func(fn func()) Scheduled { return t.timeout(ms, fn) }, false)
 	}},

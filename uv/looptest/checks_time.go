@@ -74,6 +74,9 @@ var timeChecks = []checkCase{
 		for _, d := range hugeDelays {
 			long = append(long, t.timeout(d, func() { t.notEarly("a timer", start, d) }))
 		}
+		if has[Intervals](t) {
+			long = append(long, t.interval(time.Hour, func() { t.notEarly("a run of an interval", start, time.Hour) }))
+		}
 		delays := []time.Duration{300 * ms, 600 * ms, 1200 * ms, 3200 * ms}
 		for d := 5 * ms; d < 150*ms; d += 3 * ms { // many, since a late wake-up hides an early timer
 			delays = append(delays, d)
@@ -137,6 +140,20 @@ var timeChecks = []checkCase{
 			t.block(30 * ms)
 			t.timeout(160*ms, t.onTime("a timer", 160*ms, noop))
 			t.block(120 * ms)
+		})
+	}},
+
+	{"every-phase-reads-the-clock", "A timer counts from the call, and not from the start of the phase that makes the call.", func(t *checkRun) {
+		t.needRealTime()
+		oneByOne(t.supported(phaseKinds), func(k callbackKind, next func()) {
+			k.schedule(t, func() {
+				t.block(15 * ms)
+				start := time.Now()
+				t.timeout(15*ms, func() {
+					t.notEarly("a timer set by "+k.name, start, 15*ms)
+					next()
+				})
+			})
 		})
 	}},
 

@@ -84,6 +84,8 @@ func (r *reader) explain(err error) string {
 		return fmt.Sprintf("unexpected %#U", char)
 	case char == '/' || char == '#':
 		return `comments are not allowed; a scenario has "about" for that`
+	case errors.As(err, new(*json.UnmarshalTypeError)): // which names a Go type
+		return "the number is too large"
 	case (char == '}' || char == ']') && bytes.HasSuffix(bytes.TrimSpace(r.text[:r.offset]), []byte(",")):
 		return fmt.Sprintf("remove the comma before %q", char)
 	}

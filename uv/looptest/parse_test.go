@@ -96,6 +96,7 @@ func TestMalformedScenariosNameThePlace(t *testing.T) {
 		{`{“main”: []}`, `1:2: invalid JSON: unexpected U+201C`},
 		{main(`{"op": "log", "text": "é"},`), `3:1: invalid JSON: remove the comma before ']'`},
 		{`{"main": [], }`, `1:14: invalid JSON: remove the comma before '}'`},
+		{main(`{"op": "busy", "ms": 1e999}`), `2:22: invalid JSON: the number is too large`},
 		{main(`// later`), `2:1: invalid JSON: comments are not allowed`},
 		{"# mine\n" + sample, `1:1: invalid JSON: comments are not allowed`},
 		{main(`{"text": "é", "op": "logg"}`), `2:15: unknown op "logg"`},

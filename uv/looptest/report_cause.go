@@ -1,6 +1,7 @@
 package looptest
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ func (s *Scenario) whyNot(extra origin, before []string) string {
 	case s.fatal && extra.source != fromExitCode:
 		return "an error that nobody handles ends the loop, and only the exit listeners run after it"
 	case o == nil || !o.makes(scheduledID):
-		return extra.runs
+		return cmp.Or(s.combinatorRule(extra), extra.runs)
 	case s.applies("clear", o) && s.applies("refresh", o):
 		return "clearing cancels a timer for good, and no refresh revives it"
 	case s.applies("clear", o):
@@ -58,7 +59,29 @@ func (s *Scenario) whyRuns(lost origin, before []string) string {
 	case o.chain > 1:
 		return "a callback may schedule another of its kind, any number of times"
 	}
-	return lost.runs
+	return cmp.Or(s.combinatorRule(lost), lost.runs)
+}
+
+var combinatorRules = map[string]string{
+	"all":        "all takes the first rejection, or else lists the values in the order of its inputs, even if it has none",
+	"allSettled": "allSettled waits for every input and lists the outcomes in the order of its inputs, even if it has none",
+	"any":        "any takes the first value, or else lists the reasons in the order of its inputs, even if it has none",
+	"race":       "race takes the first outcome, and with no inputs stays pending",
+}
+
+// combinatorRule gives the rule of the combinator that a handler or a task waits
+// for. It is empty if the line comes from anything else.
+func (s *Scenario) combinatorRule(at origin) string {
+	waiter := at.callback()
+	if waiter == nil {
+		return ""
+	}
+	for _, o := range flatten(s.main) {
+		if combinatorRules[o.name] != "" && o.id == cmp.Or(waiter.on, waiter.promise) {
+			return combinatorRules[o.name]
+		}
+	}
+	return ""
 }
 
 // applies reports whether an op such as clear or refresh names a timer or an immediate.
@@ -83,15 +106,19 @@ func (s *Scenario) afterThrow(before []string, first, second origin) string {
 	reason := strings.TrimPrefix(before[len(before)-1], "uncaughtException ")
 	throws := func(o *op) bool { return o.name == "throw" && o.reason == reason }
 	var thrower *source
+	var delay float64
 	for _, o := range flatten(s.main) {
 		if sources[o.name] != nil && slices.ContainsFunc(inline(o.do), throws) {
-			thrower = sources[o.name]
+			thrower, delay = sources[o.name], listDelay(o.ms)
 		}
 	}
 	switch thrower {
 	case nil:
 		return "the script keeps its checkpoint even if it throws"
 	case fromTimer:
+		if first.source == fromTimer && listDelay(first.callback().ms) != delay {
+			return "after a timer stops the last timer of its own delay and throws, the next due timer of any delay runs before the checkpoint"
+		}
 		return "after a timer throws, the next due timer of the same delay runs before the checkpoint, and anything else after it"
 	case fromImmediate:
 		return "after an immediate throws, the next immediate runs before the checkpoint, and anything else after it"

@@ -30,7 +30,7 @@ func (r Result) brokenRule() string {
 	s := r.Scenario
 	switch {
 	case want.log != nil && want.log == got.log:
-		return fmt.Sprintf("%q, from %s, %s.", gotLine, got.name, wrongDetail(got, r.Want[at], r.Got[at]))
+		return fmt.Sprintf("%q, from %s, %s.", gotLine, got.name, s.wrongDetail(got, r.Want[at], r.Got[at]))
 	case want.source == got.source && (got.source == fromRun || got.source == fromExitCode):
 		return fmt.Sprintf("%q is wrong here: %s.", gotLine, got.runs)
 	case extra && got.source != nil:
@@ -47,7 +47,7 @@ func (r Result) brokenRule() string {
 }
 
 // wrongDetail is for a line that is in its place, but has a wrong ending.
-func wrongDetail(at origin, want, got string) string {
+func (s *Scenario) wrongDetail(at origin, want, got string) string {
 	o := at.log
 	lastWord := func(line string) string { return line[strings.LastIndexByte(line, ' ')+1:] }
 	switch {
@@ -64,7 +64,7 @@ func wrongDetail(at origin, want, got string) string {
 	case at.source == fromListener:
 		return "has the wrong value: a listener gets the reason that was reported"
 	}
-	return "has the wrong value: a promise keeps its first outcome, and passes it down the chain"
+	return "has the wrong value: " + cmp.Or(s.combinatorRule(at), "a promise keeps its first outcome, and passes it down the chain")
 }
 
 // orderRule says why the first line comes before the second.
@@ -92,6 +92,8 @@ func (s *Scenario) orderRule(first, second origin) string {
 		return "a checkpoint runs all ticks before any microtask"
 	case isMicrotask(first) && second.source == fromTick:
 		return "once microtasks have begun, ticks wait until that queue is empty"
+	case first.source == fromRejection:
+		return "every checkpoint ends by reporting rejections, before the loop's next callback and what that queues"
 	case !first.phase && second.phase:
 		return checkpointRuns
 	case first.phase && !second.phase:

@@ -40,7 +40,7 @@ var (
 	fromExitCode   = &source{"the end of the process", true, "", "the exit code is the last one that was set, and an error that nobody handles sets 1"}
 	fromClose      = &source{"a close callback", true, "the close callbacks of one turn run last closed first", "a closing handle keeps the loop alive until its one callback"}
 	fromBeforeExit = &source{"a beforeExit listener", true, hookOrder, "beforeExit is emitted each time that the loop runs out of work"}
-	fromExit       = &source{"an exit listener", true, hookOrder, "exit is emitted once, and a throw skips the other listeners"}
+	fromExit       = &source{"an exit listener", true, hookOrder, "exit is emitted once, to the listeners that were added before it, and a throw skips the rest"}
 	fromUncaught   = &source{"the report of a throw", false, "callbacks that throw keep their order", "a throw that escapes a callback is reported once, and the loop goes on"}
 	fromRejection  = &source{"the report of a rejection", false, reportOrder, "a rejection is reported if it has no handler at the end of a checkpoint, and again when it gains one"}
 	fromRawTimer   = &source{"a timer handle", true, "timers fire by deadline on the loop's cached clock, and then in the order that they were started", handleRuns}

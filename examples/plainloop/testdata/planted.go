@@ -41,6 +41,29 @@ func (l *loop) untilReferencedTimer() time.Duration {
 	return first
 }
 
+// callbackOnOldClock has the timers that fn sets count from before it.
+func (l *loop) callbackOnOldClock(fn func()) {
+	before := l.now()
+	l.callback(fn)
+	for _, tl := range l.timerLists {
+		for e := tl.timers.Front(); e != nil; e = e.Next() {
+			t := e.Value.(*timer)
+			t.start = min(t.start, before)
+		}
+		tl.due = min(tl.due, before+tl.delay)
+	}
+}
+
+// callbackWithoutReports leaves the rejections of fn to a later checkpoint.
+func (l *loop) callbackWithoutReports(fn func()) {
+	var rejected []*promise
+	l.callback(func() {
+		fn()
+		rejected = take(&l.rejected)
+	})
+	l.rejected = append(l.rejected, rejected...)
+}
+
 // elsewhere calls fn on another goroutine, and passes its panic on.
 func elsewhere(fn func()) {
 	thrown := make(chan any)
