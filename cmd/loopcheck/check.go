@@ -53,8 +53,6 @@ func (c *command) fuzz(ctx context.Context) error {
 	switch {
 	case c.against == nil && c.node == "":
 		return usageError("fuzz needs --against or --node")
-	case c.jobs < 1:
-		return usageError("--jobs must be above zero")
 	case len(c.paths) > 0:
 		return usageError("fuzz takes no path; quote a CMD of several words")
 	}
@@ -65,9 +63,21 @@ func (c *command) fuzz(ctx context.Context) error {
 	if c.node != "" {
 		reference = looptest.Node(c.node)
 	}
-	opts := append(c.options(), looptest.Without(c.without...), looptest.WithParallel(c.jobs))
+	opts := append(c.options(), looptest.Without(c.without...), looptest.WithParallel(c.parallel()))
 	report, err := looptest.Fuzz(ctx, subject, reference, c.seed, c.count, opts...)
 	return c.printReport(report, summarizeFuzz(report), err)
+}
+
+// parallel is how many scenarios fuzz runs at once. They mostly wait, so this loop
+// takes several. Copies of another program might share a file or a port.
+func (c *command) parallel() int {
+	switch {
+	case c.jobs > 0:
+		return c.jobs
+	case c.against != nil:
+		return 1
+	}
+	return 8
 }
 
 // printReport prints a report, even one that an error has cut short.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,7 +37,8 @@ type command struct {
 	against                 looptest.Subject // nil for this loop
 	recorded                []*looptest.Scenario
 	seed                    uint64
-	count, jobs             int
+	count                   int
+	jobs                    int // 0 for the default
 	node                    string
 	without                 []looptest.Feature
 	explain, libuv144, json bool
@@ -48,7 +50,13 @@ func (c *command) flags() *flag.FlagSet {
 	flags.String("mode", "node", "")
 	flags.Uint64Var(&c.seed, "seed", 1, "")
 	flags.IntVar(&c.count, "count", 100, "")
-	flags.IntVar(&c.jobs, "jobs", 1, "")
+	flags.Func("jobs", "", func(text string) (err error) {
+		c.jobs, err = strconv.Atoi(text)
+		if err != nil || c.jobs < 1 {
+			return errors.New("the number of jobs must be whole and above zero")
+		}
+		return nil
+	})
 	flags.StringVar(&c.node, "node", "", "")
 	flags.BoolVar(&c.explain, "explain", false, "")
 	flags.BoolVar(&c.libuv144, "libuv144", false, "")

@@ -45,7 +45,7 @@ that takes a scenario file as its last argument and prints the trace.
   --count N            fuzz: how many scenarios (default 100)
   --node PATH          fuzz: compare with this Node, 22 or later, and not with this loop;
                        without --against, compare this loop with it
-  --jobs N             fuzz: how many scenarios run at once (default 1)
+  --jobs N             fuzz: how many scenarios run at once (default 8; 1 with --against)
   --without LIST       fuzz: features to leave out, such as tick,unref
   --json               check, fuzz: print the report as JSON
 

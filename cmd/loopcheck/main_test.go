@@ -127,7 +127,7 @@ func TestCommandLine(t *testing.T) {
 		{"check --against ./crashes expects.json", 1, "line 2: got exit status 3: oops", ""},
 		{"check --against ./lacks expects.json", 2, "UNSUPPORTED expects.json:1:1: .*no logs", "supports none"},
 		{"check --against ./crashes two.json", 2, "UNSUPPORTED .*does not read format version 2", "supports none"},
-		{"fuzz --against ./right --jobs 0", 2, "^$", "--jobs must be above zero"},
+		{"fuzz --against ./right --jobs 0", 2, "^$", "jobs must be whole and above zero"},
 		{"check --against ./hangs --timeout 50ms expects.json", 1, "no end within 50ms", ""},
 		{"check --against yes expects.json", 1, "the trace does not end", ""},
 		{"check --against ./absent expects.json", 2, "^$", "cannot run the program: .*absent"},
@@ -158,5 +158,18 @@ func TestCommandLine(t *testing.T) {
 		assert.Equal(t, c.status, execute(t.Context(), strings.Fields(c.args), &stdout, &stderr), c.args)
 		assert.Regexp(t, c.stdout, stdout.String(), c.args)
 		assert.Regexp(t, c.stderr, progressLines.ReplaceAllString(stderr.String(), ""), c.args)
+	}
+}
+
+func TestFuzzRunsAnotherProgramOneAtATimeUnlessAsked(t *testing.T) {
+	for args, want := range map[string]int{
+		"fuzz --node node":               8,
+		"fuzz --node node --jobs 1":      1,
+		"fuzz --node node --against cmd": 1,
+		"fuzz --against cmd --jobs 3":    3,
+	} {
+		c, err := parseCommand(strings.Fields(args))
+		require.NoError(t, err)
+		assert.Equal(t, want, c.parallel(), args)
 	}
 }
