@@ -11,6 +11,7 @@
 //   - Timers count whole milliseconds, and at least one. A script's timer throws if it is
 //     given no function.
 //   - Recursion ends at 10,000 calls, unless [goja.Runtime.SetMaxCallStackSize] allows more.
+//   - RunScript follows no source map in a file, unless [goja.Runtime.SetParserOptions] is called.
 //   - A script's timers are Node's objects, so Go cannot export one as a [*Timer].
 //   - process.exit terminates the loop. The next start, or [EventLoop.Terminate], runs the
 //     jobs that are left on a new runtime.

@@ -2,6 +2,7 @@ package eventloop_test
 
 import (
 	"encoding/base64"
+	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -222,12 +223,17 @@ func TestAConsoleMayBeAValueOfGo(t *testing.T) {
 	assert.IsType(t, text.WriteString, methods["WriteString"], "other loops may share the map")
 }
 
-func TestAScriptsSourceMapIsFollowed(t *testing.T) {
-	const sourceMap = `{"version": 3, "sources": ["original.ts"], "names": [], "mappings": "AASA"}`
-	source := "throw 1\n//# sourceMappingURL=data:application/json;base64," + base64.StdEncoding.EncodeToString([]byte(sourceMap))
+func TestOnlyAnInlineSourceMapIsFollowed(t *testing.T) {
+	const source, sourceMap = "throw 1\n//# sourceMappingURL=", `{"version": 3, "sources": ["original.ts"], "names": [], "mappings": "AASA"}`
+	t.Chdir(t.TempDir())
+	assert.NoError(t, os.WriteFile("built.map", []byte(sourceMap), 0o600))
+	inline := "data:application/json;base64," + base64.StdEncoding.EncodeToString([]byte(sourceMap))
 	loop, _ := newLoop(t)
 	loop.Run(func(vm *goja.Runtime) {
-		assert.ErrorContains(t, testkit.ErrorOf(vm.RunScript("built.js", source)), "original.ts:10")
+		assert.ErrorContains(t, testkit.ErrorOf(vm.RunScript("built.js", source+inline)), "original.ts:10")
+		assert.ErrorContains(t, testkit.ErrorOf(vm.RunScript("built.js", source+"built.map")), "built.js:1")
+		vm.SetParserOptions()
+		assert.ErrorContains(t, testkit.ErrorOf(vm.RunScript("built.js", source+"built.map")), "original.ts:10")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
 	"github.com/dop251/goja_nodejs/console"
 
 	"github.com/go-libuv/libuv/uv"
@@ -53,7 +54,8 @@ var wrapMethods = goja.MustCompile("uvjs", `(() => {
 
 func (e *EventLoop) setUp(r *uvjs.Runtime) error {
 	vm := r.VM()
-	vm.SetParserOptions() // source maps are followed, as in goja_nodejs
+	// Only inline source maps are followed, or a comment could make it read any file.
+	vm.SetParserOptions(parser.WithSourceMapLoader(func(string) ([]byte, error) { return nil, errors.ErrUnsupported }))
 	builtin, _ := goja.AssertFunction(vm.Get("require"))
 	e.modules = e.registry.Enable(vm)
 	if err := e.setUpConsole(vm); err != nil {
