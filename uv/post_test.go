@@ -37,7 +37,8 @@ func TestEveryAcceptedPostRunsOnceInOrder(t *testing.T) {
 									ran[i]++
 								})
 							}
-							for post(accepted[i]) == nil {
+							// Without a limit, posters that outrun the loop would keep it alive for ever.
+							for accepted[i] < 10_000 && post(accepted[i]) == nil {
 								accepted[i]++
 								runtime.Gosched()
 							}
