@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"runtime"
+	"unsafe"
 
 	"github.com/go-libuv/libuv/internal/core"
 )
@@ -15,6 +16,11 @@ type allocator struct {
 	allocate func(suggested int) []byte
 	buffer   []byte // from the allocation until it is taken back
 	pinner   runtime.Pinner
+}
+
+// holds reports whether p points into the buffer.
+func (a *allocator) holds(p unsafe.Pointer) bool {
+	return uintptr(p)-uintptr(unsafe.Pointer(unsafe.SliceData(a.buffer))) < uintptr(len(a.buffer))
 }
 
 // provideBuffer answers libuv's allocation callback. It provides none if the buffer has fewer

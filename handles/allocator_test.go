@@ -161,3 +161,28 @@ func TestABatchIsReadIntoOneOfTheCallersBuffers(t *testing.T) {
 	testkit.Run(t, loop)
 	assert.Equal(t, trace{"too small", "a", "b", "handed back"}, got)
 }
+
+func TestTheRestOfABatchCanBeKeptAfterASwitchToTheCallersBuffers(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	udp := must(handles.NewUDPWith(loop, handles.UDPOptions{Batch: true}))
+	require.NoError(t, udp.Bind(anyLoopbackPort, 0))
+	var kept [][]byte
+	allocate := func(suggested int) []byte { return make([]byte, suggested) }
+	keep := func(d handles.Datagram, _ error) {
+		if d.Addr.IsValid() {
+			kept = append(kept, d.Data)
+		}
+	}
+	for round, message := range []string{"first", "again"} {
+		for range 2 {
+			must(udp.Send([]byte(message), must(udp.LocalAddr()), nil))
+		}
+		testkit.Run(t, loop)
+		require.NoError(t, udp.RecvStart(func(handles.Datagram, error) {
+			assert.NoError(t, errors.Join(udp.RecvStop(), udp.RecvStartInto(allocate, keep)))
+		}))
+		testkit.Until(t, loop, func() bool { return len(kept) > round })
+		require.NoError(t, udp.RecvStop())
+	}
+	assert.Equal(t, [][]byte{[]byte("first"), []byte("again")}, kept)
+}

@@ -1,5 +1,7 @@
 package handles
 
+import "C"
+
 import (
 	"errors"
 
@@ -7,11 +9,11 @@ import (
 )
 
 // closingResults has what C answers on a handle that is closing. The calls that are left
-// out give EINVAL there, or assert.
+// out give EINVAL there, or are not safe, or use [handle.doEvenIfClosing].
 var closingResults = map[string]libuv.Errno{
 	"uv_ref": 0, "uv_unref": 0, "uv_read_stop": 0, "uv_udp_recv_stop": 0,
 	"uv_idle_stop": 0, "uv_prepare_stop": 0, "uv_check_stop": 0, "uv_fs_event_stop": 0, "uv_fs_poll_stop": 0,
-	"uv_timer_stop": 0, "uv_timer_again": 0, "uv_timer_set_repeat": 0, "uv_pipe_pending_instances": 0,
+	"uv_timer_stop": 0, "uv_timer_set_repeat": 0, "uv_pipe_pending_instances": 0,
 	"uv_tcp_nodelay": 0, "uv_tcp_keepalive": 0, "uv_tcp_keepalive_ex": 0, "uv_tcp_simultaneous_accepts": 0,
 
 	"uv_accept":   libuv.EAGAIN,
@@ -43,12 +45,39 @@ func (h *handle) closingResult(op string, err error) error {
 	return err
 }
 
+// doEvenIfClosing is do for a C call that is safe on a closing handle, and whose result there
+// depends on the handle's state.
+func (h *handle) doEvenIfClosing(op string, call func() C.int) error {
+	err := h.do(op, call)
+	if !errors.Is(err, libuv.ErrClosed) {
+		return err
+	}
+	ask := func() {
+		err = nil
+		status := call()
+		if status < 0 {
+			err = closedError(op, libuv.Errno(status))
+		}
+	}
+	if h.firing() {
+		ask()
+	} else {
+		h.inspect(op, ask)
+	}
+	return err
+}
+
 func closedError(op string, code libuv.Errno) error {
 	return &libuv.Error{Op: op, Code: code, Cause: libuv.ErrClosed}
 }
 
 // stillClosing reports whether the close callback has yet to return.
 func (h *handle) stillClosing(op string) bool {
+	return h.object.Inspect(op, func() libuv.Errno { return 0 }) == nil || h.firing()
+}
+
+// firing reports whether the caller is inside one of the handle's callbacks.
+func (h *handle) firing() bool {
 	loop := h.object.Loop()
-	return h.object.Inspect(op, func() libuv.Errno { return 0 }) == nil || loop.Owned() && loop.Firing() == &h.object
+	return loop.Owned() && loop.Firing() == &h.object
 }

@@ -18,7 +18,7 @@ func (s *stream) listening() bool { return s.listener != nil }
 
 func (s *stream) listen(backlog int, onConnection func(error)) error {
 	return s.doWithInt("uv_listen", backlog, math.MinInt32, func(backlog C.int) C.int {
-		if s.carriesData {
+		if s.carriesData || s.connecting {
 			return C.UV_EINVAL
 		}
 		l := s.listener
@@ -44,6 +44,8 @@ func (s *stream) connection(status libuv.Errno) {
 // lost.
 func (s *stream) accept(client *fdHandle) C.int {
 	switch {
+	case s.listening() && s.listener.empty():
+		return C.UV_EAGAIN
 	case client.fd() >= 0:
 		return C.UV_EBUSY
 	case s.listening():

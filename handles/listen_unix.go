@@ -125,10 +125,10 @@ func (l *listener) reported(status libuv.Errno) {
 	}
 }
 
+// empty reports whether it is certain that no connection waits for Accept.
+func (l *listener) empty() bool { return !l.waiting }
+
 func (l *listener) accept(client *fdHandle) C.int {
-	if !l.waiting {
-		return C.UV_EAGAIN
-	}
 	l.waiting = false
 	status := l.acceptor.uvAccept(client)
 	if status < 0 { // libuv has dropped the connection, and might never look for another

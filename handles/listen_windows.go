@@ -19,5 +19,6 @@ func (l *listener) listen(backlog C.int) C.int {
 }
 
 func (*listener) reported(libuv.Errno)            {}
+func (*listener) empty() bool                     { return false }
 func (l *listener) accept(client *fdHandle) C.int { return l.server.uvAccept(client) }
 func (*listener) close()                          {}

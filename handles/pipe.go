@@ -63,7 +63,7 @@ func (p *Pipe) Accept(client Socket) error {
 			meant = p.PendingType()
 		}
 		switch {
-		case p.ipc && p.PendingCount() == 0:
+		case !p.listening() && p.PendingCount() == 0:
 			return C.UV_EAGAIN
 		case runtime.GOOS == "windows" && target.kind != meant: // libuv asserts it
 			return C.UV_EINVAL

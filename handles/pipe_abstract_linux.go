@@ -41,8 +41,9 @@ func (p *Pipe) connectAbstract(r *socketRequest, m *native.Memory, name string) 
 			C.uv_connect_cb(C.gouv_after_connect))
 	}
 	status := p.withSocket(name, unix.Connect) // which never waits on a Unix socket
-	if status < 0 {
-		return p.failToConnect(r, m, libuv.Errno(status))
+	// As in C, a handle that already had a socket does not become writable.
+	if status < 0 || !p.IsWritable() {
+		return p.reportConnect(r, m, libuv.Errno(status))
 	}
 	r.translate = func(libuv.Errno) libuv.Errno {
 		if p.IsClosing() {

@@ -68,3 +68,17 @@ func TestAConnectToAnAbstractNameFailsLikeAnyOther(t *testing.T) {
 	require.NoError(t, server.Listen(8, nil))
 	assert.ErrorIs(t, connect(true), libuv.ECANCELED)
 }
+
+func TestAConnectToAnAbstractNameCanBeTriedAgain(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	server, client := must(handles.NewPipe(loop, false)), must(handles.NewPipe(loop, false))
+	require.NoError(t, server.Bind(""))
+	name := must(server.LocalName())
+	var first, second testkit.Outcome
+	must(client.Connect(name, first.Done))
+	assert.ErrorIs(t, first.Await(t, loop), libuv.ECONNREFUSED)
+	require.NoError(t, server.Listen(1, nil))
+	must(client.Connect(name, second.Done))
+	assert.NoError(t, second.Await(t, loop))
+	assert.Equal(t, name, must(client.RemoteName()))
+}

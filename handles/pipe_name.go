@@ -70,7 +70,7 @@ func (p *Pipe) Connect(name string, done func(error)) (*reqs.Connect, error) {
 	}
 	return p.connect(op, name, &native.Payload{Kind: C.UV_CONNECT, Text: [2]string{name}}, func(r *socketRequest, m *native.Memory) C.int {
 		if name == "" { // before 1.48, libuv tries an abstract name or never calls back
-			return p.failToConnect(r, m, libuv.EINVAL)
+			return p.reportConnect(r, m, libuv.EINVAL)
 		}
 		return p.uvConnect(m, (*C.char)(m.Text[0]))
 	}, done)
@@ -81,9 +81,9 @@ func (p *Pipe) uvConnect(m *native.Memory, path *C.char) C.int {
 	return 0
 }
 
-// failToConnect has the request fail with status, in the way of any other connect. It
+// reportConnect has the request end with status, in the way of any other connect. It
 // names a folder, which can never be connected to.
-func (p *Pipe) failToConnect(r *socketRequest, m *native.Memory, status libuv.Errno) C.int {
+func (p *Pipe) reportConnect(r *socketRequest, m *native.Memory, status libuv.Errno) C.int {
 	r.translate = func(reported libuv.Errno) libuv.Errno {
 		if reported == libuv.ECANCELED {
 			return reported

@@ -30,9 +30,9 @@ func TestAClosingHandleGivesTheResultsOfC(t *testing.T) {
 		},
 		libuv.EINVAL: {
 			tcp.Bind(anyLoopbackPort, 0), pipe.Bind(testkit.PipeName(t)), tcp.Listen(1, nil),
-			tcp.ReadStart(func([]byte, error) {}), timer.Start(0, 0, func() {}), testkit.ErrorOf(events.Path()),
+			tcp.ReadStart(func([]byte, error) {}), timer.Start(0, 0, func() {}), testkit.ErrorOf(events.Path()), timer.Again(),
 		},
-		libuv.ENOTCONN: {testkit.ErrorOf(tcp.Shutdown(nil))},
+		libuv.ENOTCONN: {testkit.ErrorOf(tcp.Shutdown(nil)), udp.Disconnect()},
 		libuv.EAGAIN:   {tcp.Accept(must(handles.NewTCP(loop)))},
 	} {
 		for _, err := range errs {
@@ -52,6 +52,56 @@ func TestAHandleCanBeStoppedUntilItsCloseCallbackReturns(t *testing.T) {
 	require.NoError(t, timer.Close(func() { stopped.Done(timer.Stop()) }))
 	assert.NoError(t, stopped.Await(t, loop))
 	assert.ErrorIs(t, timer.Stop(), libuv.ErrClosed)
+}
+
+func TestAClosingTimerThatWasStartedAcceptsAgain(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	timer := must(handles.NewTimer(loop))
+	require.NoError(t, timer.Start(time.Hour, time.Hour, func() {}))
+	var repeated testkit.Outcome
+	require.NoError(t, timer.Close(func() { repeated.Done(timer.Again()) }))
+	assert.NoError(t, timer.Again())
+	assert.False(t, timer.IsActive())
+	assert.NoError(t, repeated.Await(t, loop))
+	assert.ErrorIs(t, timer.Again(), libuv.ErrClosed)
+}
+
+func TestATimerWithNoTimeoutStaysDueOnceStopped(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	timer := must(handles.NewTimer(loop))
+	require.NoError(t, timer.Start(0, 0, func() {
+		for _, stop := range []func() error{timer.Stop, func() error { return timer.Close(nil) }} {
+			assert.NoError(t, timer.Start(0, time.Hour, func() { t.Error("it was stopped") }))
+			assert.NoError(t, stop())
+			assert.Zero(t, timer.DueIn())
+			assert.Equal(t, time.Hour, timer.Repeat())
+		}
+	}))
+	testkit.Run(t, loop)
+}
+
+func TestAcceptLooksForAConnectionBeforeItLooksAtTheClient(t *testing.T) {
+	loop := testkit.NewLoop(t)
+	open, other := tcpPair(t, loop)
+	assert.ErrorIs(t, other.Accept(open), libuv.EAGAIN)
+	assert.ErrorIs(t, must(handles.NewPipe(loop, false)).Accept(open), libuv.EAGAIN)
+	if !testkit.Windows { // where only uv_accept can tell
+		assert.ErrorIs(t, tcpServer(t, loop, nil).Accept(open), libuv.EAGAIN)
+	}
+}
+
+func TestAPipeThatFailedToConnectCanListen(t *testing.T) {
+	testkit.SkipOnWindows(t, "a bound pipe cannot connect")
+	loop := testkit.NewLoop(t)
+	pipe, name := must(handles.NewPipe(loop, false)), testkit.PipeName(t)
+	require.NoError(t, pipe.Bind(name))
+	var connected, arrived testkit.Outcome
+	must(pipe.Connect(name, connected.Done))
+	assert.ErrorIs(t, pipe.Listen(1, nil), libuv.EINVAL)
+	assert.ErrorIs(t, connected.Await(t, loop), libuv.ECONNREFUSED)
+	require.NoError(t, pipe.Listen(1, arrived.Done))
+	must(must(handles.NewPipe(loop, false)).Connect(name, nil))
+	assert.NoError(t, arrived.Await(t, loop))
 }
 
 func TestAServerCanListenAgainButCarriesNoData(t *testing.T) {

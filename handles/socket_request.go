@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"net/netip"
+	"runtime"
 
 	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/internal/core"
@@ -74,6 +75,7 @@ func (s *stream) connect(
 ) (*reqs.Connect, error) {
 	r, m, err := s.prepare(op, payload, func(err error) {
 		s.connecting = false
+		s.carriesData = s.carriesData || err == nil || runtime.GOOS == "windows" // where even a failure makes it a client
 		if done != nil {
 			done(uverr.At(err, address))
 		}
@@ -90,7 +92,7 @@ func (s *stream) connect(
 	case s.listening() || s.written || s.object.Loop().Firing() == &s.object:
 		status = C.UV_EINVAL
 	default:
-		status = s.noteUse(start(r, m))
+		status = start(r, m)
 		s.connecting = status == 0
 	}
 	ticket, err := r.started(status)

@@ -95,7 +95,7 @@ func (t *TCP) Listen(backlog int, onConnection func(error)) error {
 // [libuv.EAGAIN] if no connection waits.
 func (t *TCP) Accept(client *TCP) error {
 	return t.doWithHandle("uv_accept", client.socket(), func() C.int {
-		if !t.listening() && client.fd() < 0 { // on Windows, libuv would follow a wild pointer
+		if !t.listening() { // on Windows, libuv would follow a wild pointer
 			return C.UV_EAGAIN
 		}
 		return t.accept(client.socket())

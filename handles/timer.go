@@ -69,7 +69,7 @@ func (t *Timer) Start(timeout, repeat time.Duration, callback func()) error {
 // Stop wraps uv_timer_stop.
 func (t *Timer) Stop() error {
 	return t.do("uv_timer_stop", func() C.int {
-		t.cancelPostponed()
+		t.beforeStop()
 		return C.uv_timer_stop(t.timer())
 	})
 }
@@ -77,7 +77,7 @@ func (t *Timer) Stop() error {
 // Again wraps uv_timer_again: it restarts a repeating timer, with the repeat
 // as its timeout. It returns [libuv.EINVAL] if the timer was never started.
 func (t *Timer) Again() error {
-	return t.do("uv_timer_again", func() C.int {
+	return t.doEvenIfClosing("uv_timer_again", func() C.int {
 		if t.postponed != nil && C.uv_timer_get_repeat(t.timer()) != 0 {
 			t.cancelPostponed()
 		}
@@ -115,7 +115,15 @@ func (t *Timer) DueIn() (left time.Duration) {
 	return left
 }
 
-func (t *Timer) beforeClose() { t.cancelPostponed() }
+func (t *Timer) beforeClose() { t.beforeStop() }
+
+// beforeStop gives a parked timer its real timeout, which libuv reports even after a stop.
+func (t *Timer) beforeStop() {
+	if t.postponed != nil {
+		t.cancelPostponed()
+		C.uv_timer_start(t.timer(), C.uv_timer_cb(C.gouv_on_timer), 0, C.uv_timer_get_repeat(t.timer()))
+	}
+}
 
 func milliseconds(d time.Duration) C.uint64_t {
 	return (C.uint64_t(d) + C.uint64_t(time.Millisecond-1)) / C.uint64_t(time.Millisecond)

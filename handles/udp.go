@@ -122,7 +122,7 @@ func (u *UDP) Connect(address netip.AddrPort) error {
 
 // Disconnect undoes Connect.
 func (u *UDP) Disconnect() error {
-	return u.do("uv_udp_connect", func() C.int { return C.uv_udp_connect(u.udp(), nil) })
+	return u.doEvenIfClosing("uv_udp_connect", func() C.int { return C.uv_udp_connect(u.udp(), nil) })
 }
 
 // LocalAddr wraps uv_udp_getsockname.

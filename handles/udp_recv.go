@@ -4,6 +4,7 @@ package handles
 import "C"
 
 import (
+	"bytes"
 	"cmp"
 	"net/netip"
 	"unsafe"
@@ -67,6 +68,8 @@ func (u *UDP) recvStart(allocate func(int) []byte, onRecv func(Datagram, error))
 		u.onRecv = onRecv
 		if allocate != nil {
 			u.allocator = cmp.Or(u.allocator, new(allocator)) // the old one may hold the buffer of the batch under way
+		}
+		if u.allocator != nil {
 			u.allocator.allocate = allocate
 		}
 		return 0
@@ -95,8 +98,11 @@ func (u *UDP) event(event core.Event) {
 	}
 	if u.allocator != nil {
 		u.allocating = false
-		if event.Detail&C.UV_UDP_MMSG_CHUNK == 0 {
+		switch {
+		case event.Detail&C.UV_UDP_MMSG_CHUNK == 0:
 			d.Data = callersBuffer(u.takeBuffer(u.allocator), event, d.Data)
+		case u.allocator.allocate != nil && !u.allocator.holds(event.Data):
+			d.Data = bytes.Clone(d.Data) // the batch was read into the loop's buffer, before RecvStartInto
 		}
 	}
 	u.onRecv(d, uverr.Err("uv_udp_recv_start", "", event.Status))
