@@ -24,6 +24,7 @@ const maxRedirects = 20
 
 var (
 	errRedirect         = errors.New("unexpected redirect")
+	errCredentials      = errors.New("a redirect's URL cannot include credentials")
 	errTooManyRedirects = errors.New("redirect count exceeded")
 )
 
@@ -100,7 +101,11 @@ func (c *client) do(ctx context.Context, asked request) (*http.Response, error) 
 		case len(via) > maxRedirects:
 			return errTooManyRedirects
 		}
-		dropForRedirect(own, next, via[len(via)-1])
+		last := via[len(via)-1]
+		if err := redirectAsFetch(next, last); err != nil {
+			return err
+		}
+		dropForRedirect(own, next, last)
 		next.Header = own.Clone() // without what Allow has added for another URL
 		if c.http.CheckRedirect != nil {
 			if err := c.http.CheckRedirect(next, via); err != nil {
@@ -130,6 +135,10 @@ func headerOf(pairs [][]string) (http.Header, error) {
 		name := strings.ToLower(pair[0])
 		switch name {
 		case "host", "content-length":
+		case "accept-encoding": // a transport undoes only the compression that it has asked for itself
+			if pair[1] == "identity" {
+				header.Set(name, pair[1])
+			}
 		case "transfer-encoding", "upgrade", "expect", "keep-alive":
 			return nil, fmt.Errorf("a script cannot set the header %q", name)
 		default:
@@ -144,6 +153,23 @@ func headerOf(pairs [][]string) (http.Header, error) {
 		header.Set("Accept", "*/*")
 	}
 	return header, nil
+}
+
+// redirectAsFetch corrects the request that net/http has made for a redirect. After a 301 or
+// a 302 that would be a GET, whereas fetch keeps every method but POST, with its body.
+func redirectAsFetch(next, last *http.Request) (err error) {
+	if next.URL.User != nil {
+		return errCredentials
+	}
+	next.URL.RawQuery = strings.ReplaceAll(next.URL.RawQuery, " ", "%20")
+	if next.Method != last.Method && (last.Method == http.MethodPost || next.Response.StatusCode == http.StatusSeeOther) {
+		return nil
+	}
+	next.Method, next.Body, next.GetBody, next.ContentLength = last.Method, nil, last.GetBody, last.ContentLength
+	if last.GetBody != nil {
+		next.Body, err = last.GetBody()
+	}
+	return err
 }
 
 // dropForRedirect removes the script's headers that must not follow it. Unlike net/http,
@@ -162,7 +188,7 @@ func dropForRedirect(header http.Header, next, last *http.Request) {
 }
 
 func (c *client) replyOf(ctx context.Context, cancel context.CancelFunc, response *http.Response) record {
-	var headers [][]string
+	headers := [][]string{} // nil would become null
 	for name, values := range response.Header {
 		for _, value := range values {
 			headers = append(headers, []string{name, fromLatin1(value)})

@@ -1,5 +1,5 @@
 'use strict';
-// fetch, over the calls of fetch.go.
+// fetch, over the calls of client.go.
 
 const { Headers } = require('internal/fetch/headers');
 const { Request, responseOf, statusesWithoutBody, take } = require('internal/fetch/messages');

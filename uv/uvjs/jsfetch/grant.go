@@ -3,7 +3,8 @@
 //
 // A body is a string, bytes or URLSearchParams, and is read whole: with text, json, bytes or
 // arrayBuffer. There are no streams, Blob or FormData, and response.body has only cancel.
-// When a runtime ends, its requests are cancelled.
+// The only compression is gzip, whatever a script asks for. When a runtime ends, its requests
+// are cancelled.
 package jsfetch
 
 import (

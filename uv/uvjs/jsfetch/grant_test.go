@@ -74,6 +74,9 @@ func (s *servers) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, r.URL.Query().Get("to"), testkit.Must(strconv.Atoi(r.URL.Query().Get("status"))))
 	case "/loop":
 		http.Redirect(w, r, "/loop", http.StatusFound)
+	case "/bare":
+		w.Header()["Date"] = nil
+		w.WriteHeader(http.StatusNoContent)
 	case "/cut":
 		w.Header().Set("Content-Length", "100")
 		fmt.Fprint(w, "short")

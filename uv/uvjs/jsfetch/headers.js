@@ -1,9 +1,11 @@
 'use strict';
 // Headers. A name or a value that could end its line is refused, so it stays text.
 
+const isToken = (text) => /^[!#$%&'*+.^`|~\w-]+$/.test(text);
+
 function nameOf(name) {
   name = `${name}`;
-  if (!/^[!#$%&'*+.^`|~\w-]+$/.test(name)) throw new TypeError(`${JSON.stringify(name)} is an invalid header name`);
+  if (!isToken(name)) throw new TypeError(`${JSON.stringify(name)} is an invalid header name`);
   return name.toLowerCase();
 }
 
@@ -64,4 +66,4 @@ class Headers {
   }
 }
 
-module.exports = { Headers };
+module.exports = { Headers, isToken };

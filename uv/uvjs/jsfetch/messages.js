@@ -1,7 +1,7 @@
 'use strict';
 // Request and Response. A body is not a stream: it is read whole, when it is asked for.
 
-const { Headers } = require('internal/fetch/headers');
+const { Headers, isToken } = require('internal/fetch/headers');
 const { decode, encode } = binding;
 
 const usualMethods = ['DELETE', 'GET', 'HEAD', 'OPTIONS', 'POST', 'PUT'];
@@ -90,6 +90,7 @@ function urlOf(input) {
 
 function methodOf(method) {
   const upper = `${method}`.toUpperCase();
+  if (!isToken(upper)) throw new TypeError(`'${method}' is not a valid HTTP method.`);
   if (['CONNECT', 'TRACE', 'TRACK'].includes(upper)) throw new TypeError(`'${method}' HTTP method is unsupported.`);
   return usualMethods.includes(upper) ? upper : `${method}`;
 }

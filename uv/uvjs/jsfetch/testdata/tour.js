@@ -11,6 +11,7 @@ async function main() {
   const copy = response.clone();
   console.log(await response.json(), response.bodyUsed, await failure(response.text()), (await copy.bytes()).length);
   console.log((await fetch(`${server}/absent`)).ok, await echo({}, '/gzip'));
+  console.log(await echo({ headers: { 'accept-encoding': 'gzip, br' } }, '/gzip'), [...(await fetch(`${server}/bare`)).headers]);
   const head = await fetch(`${server}/json`, { method: 'HEAD' });
   console.log(head.body, (await head.arrayBuffer()).byteLength);
 
@@ -23,6 +24,10 @@ async function main() {
   console.log(await echo(secret, to('/echo', 307)));
   console.log(await echo(secret, to('/echo', 303)));
   console.log(await echo(secret, to(`${other}/echo`, 308)));
+  console.log(await echo({ ...secret, method: 'PUT' }, to(to('/echo', 307), 301)));
+  console.log(await echo({ ...secret, method: 'PUT' }, to(to('/echo', 303))));
+  console.log(await echo({ method: 'DELETE' }, to('/echo?a b')));
+  console.log(await echo(secret, to(to('/echo', 307))));
   const followed = await fetch(server + to('/json'));
   const manual = await fetch(server + to('/json'), { redirect: 'manual' });
   console.log(followed.redirected, followed.url === `${server}/json`, manual.status, manual.headers.get('location'));
@@ -34,6 +39,8 @@ async function main() {
     () => fetch('no url'),
     () => fetch('file:///absent'),
     () => fetch(server.replace('//', '//user:password@')),
+    () => fetch(server + to(server.replace('//', '//user:password@'))),
+    () => fetch(server, { method: '' }),
     () => fetch(server, { body: 'with GET' }),
     () => fetch(server, { method: 'GET / HTTP/1.1' }),
     () => fetch(server, { headers: { 'x-note': 'a\r\nx-other: b' } }),
