@@ -2,8 +2,10 @@ package jsfs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -24,19 +26,13 @@ var writeFlags = map[string]int{
 	"ax": os.O_WRONLY | os.O_CREATE | os.O_EXCL,
 }
 
-// bindings are the calls that promises.js makes, with arguments that it has checked.
-type bindings struct {
-	r    *uvjs.Runtime
-	disk disk
-}
-
 // A record becomes a JavaScript object.
 type record = map[string]any
 
-func (b bindings) exports() map[string]any {
-	r, disk := b.r, b.disk
+// bindings are the calls that promises.js makes, with arguments that it has checked.
+func bindings(r *uvjs.Runtime, disk disk) map[string]any {
 	return map[string]any{
-		"open": func(name string) record {
+		"read": func(name string) record {
 			return cancellable(r, func(ctx context.Context) *uv.Promise[goja.ArrayBuffer] {
 				return uv.Convert(disk.readFile(ctx, name), r.VM().NewArrayBuffer)
 			})
@@ -58,29 +54,23 @@ func (b bindings) exports() map[string]any {
 		},
 		"rename":   func(from, to string) record { return started(r, disk.rename(from, to)) },
 		"copyfile": func(from, to string) record { return started(r, disk.copyFile(r.Context(), from, to)) },
-		"unlink":   func(name string) record { return started(r, b.remove(name, false)) },
-		"rmdir":    func(name string) record { return started(r, b.remove(name, true)) },
+		"unlink":   func(name string) record { return started(r, disk.remove(name, false)) },
+		"rmdir":    func(name string) record { return started(r, disk.remove(name, true)) },
 		"rm":       func(name string) record { return started(r, disk.removeAll(r.Context(), name)) },
 	}
 }
 
-// remove removes only the kind of entry that the script means.
-func (b bindings) remove(name string, isFolder bool) done {
-	return uv.ThenPromise(b.disk.lstat(name), func(info fs.FileInfo) done {
-		switch {
-		case info.IsDir() == isFolder:
-			return b.disk.remove(name)
-		case isFolder:
-			return uv.Rejected[struct{}](b.r.Loop(), libuv.ENOTDIR)
-		default:
-			return uv.Rejected[struct{}](b.r.Loop(), libuv.EISDIR)
-		}
-	})
-}
-
-// started describes a call that has begun. Its result is a JavaScript promise.
+// started describes a call that has begun. Its outcome is a JavaScript promise of a record, with
+// either a value or a failure.
 func started[T any](r *uvjs.Runtime, p *uv.Promise[T]) record {
-	return record{"result": uvjs.ToPromise(r, p.Catch(func(err error) (zero T, _ error) { return zero, forScript(err) }))}
+	outcome := uv.Handle(p, func(value T, err error, result uv.Resolver[record]) {
+		if err != nil {
+			result.Resolve(record{"failure": failureOf(err)})
+			return
+		}
+		result.Resolve(record{"value": value})
+	})
+	return record{"outcome": uvjs.ToPromise(r, outcome)}
 }
 
 // cancellable is started for a call that the script can cancel.
@@ -110,29 +100,30 @@ func entriesOf(entries []fs.DirEntry) []record {
 	return records
 }
 
-// A scriptError has a code, and a text without any path, which could be the host's.
-type scriptError struct {
-	code libuv.Errno
-	text string
-}
-
-func (e scriptError) Error() string { return e.text }
-func (e scriptError) Unwrap() error { return &libuv.Error{Code: e.code} }
-
-func forScript(err error) error {
+// failureOf gives the fields of Node's error. The text has no path, which could be the host's,
+// and no Go stack.
+func failureOf(err error) record {
 	code, ok := errors.AsType[libuv.Errno](err)
 	system, isSystem := errors.AsType[syscall.Errno](err)
+	crash, isCrash := errors.AsType[*uv.PanicError](err)
+	var text string
 	switch {
 	case ok:
 	case isSystem:
 		code = libuv.ErrnoOf(system)
+	case isCrash:
+		code, text = libuv.EIO, fmt.Sprint("panic: ", crash.Value)
 	case errors.Is(err, fs.ErrNotExist):
 		code = libuv.ENOENT
 	default: // os.Root has no error of a known type for a link that leads out
-		for inner := errors.Unwrap(err); inner != nil; inner = errors.Unwrap(inner) {
-			err = inner
+		code = libuv.EACCES
+		for inner := err; inner != nil; inner = errors.Unwrap(inner) {
+			text = inner.Error()
 		}
-		return scriptError{libuv.EACCES, err.Error()}
 	}
-	return scriptError{code, code.Error()}
+	failure := record{"errno": int(code), "code": code.Name(), "text": cmp.Or(text, code.Error())}
+	if step, ok := errors.AsType[*fs.PathError](err); ok {
+		failure["step"] = step.Op
+	}
+	return failure
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/go-libuv/libuv"
 	"github.com/go-libuv/libuv/reqs"
 	"github.com/go-libuv/libuv/uv"
 	"github.com/go-libuv/libuv/uv/uvfs"
@@ -27,8 +28,21 @@ type disk interface {
 	mkdirAll(name string, perm fs.FileMode) done
 	rename(from, to string) done
 	copyFile(ctx context.Context, from, to string) done
-	remove(name string) done
+	// remove removes only the kind of entry that the script means.
+	remove(name string, isFolder bool) done
 	removeAll(ctx context.Context, name string) done
+}
+
+// checkKind returns the error of unlink for a folder, or of rmdir for anything else.
+func checkKind(info fs.FileInfo, wantsFolder bool) error {
+	switch {
+	case info.IsDir() == wantsFolder:
+		return nil
+	case wantsFolder:
+		return libuv.ENOTDIR
+	default:
+		return libuv.EISDIR
+	}
 }
 
 // wholeDisk is every file of the process.
@@ -68,7 +82,15 @@ func (d wholeDisk) mkdirAll(name string, perm fs.FileMode) done {
 	return uvfs.MkdirAll(d.l, name, perm)
 }
 func (d wholeDisk) rename(from, to string) done { return uvfs.Rename(d.l, from, to) }
-func (d wholeDisk) remove(name string) done     { return uvfs.Remove(d.l, name) }
+
+func (d wholeDisk) remove(name string, isFolder bool) done {
+	return uv.ThenPromise(d.lstat(name), func(info fs.FileInfo) done {
+		if err := checkKind(info, isFolder); err != nil {
+			return uv.Rejected[struct{}](d.l, err)
+		}
+		return uvfs.Remove(d.l, name)
+	})
+}
 
 func (d wholeDisk) copyFile(ctx context.Context, from, to string) done {
 	return uvfs.CopyFileContext(ctx, d.l, from, to)

@@ -134,7 +134,10 @@ func (f folder) copyFile(ctx context.Context, from, to string) done {
 			return err
 		}
 		defer source.Close()
-		return f.write(to, source, writeFlags["w"], info.Mode().Perm())
+		if err := f.write(to, source, writeFlags["w"], info.Mode().Perm()); err != nil {
+			return err
+		}
+		return f.root.Chmod(to, info.Mode().Perm()) // a target that existed has kept its own
 	})
 }
 
@@ -175,7 +178,20 @@ func (f folder) mkdirAll(name string, perm fs.FileMode) done {
 }
 
 func (f folder) rename(from, to string) done { return f.changePair(f.ctx, from, to, f.root.Rename) }
-func (f folder) remove(name string) done     { return f.change(f.ctx, name, f.root.Remove) }
+
+// remove is one call on the lane, or it could remove what a later call has written.
+func (f folder) remove(name string, isFolder bool) done {
+	return f.change(f.ctx, name, func(name string) error {
+		info, err := f.root.Lstat(name)
+		if err != nil {
+			return err
+		}
+		if err := checkKind(info, isFolder); err != nil {
+			return err
+		}
+		return f.root.Remove(name)
+	})
+}
 
 func (f folder) removeAll(ctx context.Context, name string) done {
 	return f.change(ctx, name, f.root.RemoveAll)

@@ -2,10 +2,18 @@
 // The module 'fs': each function of 'fs/promises' with a callback.
 
 const promises = require('fs/promises');
-const { invalidValue } = require('internal/errors');
-const { callbackify } = require('util');
+const { checkFunction, invalidValue } = require('internal/errors');
 
-for (const [name, value] of Object.entries(promises)) exports[name] = typeof value === 'function' ? callbackify(value) : value;
+// A call with no result gives its callback one argument, which matters to a caller that passes them on.
+const withCallback = (fn) => (...args) => {
+  const callback = args.pop();
+  checkFunction(callback, 'cb');
+  fn(...args).then(
+    (value) => process.nextTick(callback, null, ...(value === undefined ? [] : [value])),
+    (error) => process.nextTick(callback, error));
+};
+
+for (const [name, value] of Object.entries(promises)) exports[name] = typeof value === 'function' ? withCallback(value) : value;
 
 exports.promises = promises;
 

@@ -2,10 +2,12 @@
 //
 // They have readFile, writeFile, appendFile, copyFile, stat, lstat, access, readdir, mkdir,
 // rename, unlink, rmdir and rm, with promises or callbacks, and with Node's error codes. An
-// option that is lacking, such as readdir's recursive, is refused.
+// option that is lacking, such as readdir's recursive, is refused. A recursive mkdir does not say
+// which folder it made first, and a callback also gets the error for a wrong argument.
 //
 // [Folder] and [ReadOnly] confine a script. It sees their files as the root, "/", which is also
-// its working directory. A path that leads out is refused with EACCES.
+// its working directory. Paths are cleaned as by [path.Clean], and one that leads out is refused
+// with EACCES.
 package jsfs
 
 import (
@@ -58,7 +60,7 @@ func confine(files fs.FS, root *os.Root) uvjs.Option {
 }
 
 func grant(diskOf func(*uvjs.Runtime) disk) uvjs.Option {
-	native := uvjs.Exports(func(r *uvjs.Runtime) map[string]any { return bindings{r, diskOf(r)}.exports() })
+	native := uvjs.Exports(func(r *uvjs.Runtime) map[string]any { return bindings(r, diskOf(r)) })
 	return uvjs.WithModule(promises, callbacks, uvjs.Module{Name: "internal/fs", Load: native})
 }
 

@@ -2,6 +2,7 @@ package jsfs_test
 
 import (
 	_ "embed"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -85,6 +86,22 @@ func TestWritesToOneFileKeepTheirOrderAndTheirData(t *testing.T) {
 	}
 }
 
+func TestAnUnlinkInAFolderComesBeforeALaterWrite(t *testing.T) {
+	assert.Equal(t, "new\n", printed(t, folderAt(t, t.TempDir()), `
+		const fs = require('fs/promises');
+		Promise.all([fs.writeFile('a', 'old'), fs.unlink('a'), fs.writeFile('a', 'new')])
+			.then(() => fs.readFile('a', 'utf8')).then(console.log)`))
+}
+
+type panickingFS struct{}
+
+func (panickingFS) Open(string) (fs.File, error) { panic("boom") }
+
+func TestAPanicInAFileSystemShowsTheScriptNoGoStack(t *testing.T) {
+	assert.Equal(t, "EIO: panic: boom, stat 'a'\n", printed(t, jsfs.ReadOnly(panickingFS{}), `
+		require('fs').stat('a', (error) => console.log(error.message))`))
+}
+
 func TestAFileIsNotCopiedOntoItself(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("a", []byte("kept"), 0o600))
@@ -98,7 +115,7 @@ func TestAnOptionThatIsLackingIsRefused(t *testing.T) {
 	grant := folderAt(t, t.TempDir())
 	for _, call := range []string{
 		`readdir('.', {recursive: true})`, `stat('.', {bigint: true})`, `copyFile('a', 'b', 1)`,
-		`writeFile('a', '', 'utf16le')`, `writeFile('a', '', {flag: 'r+'})`,
+		`writeFile('a', '', 'utf16le')`, `writeFile('a', '', {flag: 'r+'})`, `readFile('a', {flag: 'a+'})`, `readdir('.', 'buffer')`,
 	} {
 		assert.Equal(t, "ERR_INVALID_ARG_VALUE", outcome(t, grant, call), call)
 	}

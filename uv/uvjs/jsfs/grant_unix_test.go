@@ -38,6 +38,14 @@ func TestAScriptCannotLeaveItsFolder(t *testing.T) {
 	assert.Equal(t, "secret", string(testkit.Must(os.ReadFile("secret"))))
 }
 
+func TestACopyTakesThePermissionsOfItsSource(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("private", nil, 0o600))
+	require.NoError(t, os.WriteFile("copy", nil, 0o700))
+	assert.Equal(t, "undefined", outcome(t, folderAt(t, "."), `copyFile('private', 'copy')`))
+	assert.Equal(t, os.FileMode(0o600), testkit.Must(os.Stat("copy")).Mode())
+}
+
 func TestAFIFOHoldsNothingUp(t *testing.T) {
 	testkit.NoLeaks(t)
 	t.Chdir(t.TempDir())

@@ -39,24 +39,27 @@ function modeOf(mode) {
   return number & 0o777;
 }
 
-// call awaits a native call. Those are named as the system calls that Node's errors tell of.
-async function call(syscall, paths, args = [], signal = undefined) {
+// errorOf names the system call that failed, as Node does. A read or a write begins with an open.
+function errorOf({ errno, code, text, step }, name, paths) {
+  const syscall = ['read', 'write'].includes(name) && step !== name ? 'open' : name;
+  const [path, dest] = paths;
+  const error = new Error(`${code}: ${text}, ${syscall} '${paths.join("' -> '")}'`);
+  return Object.assign(error, { errno, code, syscall, path }, dest && { dest });
+}
+
+// call awaits a native call. An abort counts even if it came too late to stop that.
+async function call(name, paths, args = [], signal = undefined) {
   checkSignal(signal, 'options.signal');
   const aborted = () => new AbortError(undefined, { cause: signal.reason });
   if (signal?.aborted) throw aborted();
-  const [path, dest] = paths = paths.map(pathOf);
-  const { result, cancel } = native[syscall](...paths, ...args);
+  paths = paths.map(pathOf);
+  const { outcome, cancel } = native[name](...paths, ...args);
   const listening = signal && addAbortListener(signal, cancel);
-  try {
-    return await result;
-  } catch (failure) {
-    if (signal?.aborted) throw aborted();
-    const { code, message } = failure;
-    const error = new Error(`${code}: ${message}, ${syscall} '${paths.join("' -> '")}'`);
-    throw Object.assign(error, { code, syscall, path }, dest && { dest });
-  } finally {
-    listening?.[Symbol.dispose]();
-  }
+  const { value, failure } = await outcome;
+  listening?.[Symbol.dispose]();
+  if (signal?.aborted) throw aborted();
+  if (failure) throw errorOf(failure, name, paths);
+  return value;
 }
 
 async function write(path, data, options, defaultFlag) {
@@ -97,7 +100,8 @@ const calls = {
   async readFile(path, options) {
     options = optionsOf(options);
     const encoding = encodingOf(options);
-    const content = Buffer.from(await call('open', [path], [], options.signal));
+    if ((options.flag ?? 'r') !== 'r') throw invalidValue('flag', options.flag, 'must be r');
+    const content = Buffer.from(await call('read', [path], [], options.signal));
     return encoding ? content.toString(encoding) : content;
   },
 
@@ -117,7 +121,8 @@ const calls = {
   async access(path, mode) { await call('access', [path], [modeOf(mode ?? 0) & 7]); },
 
   async readdir(path, options) {
-    const { withFileTypes } = optionsOf(options, 'recursive');
+    const { encoding, withFileTypes } = optionsOf(options, 'recursive');
+    if (encoding && !/^utf-?8$/i.test(encoding)) throw invalidValue('encoding', encoding, 'must be utf8');
     const entries = await call('scandir', [path]);
     return Array.from(entries, (entry) => (withFileTypes ? new Dirent(entry, pathOf(path)) : entry.name));
   },

@@ -21,6 +21,15 @@ async function main() {
 
   await fs.readFile('absent').catch((e) => console.log(e.message, e.syscall, e.path));
   await fs.rename('absent', 'b').catch((e) => console.log(e.message, e.dest));
+  await fs.writeFile('absent/text', '').catch((e) => console.log(e.message, e.errno < 0));
+  await new Promise((resolve) => require('fs').access('new', (...args) => resolve(console.log(args))));
+  const abortedAtOnce = (start) => {
+    const controller = new AbortController();
+    const promise = start({ signal: controller.signal });
+    for (const end = Date.now() + 5; Date.now() < end;); // the call may well be done meanwhile
+    controller.abort();
+    return promise;
+  };
   for (const attempt of [
     () => fs.access('moved', fs.constants.R_OK | fs.constants.W_OK),
     () => fs.access(''),
@@ -29,6 +38,8 @@ async function main() {
     () => fs.readFile(5),
     () => fs.readFile('moved', 'klingon'),
     () => fs.readFile('moved', { signal: AbortSignal.abort() }),
+    () => abortedAtOnce((options) => fs.readFile('moved', options)),
+    () => abortedAtOnce((options) => fs.writeFile('a/late', 'z', { ...options, flag: 'wx' })),
     () => fs.writeFile('moved', {}),
     () => fs.writeFile('moved', '', { flag: 'wx' }),
     () => fs.mkdir('a'),
