@@ -96,6 +96,36 @@ func TestRequireFindsFilesAsNodeDoes(t *testing.T) {
 	}
 }
 
+func TestExportsGiveOnlyFilesOfTheirPackage(t *testing.T) {
+	fsys := tree(map[string]string{
+		"app/main.js": requirer,
+		"node_modules/p/package.json": `{"exports": {
+			"./fallback": [null, "std:a", "./src/a.js"], "./out": "../../app/main.js", "./number/*": 5, "./parts/*": "./src/*.js"}}`,
+		"node_modules/p/src/a.js":   ownName,
+		"node_modules/p/private.js": ownName,
+	})
+	for id, want := range map[string]string{
+		"p/fallback":         "/node_modules/p/src/a.js",
+		"p/out":              "ERR_INVALID_PACKAGE_TARGET",
+		"p/number/a":         "ERR_INVALID_PACKAGE_TARGET",
+		"p/parts/../private": "ERR_INVALID_MODULE_SPECIFIER",
+	} {
+		assert.Equal(t, want, required(t, fsys, id), id)
+	}
+}
+
+func TestOnlyTheMainModuleHasNoParent(t *testing.T) {
+	fsys := tree(map[string]string{
+		"app/main.js":    requirer,
+		"app/library.js": `module.exports = [module.parent.filename, module.parent.parent === null]`,
+	})
+	assert.Equal(t, "/app/main.js,true", required(t, fsys, "./library"))
+	assert.NoError(t, uvjs.Run(func(r *uvjs.Runtime) error {
+		assert.Equal(t, "/[eval],false", eval(r, `require('./app/library')`).String())
+		return nil
+	}, uvjs.WithModuleFS(fsys)))
+}
+
 func TestAModuleRunsOnceUnlessItFails(t *testing.T) {
 	fsys := tree(map[string]string{
 		"app/main.js":  requirer,

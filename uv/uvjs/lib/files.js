@@ -8,6 +8,7 @@ const { compile, find, read } = require('internal/module_fs');
 const cache = Object.create(null); // modules by their file's path
 const manifests = new Map();
 const resolved = new Map(); // paths, by the folder that asked and the id
+const globalScope = { id: '[eval]', filename: '/[eval]', path: '/', exports: {} }; // the parent of what code outside a file requires
 let main;
 
 const folderOf = (path) => path.slice(0, path.lastIndexOf('/')); // the root is ''
@@ -39,11 +40,18 @@ function asFolder(folder) {
 
 const asPath = (path) => (!/\/\.{0,2}$/.test(path) && asFile(path)) || asFolder(path);
 
+const staysInside = (path) => !/(^|\/)(\.\.?|node_modules)(\/|$)/.test(path);
+const isValidTarget = (target) => typeof target === 'string' && target.startsWith('./') && staysInside(target.slice(2));
+
 // choose returns the target that applies to require, among conditions or alternatives.
 function choose(target) {
   if (typeof target !== 'object' || target === null) return target;
-  const applies = (key) => Array.isArray(target) || ['node', 'require', 'default'].includes(key);
-  return Object.keys(target).filter(applies).map((key) => choose(target[key])).find((each) => each !== undefined);
+  if (Array.isArray(target)) {
+    const alternatives = target.map(choose).filter((each) => each !== undefined);
+    return alternatives.find(isValidTarget) ?? alternatives.at(-1);
+  }
+  const conditions = Object.keys(target).filter((key) => ['node', 'require', 'default'].includes(key));
+  return conditions.map((key) => choose(target[key])).find((each) => each !== undefined);
 }
 
 // exported returns the file that a package's "exports" give for a subpath, such as '.' or './fp'.
@@ -54,7 +62,10 @@ function exported(exports, subpath) {
   for (const pattern of patterns.sort((a, b) => b.indexOf('*') - a.indexOf('*') || b.length - a.length)) {
     const [start, end] = pattern.split('*');
     if (subpath.length >= pattern.length && subpath.startsWith(start) && subpath.endsWith(end)) {
-      return choose(bySubpath[pattern])?.split('*').join(subpath.slice(start.length, subpath.length - end.length));
+      const match = subpath.slice(start.length, subpath.length - end.length);
+      if (!staysInside(match)) throw coded(TypeError, 'ERR_INVALID_MODULE_SPECIFIER', `'${subpath}' is not a valid match for '${pattern}'`);
+      const target = choose(bySubpath[pattern]);
+      return isValidTarget(target) ? target.split('*').join(match) : target;
     }
   }
   return undefined;
@@ -67,7 +78,8 @@ function asPackage(id, from) {
     const { exports } = manifestOf(home);
     if (exports) {
       const target = exported(exports, `.${id.slice(name.length)}`);
-      if (target) return find(`${home}/${target}`);
+      if (isValidTarget(target)) return find(`${home}/${target}`);
+      if (target) throw coded(Error, 'ERR_INVALID_PACKAGE_TARGET', `The "exports" of ${home}/package.json give '${id}' the invalid target ${target}`);
       throw coded(Error, 'ERR_PACKAGE_PATH_NOT_EXPORTED', `'${id}' is not among the "exports" of ${home}/package.json for require`);
     }
     const path = asPath(`${folder}/node_modules/${id}`);
@@ -90,19 +102,26 @@ function resolve(id, parent) {
   return path;
 }
 
-function requireOf(parent) {
+function requireOf(module) {
   function require(id) {
     checkString(id, 'id');
-    return binding.isBuiltin(id) ? binding.requireBuiltin(id) : load(resolve(id, parent));
+    return binding.isBuiltin(id) ? binding.requireBuiltin(id) : load(resolve(id, module.filename), module);
   }
-  return Object.assign(require, { cache, main, resolve: (id) => (binding.isBuiltin(id) ? id : resolve(id, parent)) });
+  require.resolve = (id) => {
+    checkString(id, 'request');
+    return binding.isBuiltin(id) ? id : resolve(id, module.filename);
+  };
+  return Object.assign(require, { cache, main });
 }
 
-function load(filename, isMain = false) {
+// The main module's parent is null. Older packages go by that to tell a program from a library.
+function load(filename, parent) {
   if (cache[filename]) return cache[filename].exports;
+  const isMain = parent === null;
   const module = { id: isMain ? '.' : filename, filename, path: folderOf(filename) || '/', exports: {}, loaded: false };
+  Object.defineProperty(module, 'parent', { value: parent, writable: true, configurable: true });
   if (isMain) main = module;
-  module.require = requireOf(filename);
+  module.require = requireOf(module);
   cache[filename] = module; // first, for the sake of cycles
   try {
     if (filename.endsWith('.json')) module.exports = readJSON(filename);
@@ -115,6 +134,6 @@ function load(filename, isMain = false) {
 }
 
 module.exports = {
-  requireFromRoot: (id) => load(resolve(id)),
-  runMain: (path) => load(resolve(path.startsWith('/') ? path : `/${path}`), true),
+  requireFromRoot: (id) => load(resolve(id), globalScope),
+  runMain: (path) => load(resolve(path.startsWith('/') ? path : `/${path}`), null),
 };
