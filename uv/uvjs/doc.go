@@ -11,7 +11,8 @@
 //
 // The script's timers, immediates and ticks take their places in the loop's queues, among
 // those of Go and of other runtimes. Its promise jobs run together, as one of the loop's
-// microtasks. A [uv.Local] follows the script through all of them.
+// microtasks. A [uv.Local] follows the script through all of them, but not into the then
+// method of a thenable.
 //
 // [Runtime.RunScript], [Runtime.Call] and [Runtime.Do] leave the ticks and jobs for the end
 // of the present callback. A callback may also use the goja runtime directly, as when it

@@ -18,7 +18,9 @@ let abort;
 // and they know of it only while it has listeners.
 class AbortSignal extends EventTarget {
   #order = order++;
-  #outcome; // once aborted: the reason, and the order of the abort
+  // Once aborted: the reason, the order of the abort, the followers whose event is still due,
+  // and the order of the last that has had it.
+  #outcome;
   #sources; // of a result of any
   #followers = new Set();
   #handler = null;
@@ -33,12 +35,20 @@ class AbortSignal extends EventTarget {
   static {
     abort = (signal, reason) => {
       if (signal.#outcome) return;
-      signal.#outcome = { reason, order: order++ };
-      const followers = [...signal.#followers].sort((a, b) => a.#order - b.#order);
-      for (const follower of followers) follower.#follow(false);
-      for (const each of [signal, ...followers]) each.dispatchEvent(trust(new Event('abort')));
+      const outcome = { reason, order: order++, due: [...signal.#followers].sort(AbortSignal.#latestFirst), reached: -1 };
+      signal.#outcome = outcome;
+      for (const follower of outcome.due) follower.#follow(false);
+      signal.dispatchEvent(trust(new Event('abort')));
+      while (outcome.due.length > 0) {
+        const follower = outcome.due.pop();
+        outcome.reached = follower.#order;
+        follower.dispatchEvent(trust(new Event('abort')));
+      }
+      outcome.reached = Infinity;
     };
   }
+
+  static #latestFirst(a, b) { return b.#order - a.#order; }
 
   static abort(reason = defaultReason()) {
     const signal = new AbortSignal(permit);
@@ -83,7 +93,15 @@ class AbortSignal extends EventTarget {
   }
 
   [listenersChanged](type, count) {
-    if (type === 'abort') this.#follow(count > 0 && !this.#settle());
+    if (type !== 'abort' || !this.#sources) return;
+    const outcome = this.#settle();
+    this.#follow(count > 0 && !outcome);
+    // A listener that is added during the abort is in time until this signal's turn.
+    const inTime = count > 0 && outcome && outcome.reached < this.#order && this.#order < outcome.order;
+    if (inTime && !outcome.due.includes(this)) {
+      outcome.due.push(this);
+      outcome.due.sort(AbortSignal.#latestFirst);
+    }
   }
 
   get aborted() { return this.#settle() !== undefined; }

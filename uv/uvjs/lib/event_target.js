@@ -181,10 +181,13 @@ class EventTarget {
     const state = stateOf(event);
     if (state.dispatching) throw coded(Error, 'ERR_EVENT_RECURSION', `The event "${state.type}" is already being dispatched`);
 
-    const listeners = this.#listeners(state.type);
+    const listeners = (this.#types.get(state.type)?.all ?? []).values();
     state.target = this;
     state.dispatching = true;
-    for (const listener of listeners) {
+    // As in Node, a listener that is added meanwhile is called too, unless the last one added it.
+    for (let next = listeners.next(); !next.done;) {
+      const listener = next.value;
+      next = listeners.next();
       if (listener.removed || (state.stoppedAtOnce && !listener.always)) continue;
       if (listener.once) listener.remove();
       state.passive = Boolean(listener.passive);

@@ -35,7 +35,9 @@ function wait(options, start) {
       reject(aborted(signal));
     });
   });
-  return listener === undefined ? promise : promise.finally(() => listener[Symbol.dispose]());
+  if (listener === undefined) return promise;
+  // Node's result passes through two more promises, which decides its place among other jobs.
+  return promise.then().finally(() => listener[Symbol.dispose]()).then();
 }
 
 function setTimeout(delay, value, options) {
@@ -61,7 +63,7 @@ class IntervalIterator {
   #owed = 0;
   #wake;
   #done = false;
-  #last = Promise.resolve();
+  #calls = []; // of next and return, which are answered in turn
 
   constructor(delay, value, options) {
     [this.#delay, this.#value, this.#options] = [delay, value, options];
@@ -72,35 +74,41 @@ class IntervalIterator {
   }
 
   next() {
-    const starting = this.#interval === undefined && !this.#done;
-    return this.#inTurn(starting ? this.#take() : this.#last.then(() => this.#take()));
+    return this.#queue({ isReturn: false });
   }
 
   return(value) {
-    return this.#inTurn(this.#last.then(() => {
-      this.#finish();
-      return { value, done: true };
-    }));
+    return this.#queue({ isReturn: true, value });
   }
 
-  // inTurn makes later calls wait for this one.
-  #inTurn(result) {
-    this.#last = result.catch(() => {});
-    return result.then();
+  #queue(call) {
+    return new Promise((resolve, reject) => {
+      this.#calls.push({ ...call, resolve, reject });
+      if (this.#calls.length === 1) this.#answerCalls();
+    });
   }
 
-  async #take() {
-    if (this.#done) return { value: undefined, done: true };
-    try {
-      if (this.#interval === undefined) this.#start();
-      if (this.#owed === 0 && !this.#signal?.aborted) await new Promise((resolve) => { this.#wake = resolve; });
-      if (this.#owed === 0) throw aborted(this.#signal);
-    } catch (error) {
-      this.#finish();
-      throw error;
+  // It awaits just where a generator would, so that each answer takes as many jobs.
+  async #answerCalls() {
+    while (this.#calls.length > 0) {
+      const { isReturn, value, resolve, reject } = this.#calls[0];
+      try {
+        if (isReturn || this.#done) {
+          resolve({ value: isReturn ? await value : undefined, done: true });
+          this.#finish();
+        } else {
+          if (this.#interval === undefined) this.#start();
+          if (this.#owed === 0 && !this.#signal?.aborted) await new Promise((wake) => { this.#wake = wake; });
+          if (this.#owed === 0) throw aborted(this.#signal);
+          this.#owed--;
+          resolve({ value: await this.#value, done: false });
+        }
+      } catch (error) {
+        this.#finish();
+        reject(error);
+      }
+      this.#calls.shift();
     }
-    this.#owed--;
-    return { value: this.#value, done: false };
   }
 
   #start() {
@@ -114,7 +122,7 @@ class IntervalIterator {
     if (!ref) this.#interval.unref();
     this.#listener = signal && onAbort(signal, () => {
       this.#interval.close();
-      this.#wake?.();
+      this.#wake?.(Promise.resolve()); // with a promise, which takes the two jobs more that Node does
     });
   }
 
