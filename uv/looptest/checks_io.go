@@ -1,6 +1,9 @@
 package looptest
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // ioLimit is how long a request may take before that counts as a miss.
 const ioLimit = time.Second
@@ -86,35 +89,26 @@ var ioChecks = []checkCase{
 
 	{"slow-job-delays-nothing", "Timers, immediates and other I/O do not wait for a slow job.", func(t *checkRun) {
 		t.needRealTime()
-		finish := make(chan struct{})
-		notAfterJob := func(what string, since time.Time) {
-			if took := time.Since(since); took > ioLimit/2 {
-				t.miss(took, "%s came only when a job of %v had finished", what, ioLimit)
-			}
-		}
-		start := time.Now()
-		err := feature[Jobs](t.in.loop).Work(func() error {
-			select {
-			case <-finish:
-			case <-time.After(ioLimit):
-			}
-			return nil
-		}, func(error) {})
-		t.require(err == nil, "Work: %w", err)
-		notAfterJob("the return from Work", start)
+		finish := t.holdJobs(1)
 		kinds := t.supported(phaseKinds)
 		left := len(kinds)
 		oneByOne(kinds, func(k callbackKind, next func()) {
 			asked := time.Now()
 			k.schedule(t, func() {
-				notAfterJob(k.name, asked)
+				t.notAfterJob(k.name, asked)
 				left--
 				if left == 0 {
-					close(finish)
+					finish()
 				}
 				next()
 			})
 		})
+	}},
+
+	{"full-pool-does-not-block-the-loop", "Work returns at once, however many jobs are running or waiting.", func(t *checkRun) {
+		t.needRealTime()
+		finish := t.holdJobs(300)
+		finish()
 	}},
 
 	{"waiting-for-a-job-does-not-spin", "A loop that waits for a job uses no processor time.", func(t *checkRun) {
@@ -156,8 +150,33 @@ func requireWakeUp(t *checkRun, name string, after func(time.Duration, func())) 
 		after(delay, func() {
 			t.notLate(name, start, delay)
 			long.Stop()
+			// A loop that looks for work at intervals is late each time.
+			t.requireQuickest("waits of 2ms for "+name, 15*ms, func(fn func()) { after(2*ms, fn) }, noop)
 		})
 	})
+}
+
+// holdJobs starts jobs that block until finish is called, or ioLimit has passed.
+func (t *checkRun) holdJobs(count int) (finish func()) {
+	jobs := feature[Jobs](t.in.loop)
+	held, finish := context.WithTimeout(t.in.ctx, ioLimit)
+	for range count {
+		start := time.Now()
+		err := jobs.Work(func() error {
+			<-held.Done()
+			return nil
+		}, func(error) {})
+		t.require(err == nil, "Work: %w", err)
+		t.notAfterJob("the return from Work", start)
+	}
+	return finish
+}
+
+// notAfterJob requires that something has not waited for a job of holdJobs.
+func (t *checkRun) notAfterJob(what string, since time.Time) {
+	if took := time.Since(since); took > ioLimit/2 {
+		t.miss(took, "%s came only when a job of %v had finished", what, ioLimit)
+	}
 }
 
 // statMany starts requests, and calls done after the last. It returns the count

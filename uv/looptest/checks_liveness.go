@@ -23,6 +23,22 @@ var livenessChecks = []checkCase{
 		t.atEnd = func() { t.require(fired, "the unreferenced timer never fired") }
 	}},
 
+	{"unref-timer-fires-beside-a-job", "An unreferenced timer ends a wait although no referenced timer is pending.", func(t *checkRun) {
+		t.needRealTime()
+		finish := t.holdJobs(1)
+		start, fired := time.Now(), false
+		feature[Unreferable](t.timeout(20*ms, func() {
+			t.notAfterJob("an unreferenced timer", start)
+			fired = true
+			finish()
+		})).Unref()
+		t.atEnd = func() {
+			if !fired { // a stall may have let the job end before the timer was set
+				t.miss(ioLimit/2, "the unreferenced timer never fired")
+			}
+		}
+	}},
+
 	{"idle-loop-ends-at-once", "A loop does not wait for timers that were stopped or unreferenced, however late that was done.", func(t *checkRun) {
 		t.needRealTime()
 		const delay = 2 * time.Second // long, since the runner's own cleanup is timed too
@@ -102,9 +118,20 @@ var livenessChecks = []checkCase{
 const stopRule = "Stop returns true if it prevents a callback, and otherwise false."
 
 func requireStopResults(t *checkRun, set func(func()) Scheduled, repeats bool) {
-	stopped := set(func() { t.require(false, "a callback ran after Stop") })
+	never := func() { t.require(false, "a callback ran after Stop") }
+	stopped := set(never)
 	t.require(stopped.Stop(), "Stop returned false before the callback had run")
 	t.require(!stopped.Stop(), "a second Stop returned true")
+
+	overdue := set(never)
+	t.block(3 * ms)
+	t.require(overdue.Stop(), "Stop returned false for a callback that was due but had not run")
+
+	unreferenced := set(never)
+	if unreferenced, ok := unreferenced.(Unreferable); ok {
+		unreferenced.Unref()
+	}
+	t.require(unreferenced.Stop(), "Stop returned false after Unref")
 
 	var scheduled Scheduled
 	runs := 0

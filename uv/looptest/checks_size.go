@@ -40,6 +40,14 @@ var sizeChecks = []checkCase{
 		t.atEnd = func() { t.require(ran == count, "%d of %d close callbacks ran", ran, count) }
 	}},
 
+	{"queues-grow-while-they-run", "A queue keeps its order when its own callbacks make it longer.", func(t *checkRun) {
+		kinds := t.supported(queueKinds, []callbackKind{immediateKind})
+		if len(kinds) == 0 {
+			feature[Microtasks](t.in.loop) // ends the run as unsupported
+		}
+		oneByOne(kinds, t.requireGrowthInOrder)
+	}},
+
 	{"long-chain-of-ticks", "Ticks that queue ticks hold up the loop for as long as they go on.", func(t *checkRun) {
 		requireUnbrokenChain(t, []callbackKind{tickKind}, microtaskKind)
 	}},
@@ -107,4 +115,30 @@ func requireUnbrokenChain(t *checkRun, kinds []callbackKind, others ...callbackK
 		})
 	}
 	schedule(0)
+}
+
+// requireGrowthInOrder has each callback ask for two more, so that a ring buffer
+// must grow after it has wrapped round. It calls next from the last.
+func (t *checkRun) requireGrowthInOrder(k callbackKind, next func()) {
+	const size = 3000
+	asked, ran := 0, 0
+	var ask func()
+	ask = func() {
+		if asked == size {
+			return
+		}
+		asked++
+		number := asked
+		k.schedule(t, func() {
+			ran++
+			t.require(number == ran, "%s with the number %d ran in place of number %d", k.name, number, ran)
+			ask()
+			ask()
+			if ran == size {
+				next()
+			}
+		})
+	}
+	t.atEnd = func() { t.require(ran == size, "%d of %d callbacks ran", ran, size) }
+	ask()
 }

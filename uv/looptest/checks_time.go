@@ -47,6 +47,25 @@ func (t *checkRun) onTime(what string, want time.Duration, next func()) func() {
 	}
 }
 
+// requireQuickest asks for callbacks one after another, requires that one of them
+// comes within limit, and then calls next.
+func (t *checkRun) requireQuickest(what string, limit time.Duration, schedule func(func()), next func()) {
+	const tries = 20
+	var try func(left int, best time.Duration)
+	try = func(left int, best time.Duration) {
+		if left > 0 {
+			start := time.Now()
+			schedule(func() { try(left-1, min(best, time.Since(start))) })
+			return
+		}
+		if best > limit+clockError() {
+			t.miss(best, "the quickest of %d %s took %v", tries, what, best.Round(ms))
+		}
+		next()
+	}
+	try(tries, time.Hour)
+}
+
 // longDelay is the delay of a timer that gives the loop a reason to block. What
 // should come at once is plainly late if it waits for that timer.
 const longDelay = 400 * ms
@@ -113,25 +132,20 @@ var timeChecks = []checkCase{
 
 	{"short-timer-beside-a-long-one", "A new timer shortens the wait for an earlier, longer one.", func(t *checkRun) {
 		t.needRealTime()
-		long := t.timeout(longDelay, noop)
-		t.shortTimeout(func() { t.timeout(10*ms, t.onTime("a timer", 10*ms, func() { long.Stop() })) })
+		oneByOne(t.supported(phaseKinds), func(k callbackKind, next func()) {
+			long := t.timeout(longDelay, noop)
+			k.schedule(t, func() {
+				t.timeout(10*ms, t.onTime("a timer set by "+k.name, 10*ms, func() {
+					long.Stop()
+					next()
+				}))
+			})
+		})
 	}},
 
 	{"short-timers-are-not-rounded-up", "A timer of 1 ms takes about that long, and not until the next beat of a slow clock.", func(t *checkRun) {
 		t.needRealTime()
-		best := time.Hour
-		oneByOne(make([]struct{}, 20), func(_ struct{}, next func()) {
-			start := time.Now()
-			t.shortTimeout(func() {
-				best = min(best, time.Since(start))
-				next()
-			})
-		})
-		t.atEnd = func() {
-			if best > 5*ms+clockError() {
-				t.miss(best, "the quickest of 20 timers of 1ms took %v", best.Round(ms))
-			}
-		}
+		t.requireQuickest("timers of 1ms", 5*ms, t.shortTimeout, noop)
 	}},
 
 	{"timer-counts-from-the-call", "A timer counts from the call, however long the callback has run before or runs after it.", func(t *checkRun) {
@@ -197,6 +211,22 @@ var timeChecks = []checkCase{
 				}
 			})
 		}
+	}},
+
+	{"waiting-for-an-interval-does-not-spin", "A loop uses no processor time while its first timer is an interval, even an unreferenced one.", func(t *checkRun) {
+		t.needRealTime()
+		feature[Intervals](t.in.loop)
+		t.requireNoSpinning(func(d time.Duration, then func()) {
+			timers := []Scheduled{t.timeout(time.Hour, noop)}
+			interval := t.interval(d, func() {
+				stopAll(timers)
+				then()
+			})
+			timers = append(timers, interval)
+			if interval, ok := interval.(Unreferable); ok {
+				interval.Unref()
+			}
+		})
 	}},
 }
 

@@ -14,7 +14,9 @@ type spare struct {
 	phaseBegan       int64 // the latest timers phase
 	fired            int   // timers in that phase
 	steps            int   // calls of every in this checkpoint
+	deadline         int64 // of an earlier wait
 	polls, requested int
+	ticksRun, throws int
 }
 
 var ended = func() context.Context {
