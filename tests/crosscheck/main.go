@@ -12,6 +12,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"time"
 
 	"github.com/go-libuv/libuv/internal/adapter"
 	"github.com/go-libuv/libuv/uv"
@@ -42,9 +43,18 @@ type tally struct {
 	failure     looptest.Result
 }
 
+// timeout is short for a recorded case. Those take milliseconds, but a loop that
+// keeps a delay of 24 days uses up the timeout in every run.
+func timeout(s *looptest.Scenario) time.Duration {
+	if s.IsCheck() {
+		return 10 * time.Second
+	}
+	return 2 * time.Second
+}
+
 func count(ctx context.Context, runner looptest.Runner, s *looptest.Scenario, runs int) (t tally, err error) {
 	for range runs {
-		report, err := looptest.Check(ctx, runner, []*looptest.Scenario{s})
+		report, err := looptest.Check(ctx, runner, []*looptest.Scenario{s}, looptest.WithTimeout(timeout(s)))
 		if err != nil {
 			return t, err
 		}
