@@ -165,6 +165,9 @@ func TestABatchIsReadIntoOneOfTheCallersBuffers(t *testing.T) {
 func TestTheRestOfABatchCanBeKeptAfterASwitchToTheCallersBuffers(t *testing.T) {
 	loop := testkit.NewLoop(t)
 	udp := must(handles.NewUDPWith(loop, handles.UDPOptions{Batch: true}))
+	if !udp.Batching() {
+		t.Skip("there is no recvmmsg on ", runtime.GOOS)
+	}
 	require.NoError(t, udp.Bind(anyLoopbackPort, 0))
 	var kept [][]byte
 	allocate := func(suggested int) []byte { return make([]byte, suggested) }
